@@ -1,0 +1,21 @@
+"""The command line: parses arguments, and turns expected failures into short messages."""
+
+import importlib
+import pkgutil
+import sys
+
+import typer
+
+import app.commands
+from core.errors import UserError
+
+cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+for module in pkgutil.iter_modules(app.commands.__path__):
+    importlib.import_module(f"app.commands.{module.name}").register(cli)
+
+
+def main() -> None:
+    try:
+        cli()
+    except (UserError, OSError) as error:
+        sys.exit(f"Error: {error}")

@@ -1,0 +1,26 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from core.folders import default_project
+
+ProjectOption = Annotated[
+    Path,
+    typer.Option(
+        "--project",
+        metavar="DIR",
+        default_factory=default_project,
+        show_default=False,
+        help="The project folder. Default: a per-user folder.",
+    ),
+]
+DeviceOption = Annotated[
+    Literal["auto", "cpu", "cuda"], typer.Option("--device", help="Where the networks run.")
+]
+ModelOption = Annotated[
+    int | None, typer.Option("--model", metavar="ID", help="A model version. Default: the active.")
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]

@@ -1,0 +1,1 @@
+"""Seeing and recognising. No Qt, no training."""

@@ -1,0 +1,1 @@
+"""Hole filling, geometry, and the encodings that turn depth into a picture."""

@@ -1,0 +1,96 @@
+"""The one convention for pictures that everything downstream of a camera relies on."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+Picture = NDArray[np.uint8]  # H x W x 3, RGB
+Depth = NDArray[np.uint16]  # H x W, millimetres; 0 is no reading
+Mask = NDArray[np.bool_]
+Floats = NDArray[np.float32]
+
+
+class Box(NamedTuple):
+    """0-based pixels; right and bottom are exclusive."""
+
+    left: int
+    top: int
+    right: int
+    bottom: int
+
+    @property
+    def width(self) -> int:
+        return self.right - self.left
+
+    @property
+    def height(self) -> int:
+        return self.bottom - self.top
+
+    @property
+    def area(self) -> int:
+        return max(self.width, 0) * max(self.height, 0)
+
+    @property
+    def slices(self) -> tuple[slice, slice]:
+        """Rows and columns, for a box that lies inside its image."""
+        return slice(self.top, self.bottom), slice(self.left, self.right)
+
+    def intersection(self, other: "Box") -> "Box":
+        """The shared part, whose area is 0 if there is none."""
+        left, top = max(self.left, other.left), max(self.top, other.top)
+        right, bottom = min(self.right, other.right), min(self.bottom, other.bottom)
+        return Box(left, top, max(left, right), max(top, bottom))
+
+    def iou(self, other: "Box") -> float:
+        shared = self.intersection(other).area
+        return shared / (self.area + other.area - shared) if shared else 0.0
+
+    def grown(self, fraction: float) -> "Box":
+        """Add this fraction of the width and height on every side."""
+        dx, dy = round(self.width * fraction), round(self.height * fraction)
+        return Box(self.left - dx, self.top - dy, self.right + dx, self.bottom + dy)
+
+
+@dataclass(frozen=True)
+class Intrinsics:
+    """A pinhole camera, in pixels, with pixel centres at whole numbers."""
+
+    fx: float
+    fy: float
+    cx: float
+    cy: float
+
+    def shifted(self, left: float, top: float) -> Self:
+        """The same camera, for a crop that starts at this pixel."""
+        return replace(self, cx=self.cx - left, cy=self.cy - top)
+
+    def scaled(self, sx: float, sy: float) -> Self:
+        """The same camera, for a resized image."""
+        cx, cy = (self.cx + 0.5) * sx - 0.5, (self.cy + 0.5) * sy - 0.5
+        return replace(self, fx=self.fx * sx, fy=self.fy * sy, cx=cx, cy=cy)
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """Colour, and depth aligned to it. Nobody writes to the arrays once it exists."""
+
+    rgb: Picture
+    depth_mm: Depth
+    intrinsics: Intrinsics
+    time_s: float = 0.0  # Unix time of capture, or seconds into a recording that has no times
+    index: int = 0  # position in its source, from 0
+
+    @property
+    def bounds(self) -> Box:
+        height, width = self.depth_mm.shape
+        return Box(0, 0, width, height)
+
+
+@dataclass(frozen=True, eq=False)
+class Region:
+    """Where an object is in a frame. The box lies inside the frame; the mask has its size."""
+
+    box: Box
+    mask: Mask | None = None

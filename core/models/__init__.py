@@ -1,0 +1,1 @@
+"""The two-stream model: its inputs, streams, heads and saved form."""

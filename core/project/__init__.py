@@ -1,0 +1,1 @@
+"""The project folder: classes, sessions, settings and models."""

@@ -1,0 +1,57 @@
+"""Frames and labelled objects on disk, described cheaply and loaded only when needed."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from core import images
+from core.errors import UserError
+from core.frame import Box, Frame, Intrinsics, Region
+
+MILLIMETRES = 1000.0
+
+
+@dataclass(frozen=True, slots=True)
+class FrameFiles:
+    color: Path | None  # None in depth-only data, which loads as black
+    depth: Path
+    intrinsics: Intrinsics
+    depth_scale: float = MILLIMETRES  # units per metre
+    time_s: float = 0.0
+    index: int = 0
+
+    def load(self) -> Frame:
+        depth = images.read_depth(self.depth, self.depth_scale)
+        if self.color is None:
+            rgb = np.zeros((*depth.shape, 3), np.uint8)
+        else:
+            rgb = images.read_color(self.color)
+        if rgb.shape[:2] != depth.shape:
+            raise UserError(
+                f"{self.color} is {rgb.shape[1]}x{rgb.shape[0]} but {self.depth} is "
+                f"{depth.shape[1]}x{depth.shape[0]}. Save depth aligned to colour, at one size."
+            )
+        return Frame(rgb, depth, self.intrinsics, self.time_s, self.index)
+
+
+@dataclass(frozen=True, slots=True)
+class Sample:
+    """One labelled view of one object, from a project or straight from a dataset."""
+
+    key: str  # unique, and new whenever the pixels, box or mask change; not tied to the label
+    label: str
+    group: str  # the session or object instance; validation holds out whole groups
+    files: FrameFiles
+    box: Box | None = None  # None where the whole image is the object
+    mask: Path | bytes | None = None  # an image of the box's size, or its encoded bytes
+
+    def region(self, frame: Frame) -> Region:
+        """The object's place in `frame`, which is what `files.load()` returned."""
+        box = (self.box or frame.bounds).intersection(frame.bounds)
+        if not box.area:
+            raise UserError(f"The {self.label!r} box lies outside {self.files.depth}.")
+        mask = None if self.mask is None else images.read_mask(self.mask)
+        if mask is not None and mask.shape != (box.height, box.width):
+            raise UserError(f"The mask of {self.files.depth} does not have the size of its box.")
+        return Region(box, mask)

@@ -1,0 +1,1 @@
+"""Files shipped with the app: recipes, icons, udev rules and the desktop entry."""

@@ -1,0 +1,1 @@
+"""Datasets, noise, training stages, evaluation and background jobs. No Qt."""

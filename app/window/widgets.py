@@ -1,0 +1,122 @@
+"""Small widgets and dialogs. All of them show what users typed as text, never as markup."""
+
+import html
+from collections.abc import Callable
+
+import numpy as np
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QImage, QPainter, QPaintEvent, QPalette
+from PySide6.QtWidgets import QInputDialog, QLabel, QMessageBox, QWidget
+
+from core.frame import Picture
+
+
+def plain_label(text: str = "", *, wrap: bool = False, muted: bool = False) -> QLabel:
+    label = QLabel()
+    label.setTextFormat(Qt.TextFormat.PlainText)
+    label.setText(text)
+    label.setWordWrap(wrap)
+    if muted:
+        label.setForegroundRole(QPalette.ColorRole.PlaceholderText)
+    return label
+
+
+def heading(text: str, scale: float = 1.0) -> QLabel:
+    label = plain_label(text)
+    embolden(label, scale)
+    return label
+
+
+def embolden(widget: QWidget, scale: float = 1.0) -> None:
+    font = widget.font()
+    font.setBold(True)
+    font.setPointSizeF(font.pointSizeF() * scale)
+    widget.setFont(font)
+
+
+def plain_tooltip(text: str) -> str:
+    """Tooltips have no plain mode, so the text is escaped."""
+    return f"<p style='white-space:pre-wrap'>{html.escape(text)}</p>" if text else ""
+
+
+def menu_text(text: str) -> str:
+    """Menus, buttons and tabs would read an ampersand as a shortcut."""
+    return text.replace("&", "&&")
+
+
+class ElidedLabel(QLabel):
+    """One line that ends in an ellipsis where it does not fit, and never widens its window."""
+
+    def __init__(self, text: str = "") -> None:
+        super().__init__()
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setText(text)
+
+    def setText(self, text: str) -> None:
+        if text != self.text():
+            super().setText(text)
+            self.setToolTip(plain_tooltip(text))
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(0, super().minimumSizeHint().height())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        area = self.contentsRect()
+        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, area.width())
+        with QPainter(self) as painter:
+            painter.drawText(area, self.alignment() | Qt.TextFlag.TextSingleLine, text)
+
+
+def to_qimage(picture: Picture) -> QImage:
+    """A copy that owns its pixels. Unlike a QPixmap, it may be made on any thread."""
+    pixels = np.ascontiguousarray(picture)
+    height, width = pixels.shape[:2]
+    return QImage(pixels.data, width, height, 3 * width, QImage.Format.Format_RGB888).copy()
+
+
+def show_message(parent: QWidget | None, title: str, text: str) -> QMessageBox:
+    """Like the other dialogs here, it returns at once and deletes itself when closed."""
+    box = _message_box(parent, QMessageBox.Icon.Information, title, text)
+    box.open()
+    return box
+
+
+def show_problem(parent: QWidget | None, text: str) -> QMessageBox:
+    box = _message_box(parent, QMessageBox.Icon.Warning, "FusionSight", text)
+    box.open()
+    return box
+
+
+def confirm(parent: QWidget, question: str, verb: str, then: Callable[[], object]) -> QMessageBox:
+    """Offer a button named `verb` beside Cancel, which is the default."""
+    box = _message_box(parent, QMessageBox.Icon.Question, verb, question)
+    box.addButton(menu_text(verb), QMessageBox.ButtonRole.AcceptRole).clicked.connect(
+        lambda: then()
+    )
+    box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Cancel))
+    box.open()
+    return box
+
+
+def ask_text(
+    parent: QWidget, title: str, prompt: str, then: Callable[[str], object], text: str = ""
+) -> QInputDialog:
+    dialog = QInputDialog(parent)
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.setWindowTitle(title)
+    dialog.setLabelText(plain_tooltip(prompt))
+    dialog.setTextValue(text)
+    dialog.textValueSelected.connect(then)
+    dialog.open()
+    return dialog
+
+
+def _message_box(
+    parent: QWidget | None, icon: QMessageBox.Icon, title: str, text: str
+) -> QMessageBox:
+    box = QMessageBox(icon, title, "", parent=parent)
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+    box.setText(text)
+    return box

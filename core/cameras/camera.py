@@ -1,0 +1,82 @@
+"""What every source of frames offers, live or recorded."""
+
+from dataclasses import dataclass
+from enum import Enum
+from typing import Protocol, runtime_checkable
+
+from pydantic import Field
+
+from core.errors import UserError
+from core.frame import Frame, Intrinsics
+from core.models.architecture import Record
+
+
+class CameraTimeout(Exception):
+    """No frame came in time. Reading again may succeed."""
+
+
+class EndOfFrames(Exception):
+    """A recording has been read to its end."""
+
+
+class CameraError(UserError):
+    """A camera or recording cannot be used. The message says what to do."""
+
+
+class NeedsCalibration(UserError):
+    """A folder's depth scale or intrinsics are unknown or implausible; the user must give them."""
+
+
+class CameraState(Enum):
+    CONNECTING = "connecting"
+    STREAMING = "streaming"
+    STALLED = "stalled"
+    RECONNECTING = "reconnecting"
+    FAILED = "failed"
+    PAUSED = "paused"  # recordings only
+    ENDED = "ended"  # recordings only
+
+
+class CameraSettings(Record):
+    """Wishes: a camera takes the nearest mode that it has, and ignores controls that it lacks."""
+
+    width: int = Field(default=640, ge=160, le=1920)
+    height: int = Field(default=480, ge=120, le=1080)
+    rate: int = Field(default=30, ge=1, le=300)
+    emitter: bool = True  # the infrared projector
+    exposure_ms: float | None = Field(default=None, gt=0, le=1000)  # of colour; None is automatic
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """What the user says about a folder. Each part overrides what the folder itself tells."""
+
+    depth_scale: float | None = None  # units per metre
+    intrinsics: Intrinsics | None = None
+
+
+class Camera(Protocol):
+    def open(self) -> None:
+        """Start the source, or raise a `UserError` that says how to make it work."""
+
+    def read(self, timeout_s: float) -> Frame:
+        """A frame not returned before, or `CameraTimeout`. A live camera gives its newest."""
+
+    def close(self) -> None:
+        """Safe to call twice, and after `open` has failed."""
+
+
+@runtime_checkable
+class Recording(Camera, Protocol):
+    """A source whose `read` gives every frame in turn, at once, and then raises `EndOfFrames`."""
+
+    @property
+    def length(self) -> int:
+        """One more than the last frame's `index`."""
+
+    @property
+    def skipped(self) -> list[str]:
+        """A sentence for each frame that had to be left out so far."""
+
+    def seek(self, index: int) -> None:
+        """Make this frame the next that `read` returns."""

@@ -1,0 +1,147 @@
+"""Colour, depth and mask files. Pillow reads them, because it tells a file's size before decoding
+it and refuses a truncated one; OpenCV encodes them, because it is faster. Neither sees a path
+that it could garble."""
+
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from core.errors import UserError
+from core.frame import Depth, Mask, Picture
+
+COLOR_SUFFIXES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".ppm")
+DEPTH_SUFFIXES = (".png", ".tif", ".tiff", ".pgm", ".npy")
+MAX_PIXELS = 4096 * 4096
+MAX_BYTES = 8 * MAX_PIXELS + 4096  # the largest picture as 64-bit floats
+MAX_DEPTH_MM = 65535
+
+_FORMATS = ("PNG", "JPEG", "TIFF", "BMP", "PPM")
+_DEPTH_MODES = ("I", "F")  # Pillow's names for every single channel of more than 8 bits
+
+
+class DamagedImage(UserError):
+    """One file is missing, cut short or not an image. Its neighbours may well be fine."""
+
+
+def read_color(path: Path) -> Picture:
+    with _opened(path) as image:
+        if image.mode.startswith("I;16"):
+            grey = (np.asarray(image) >> 8).astype(np.uint8)
+            return cv2.cvtColor(grey, cv2.COLOR_GRAY2RGB)
+        return np.array(image if image.mode == "RGB" else image.convert("RGB"))
+
+
+def read_depth(path: Path, units_per_metre: float) -> Depth:
+    return to_millimetres(read_raw_depth(path), units_per_metre)
+
+
+def read_raw_depth(path: Path) -> NDArray[Any]:
+    """The numbers in the file, in whatever unit they are."""
+    return _read_array(path) if path.suffix.lower() == ".npy" else _read_depth_image(path)
+
+
+def read_mask(source: Path | bytes) -> Mask:
+    with _opened(source) as image:
+        return np.asarray(image.convert("L")) > 0
+
+
+def to_millimetres(values: NDArray[Any], units_per_metre: float) -> Depth:
+    """A new array in which whatever is not a distance (NaN, infinite, negative, too far) is 0."""
+    if values.dtype == np.uint16 and units_per_metre == 1000:
+        return values.copy()
+    with np.errstate(over="ignore", invalid="ignore"):
+        millimetres = np.rint(values.astype(np.float32) * np.float32(1000 / units_per_metre))
+        millimetres[~((millimetres > 0) & (millimetres <= MAX_DEPTH_MM))] = 0
+    return millimetres.astype(np.uint16)
+
+
+def encode_color(rgb: Picture) -> bytes:
+    """A JPEG of high quality: PNG is too slow to keep up with a camera."""
+    return _encode(".jpg", cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR), cv2.IMWRITE_JPEG_QUALITY, 95)
+
+
+def encode_depth(depth: Depth) -> bytes:
+    """A lossless 16-bit PNG."""
+    return _encode(".png", depth)
+
+
+def encode_mask(mask: Mask) -> bytes:
+    """A 1-bit PNG."""
+    return _encode(".png", mask.astype(np.uint8), cv2.IMWRITE_PNG_BILEVEL, 1)
+
+
+def _encode(suffix: str, pixels: NDArray[Any], *options: int) -> bytes:
+    return cv2.imencode(suffix, pixels, options)[1].tobytes()
+
+
+def _read_depth_image(path: Path) -> NDArray[Any]:
+    with _opened(path) as image:
+        if image.mode.startswith(_DEPTH_MODES):
+            return np.asarray(image)
+        kind = "an 8-bit image" if image.mode in ("1", "L", "LA") else "a coloured picture"
+    raise _not_depth(path, kind)
+
+
+def _read_array(path: Path) -> NDArray[Any]:
+    with _reading(path):
+        _check_file(path)
+        # Mapping reads the header alone, and never unpickles.
+        array = np.lib.format.open_memmap(path, mode="r")
+    if array.ndim == 3 and array.shape[2] == 1:
+        array = array[:, :, 0]
+    if array.ndim != 2 or not array.size or array.dtype.kind not in "uif" or array.itemsize == 1:
+        raise _not_depth(path, f"a {array.dtype} array of shape {array.shape}")
+    _check_size(path, array.shape[1], array.shape[0])
+    return np.array(array, order="C")
+
+
+def _not_depth(path: Path, kind: str) -> UserError:
+    return UserError(
+        f"{path} is {kind}, so the distances in it are lost. "
+        "Save raw depth as a 16-bit PNG or TIFF, or as a 2-D .npy array."
+    )
+
+
+@contextmanager
+def _opened(source: Path | bytes) -> Iterator[Image.Image]:
+    name = source if isinstance(source, Path) else "A stored mask"
+    with _reading(name):
+        if isinstance(source, Path):
+            _check_file(source)
+        file = source if isinstance(source, Path) else io.BytesIO(source)
+        with Image.open(file, formats=_FORMATS) as image:
+            _check_size(name, *image.size)
+            yield image
+
+
+@contextmanager
+def _reading(name: Path | str) -> Iterator[None]:
+    try:
+        yield
+    except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
+        raise UserError(f"{name} has more than the limit of {MAX_PIXELS:,} pixels.") from error
+    except Image.UnidentifiedImageError as error:
+        raise DamagedImage(f"{name} is not a PNG, JPEG, TIFF, BMP or PPM image.") from error
+    except (OSError, ValueError, SyntaxError, EOFError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise DamagedImage(f"{name} cannot be read: {cause}.") from error
+
+
+def _check_file(path: Path) -> None:
+    size = path.stat().st_size
+    if size == 0:  # which is also the size of a pipe, where reading would wait for ever
+        raise DamagedImage(f"{path} is empty.")
+    if size > MAX_BYTES:
+        raise UserError(f"{path} is larger than the limit of {MAX_BYTES >> 20} MB for an image.")
+
+
+def _check_size(name: Path | str, width: int, height: int) -> None:
+    if width * height > MAX_PIXELS:
+        raise UserError(f"{name} is {width}x{height}; the limit is {MAX_PIXELS:,} pixels.")

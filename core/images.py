@@ -16,8 +16,8 @@ from PIL import Image
 from core.errors import UserError
 from core.frame import Depth, Mask, Picture
 
-COLOR_SUFFIXES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".ppm")
-DEPTH_SUFFIXES = (".png", ".tif", ".tiff", ".pgm", ".npy")
+COLOR_SUFFIXES = (".png", ".tif", ".tiff", ".bmp", ".ppm", ".jpg", ".jpeg")  # best first
+DEPTH_SUFFIXES = (".npy", ".tif", ".tiff", ".png", ".pgm")
 MAX_PIXELS = 4096 * 4096
 MAX_BYTES = 8 * MAX_PIXELS + 4096  # the largest picture as 64-bit floats
 MAX_DEPTH_MM = 65535

@@ -1,5 +1,6 @@
 """What every source of frames offers, live or recorded."""
 
+import math
 from dataclasses import dataclass
 from enum import Enum
 from typing import Protocol, runtime_checkable
@@ -25,6 +26,10 @@ class CameraError(UserError):
 
 class NeedsCalibration(UserError):
     """A folder's depth scale or intrinsics are unknown or implausible; the user must give them."""
+
+    def __init__(self, message: str, known: "Calibration") -> None:
+        super().__init__(message)
+        self.known = known  # what there is so far, for the user to complete or correct
 
 
 class CameraState(Enum):
@@ -53,6 +58,14 @@ class Calibration:
 
     depth_scale: float | None = None  # units per metre
     intrinsics: Intrinsics | None = None
+
+    def __post_init__(self) -> None:
+        if self.depth_scale is not None and not 0 < self.depth_scale < math.inf:
+            raise UserError(f"The depth scale must be a positive number, not {self.depth_scale}.")
+        if (lens := self.intrinsics) and not all(1 < f < math.inf for f in (lens.fx, lens.fy)):
+            raise UserError(
+                f"Focal lengths are in pixels, such as 525, not {lens.fx:g} and {lens.fy:g}."
+            )
 
 
 class Camera(Protocol):

@@ -1,0 +1,115 @@
+"""The text files beside a folder's images: camera.json, and lists of times."""
+
+import dataclasses
+import re
+from collections.abc import Iterator
+from pathlib import Path, PureWindowsPath
+from typing import Any, Literal, NamedTuple
+
+from pydantic import Field, ValidationError, field_validator
+
+from core.cameras.camera import CameraError
+from core.errors import explain
+from core.files import write_atomically
+from core.frame import Intrinsics
+from core.models.architecture import Record
+from core.samples import MILLIMETRES
+
+CAMERA_FILE = "camera.json"
+TIMES_FILE = "times.txt"
+MAX_CAMERA_BYTES = 64 << 10
+MAX_LIST_BYTES = 64 << 20
+MAX_LINE_LENGTH = 1000
+
+_SEPARATORS = " \t,;|\"'"
+_TIMED_NAME = re.compile(rf"(\d{{1,12}}(?:[.,]\d+)?(?:[eE][-+]?\d{{1,2}})?)[{_SEPARATORS}]+(.+)")
+
+
+class Lens(Record):
+    fx: float = Field(gt=1)
+    fy: float = Field(gt=1)
+    cx: float
+    cy: float
+
+    def intrinsics(self) -> Intrinsics:
+        return Intrinsics(self.fx, self.fy, self.cx, self.cy)
+
+
+class CameraFile(Record):
+    format: Literal[1] = 1
+    depth_scale: float | None = Field(default=None, gt=0)  # units per metre
+    intrinsics: Lens | None = None
+    trust_depth_scale: bool = False  # however near or far it makes the scene
+
+    @field_validator("intrinsics", mode="before")
+    @classmethod
+    def _name_four_numbers(cls, value: Any) -> Any:
+        is_list = isinstance(value, list) and len(value) == len(Lens.model_fields)
+        return dict(zip(Lens.model_fields, value, strict=True)) if is_list else value
+
+
+class TimedFile(NamedTuple):
+    time_s: float
+    path: Path
+
+
+def read_camera_file(folder: Path) -> CameraFile:
+    """An empty record where the folder has no such file."""
+    path = folder / CAMERA_FILE
+    if not path.is_file():
+        return CameraFile()
+    try:
+        return CameraFile.model_validate_json(_read_text(path, MAX_CAMERA_BYTES))
+    except ValidationError as error:
+        raise CameraError(
+            f'{path}: {explain(error)}. It should look like {{"depth_scale": 1000, '
+            '"intrinsics": {"fx": 525, "fy": 525, "cx": 319.5, "cy": 239.5}}.'
+        ) from error
+
+
+def write_camera_file(
+    folder: Path, intrinsics: Intrinsics, depth_scale: float = MILLIMETRES
+) -> None:
+    """Describe frames whose calibration is known for certain, such as a camera's own."""
+    lens = Lens(**dataclasses.asdict(intrinsics))
+    record = CameraFile(depth_scale=depth_scale, intrinsics=lens, trust_depth_scale=True)
+    write_atomically(folder / CAMERA_FILE, record.model_dump_json(indent=2).encode())
+
+
+def append_time(folder: Path, depth_file: Path, time_s: float) -> None:
+    """Note when a frame of `folder` was captured. `depth_file` lies inside the folder."""
+    with (folder / TIMES_FILE).open("a", encoding="utf-8") as times:
+        times.write(f"{time_s:.6f} {depth_file.relative_to(folder).as_posix()}\n")
+
+
+def read_timed_list(path: Path, skipped: list[str]) -> list[TimedFile]:
+    """Rows of `seconds file`, in order of time. Rows that are not usable go to `skipped`."""
+    rows: list[TimedFile] = []
+    for number, line in _content_lines(path):
+        match = _TIMED_NAME.fullmatch(line) if len(line) <= MAX_LINE_LENGTH else None
+        if match and PureWindowsPath(match[2]).suffix:
+            file = _inside(path, number, match[2])
+            rows.append(TimedFile(float(match[1].replace(",", ".")), file))
+        elif rows:  # what comes before the first row is a title or a header
+            skipped.append(f"{path}, line {number}, is not a time and a file name.")
+    return sorted(rows)
+
+
+def _content_lines(path: Path) -> Iterator[tuple[int, str]]:
+    for number, line in enumerate(_read_text(path, MAX_LIST_BYTES).split("\n"), start=1):
+        content = line.strip().strip(_SEPARATORS)
+        if content and not content.startswith("#"):
+            yield number, content
+
+
+def _inside(path: Path, line: int, name: str) -> Path:
+    relative = PureWindowsPath(name)  # which takes both kinds of slash
+    if relative.anchor or ".." in relative.parts:
+        raise CameraError(f"{path}, line {line}, names {name}, which is outside its folder.")
+    return path.parent.joinpath(*relative.parts)
+
+
+def _read_text(path: Path, limit: int) -> str:
+    if path.stat().st_size > limit:
+        raise CameraError(f"{path} is larger than the limit of {limit >> 10:,} kB.")
+    return path.read_text(encoding="utf-8-sig", errors="replace")

@@ -1,0 +1,152 @@
+"""Scoring a model's heads on labelled samples."""
+
+from collections import Counter
+from collections.abc import Container, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from core.project.names import class_key
+from core.samples import Sample
+
+if TYPE_CHECKING:
+    from core.engines.engine import Features
+    from core.models.heads import Heads
+
+Accuracy = dict[str, float | None]  # by "fused", "color" and "depth"
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    """What the model made of one sample. Names are the model's own spellings."""
+
+    sample: Sample
+    truth: str | None  # None where the sample's class was never taught
+    fused: str
+    color: str | None  # None where the model or the sample lacks the stream
+    depth: str | None
+    confidence: float
+    known: bool
+    trained_on: bool = False
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """Scores are fractions, or None where no sample counts towards them."""
+
+    verdicts: Sequence[Verdict]
+
+    @property
+    def taught(self) -> list[Verdict]:
+        return [verdict for verdict in self.verdicts if verdict.truth is not None]
+
+    @property
+    def untaught(self) -> list[Verdict]:
+        return [verdict for verdict in self.verdicts if verdict.truth is None]
+
+    @property
+    def trained_on(self) -> int:
+        return sum(verdict.trained_on for verdict in self.verdicts)
+
+    @property
+    def accuracy(self) -> Accuracy:
+        """Top-1 over the samples of taught classes, before any "unknown" decision."""
+        taught = self.taught
+        return {
+            "fused": _share([each.fused == each.truth for each in taught]),
+            "color": _share([each.color == each.truth for each in taught if each.color]),
+            "depth": _share([each.depth == each.truth for each in taught if each.depth]),
+        }
+
+    @property
+    def confusion(self) -> dict[str, Counter[str]]:
+        """For each true class, how often each name was given. Sparse, as classes may be many."""
+        rows: dict[str, Counter[str]] = {}
+        for verdict in self.verdicts:
+            if verdict.truth is not None:
+                rows.setdefault(verdict.truth, Counter())[verdict.fused] += 1
+        return {name: rows[name] for name in sorted(rows, key=class_key)}
+
+    @property
+    def class_sizes(self) -> dict[str, int]:
+        return {name: row.total() for name, row in self.confusion.items()}
+
+    @property
+    def recall(self) -> dict[str, float]:
+        return {name: row[name] / row.total() for name, row in self.confusion.items()}
+
+    @property
+    def mean_recall(self) -> float | None:
+        return _share(list(self.recall.values()))
+
+    @property
+    def known_kept(self) -> float | None:
+        return _share([verdict.known for verdict in self.taught])
+
+    @property
+    def untaught_rejected(self) -> float | None:
+        return _share([not verdict.known for verdict in self.untaught])
+
+    @property
+    def mistakes(self) -> list[Verdict]:
+        """Wrongly named samples of taught classes, the most confident first."""
+        wrong = [verdict for verdict in self.taught if verdict.fused != verdict.truth]
+        return sorted(wrong, key=lambda verdict: -verdict.confidence)
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "samples": len(self.verdicts),
+            "taught_samples": len(self.taught),
+            "untaught_samples": len(self.untaught),
+            "trained_on_samples": self.trained_on,
+            "accuracy": self.accuracy,
+            "recall": self.recall,
+            "mean_recall": self.mean_recall,
+            "known_kept": self.known_kept,
+            "untaught_rejected": self.untaught_rejected,
+            "class_sizes": self.class_sizes,
+            "confusion": self.confusion,
+        }
+
+
+def evaluate(
+    heads: "Heads",
+    features: "Features",
+    samples: Sequence[Sample],
+    *,
+    strictness: float = 0.5,
+    trained_on: Container[str] = (),
+) -> Evaluation:
+    """Score `heads` on `samples`, whose features are the rows of `features`."""
+    scores = heads.scores(features)
+    spelling = {class_key(name): name for name in heads.classes}
+
+    def best(probabilities: NDArray[np.float32]) -> list[str]:
+        return [heads.classes[index] for index in probabilities.argmax(axis=1)]
+
+    fused, color, depth = best(scores.fused), best(scores.color), best(scores.depth)
+    confidence, known = scores.fused.max(axis=1), scores.known(strictness)
+    verdicts = [
+        Verdict(
+            sample,
+            truth=spelling.get(class_key(sample.label)),
+            fused=fused[row],
+            color=color[row] if "color" in heads.streams and sample.files.color else None,
+            depth=depth[row] if "depth" in heads.streams else None,
+            confidence=float(confidence[row]),
+            known=bool(known[row]),
+            trained_on=sample.key in trained_on,
+        )
+        for row, sample in enumerate(samples)
+    ]
+    return Evaluation(verdicts)
+
+
+def percent(fraction: float | None) -> str:
+    return "–" if fraction is None else f"{fraction:.1%}"
+
+
+def _share(outcomes: Sequence[float]) -> float | None:
+    return sum(outcomes) / len(outcomes) if outcomes else None

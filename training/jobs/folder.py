@@ -1,0 +1,125 @@
+"""A job's folder: all that the job's process and its watchers know of each other.
+
+The folder may have come with someone else's project. So it holds choices and never a command or
+a path to write to, and nothing is written through a file that is already there.
+"""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Literal, TypeVar
+
+import psutil
+from pydantic import Field, ValidationError
+
+from core.errors import UserError, explain
+from core.files import write_atomically
+from core.models.architecture import Record
+from training.jobs.reporter import Comparison
+
+MAX_RECORD_BYTES = 1_000_000
+R = TypeVar("R", bound=Record)
+
+
+class JobState(StrEnum):
+    QUEUED = "queued"
+    RUNNING = "running"
+    FINISHED = "finished"
+    STOPPED_EARLY = "stopped early"
+    CANCELLED = "cancelled"
+    FAILED = "failed"
+    INTERRUPTED = "interrupted"  # its process went without a word
+
+    @property
+    def ongoing(self) -> bool:
+        return self in (JobState.QUEUED, JobState.RUNNING)
+
+    @property
+    def succeeded(self) -> bool:
+        return self in (JobState.FINISHED, JobState.STOPPED_EARLY)
+
+    @property
+    def resumable(self) -> bool:
+        return not (self.ongoing or self.succeeded)
+
+
+class Request(Record):
+    """What the user asked for."""
+
+    format: Literal[1] = 1
+    command: Literal["train", "noise"]
+    title: str = Field(max_length=200)
+    device: Literal["auto", "cpu", "cuda"] = "auto"
+
+
+class Status(Record):
+    state: JobState = JobState.QUEUED
+    activity: str = ""
+    done: int = Field(default=0, ge=0)
+    total: int = Field(default=0, ge=0)
+    seconds_left: float | None = Field(default=None, ge=0, le=1e9)  # of this activity
+    message: str = ""  # what came of the job, or why nothing did
+    model_id: int | None = None
+    comparison: Comparison | None = None
+
+
+class Point(Record):
+    stage: str
+    step: int = Field(ge=0, le=10**12)
+    loss: float | None = None
+    accuracy: float | None = None
+    validation_accuracy: float | None = None
+
+
+class Owner(Record):
+    pid: int = Field(gt=0, lt=2**31)
+
+
+class JobFolder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.request = path / "request.json"
+        self.recipe = path / "recipe.toml"
+        self.owner = path / "process.json"
+        self.status = path / "status.json"
+        self.points = path / "points.jsonl"
+        self.log = path / "log.txt"
+        self.spare = path / "spare"  # room kept for reporting a full disk
+        self.cancel_flag = path / "cancel"
+        self.stop_flag = path / "stop-early"
+        self.seen_flag = path / "seen"
+
+    def process_is_alive(self) -> bool:
+        """Ids are reused and may be another machine's, so the process must name this folder."""
+        try:
+            words = psutil.Process(read_record(self.owner, Owner).pid).cmdline()
+        except (UserError, psutil.Error):
+            return False
+        return any(Path(word).name == self.path.name for word in words)
+
+
+def job_folders(parent: Path) -> list[JobFolder]:
+    """The jobs beside each other in `parent`, oldest first."""
+    folders = (JobFolder(path) for path in sorted(parent.glob("*")) if not is_link(path))
+    return [folder for folder in folders if folder.request.is_file()]
+
+
+def is_link(path: Path) -> bool:
+    """Unlike `Path.is_symlink`, this is also true of a Windows junction."""
+    return path.resolve() != path.parent.resolve() / path.name
+
+
+def is_plain_file(path: Path) -> bool:
+    return path.is_file() and not path.is_symlink()
+
+
+def read_record(path: Path, kind: type[R]) -> R:
+    if not is_plain_file(path) or path.stat().st_size > MAX_RECORD_BYTES:
+        raise UserError(f"{path} is missing or is not a job's file.")
+    try:
+        return kind.model_validate_json(path.read_bytes())
+    except ValidationError as error:
+        raise UserError(f"{path} is damaged or from a newer version: {explain(error)}") from error
+
+
+def write_record(path: Path, record: Record) -> None:
+    write_atomically(path, record.model_dump_json().encode())

@@ -1,0 +1,136 @@
+"""The job's own side: waits its turn, writes its progress, and obeys the flags in its folder."""
+
+import math
+import os
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from core.errors import UserError
+from core.files import write_atomically
+from core.progress import Cancelled
+from training.jobs.failures import explaining_shortages
+from training.jobs.folder import (
+    JobFolder,
+    JobState,
+    Owner,
+    Point,
+    Status,
+    job_folders,
+    write_record,
+)
+from training.jobs.reporter import Comparison, Reporter
+
+REPORT_EVERY_S = 0.25
+SPARE_BYTES = 64 * 1024
+FINAL_ATTEMPTS = 20
+
+
+class JobReporter(Reporter):
+    def __init__(self, folder: JobFolder) -> None:
+        super().__init__()
+        self._folder = folder
+        self._status = Status(state=JobState.RUNNING)
+        self._reported_at = -math.inf
+        self._activity_start = (0.0, 0)  # its time, and how much was done already
+        self._stopped_early = False
+
+    def progress(self, activity: str, done: int, total: int) -> None:
+        now = time.monotonic()
+        if activity != self._status.activity:
+            self._activity_start = (now, done)
+        elif now - self._reported_at < REPORT_EVERY_S:
+            return
+        if self._folder.cancel_flag.exists():
+            raise Cancelled
+        self._reported_at = now
+        began, done_then = self._activity_start
+        left = (
+            (now - began) / (done - done_then) * (total - done)
+            if total >= done > done_then
+            else None
+        )
+        self._update(activity=activity, done=int(done), total=int(total), seconds_left=left)
+        # Windows refuses to replace a file while it is being read; the next report makes up for it.
+        with suppress(PermissionError):
+            write_record(self._folder.status, self._status)
+
+    def point(
+        self,
+        stage: str,
+        step: int,
+        *,
+        loss: float | None = None,
+        accuracy: float | None = None,
+        validation_accuracy: float | None = None,
+    ) -> None:
+        if loss is not None and not math.isfinite(loss):
+            loss = None  # The trainer explains it; a curve cannot show it.
+        point = Point(
+            stage=stage,
+            step=step,
+            loss=loss,
+            accuracy=accuracy,
+            validation_accuracy=validation_accuracy,
+        )
+        with self._folder.points.open("a", encoding="utf-8") as points:
+            points.write(point.model_dump_json(exclude_none=True) + "\n")
+
+    def should_stop_early(self) -> bool:
+        self._stopped_early = self._stopped_early or self._folder.stop_flag.exists()
+        return self._stopped_early
+
+    def conclude(
+        self, summary: str, *, model_id: int | None = None, comparison: Comparison | None = None
+    ) -> None:
+        self._update(message=summary, model_id=model_id, comparison=comparison)
+
+    def succeed(self) -> None:
+        state = JobState.STOPPED_EARLY if self._stopped_early else JobState.FINISHED
+        self.end(state, self._status.message)
+
+    def end(self, state: JobState, message: str) -> None:
+        self._update(state=state, message=message, seconds_left=None)
+        self._folder.spare.unlink(missing_ok=True)
+        for _ in range(FINAL_ATTEMPTS):
+            with suppress(PermissionError):  # Windows again
+                return write_record(self._folder.status, self._status)
+            time.sleep(0.05)
+        return write_record(self._folder.status, self._status)
+
+    def _update(self, **changes: object) -> None:
+        self._status = self._status.model_copy(update=changes)
+
+
+@contextmanager
+def working_as_job(path: Path) -> Iterator[Reporter]:
+    """Run the block as the job in this folder, and record how it ends."""
+    folder = JobFolder(path.resolve())
+    reporter = JobReporter(folder)
+    try:
+        with explaining_shortages():
+            write_record(folder.owner, Owner(pid=os.getpid()))
+            write_atomically(folder.spare, os.urandom(SPARE_BYTES))
+            _wait_for_turn(folder)
+            reporter.progress("Starting", 0, 0)
+            yield reporter
+    except (Cancelled, KeyboardInterrupt):
+        reporter.end(JobState.CANCELLED, "Cancelled.")
+        raise UserError("The job was cancelled.") from None
+    except (UserError, OSError) as error:
+        reporter.end(JobState.FAILED, str(error))
+        raise
+    except Exception as error:
+        reporter.end(JobState.FAILED, f"An unexpected error stopped the job: {error!r:.500}")
+        raise
+    reporter.succeed()
+
+
+def _wait_for_turn(folder: JobFolder) -> None:
+    """Each job waits for those before it, so the queue needs no window and no server."""
+    for earlier in job_folders(folder.path.parent):
+        while earlier.path.name < folder.path.name and earlier.process_is_alive():
+            if folder.cancel_flag.exists():
+                raise Cancelled
+            time.sleep(REPORT_EVERY_S)

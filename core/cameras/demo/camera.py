@@ -1,0 +1,33 @@
+"""The simulation as a live camera. It gives frames, and nothing of the truth behind them."""
+
+import time
+from dataclasses import replace
+
+from core.cameras.camera import CameraTimeout
+from core.cameras.demo.simulation import RATE, Simulation
+from core.frame import Frame
+
+
+class DemoCamera:
+    def __init__(self, simulation: Simulation | None = None) -> None:
+        self._simulation = simulation or Simulation()
+        self._started = 0.0
+        self._next_index = 0
+
+    def open(self) -> None:
+        # The first frame builds the scene and loads the kernels, which no read should wait for.
+        self._simulation.frame(0.0)
+        self._started, self._next_index = time.perf_counter(), 0
+
+    def read(self, timeout_s: float) -> Frame:
+        elapsed = time.perf_counter() - self._started
+        index = max(self._next_index, int(elapsed * RATE))
+        wait = max(index / RATE - elapsed, 0)
+        time.sleep(min(wait, timeout_s))
+        if wait > timeout_s:
+            raise CameraTimeout
+        self._next_index, captured = index + 1, time.time()
+        return replace(self._simulation.frame(index / RATE), time_s=captured)
+
+    def close(self) -> None:
+        """There is no device or thread to release."""

@@ -1,0 +1,146 @@
+"""Flat areas of a cloud, grown from small square cells.
+
+A plane is linear in inverse depth, 1/z = a·ray_x + b·ray_y + c, which is also where a depth
+sensor's noise is even. So planes are fitted there, by least squares on sums that simply add up.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from core.frame import Floats
+from core.scene.cloud import LEAST_NOISE, Cloud, Labels
+
+Doubles = NDArray[np.float64]
+
+CELL = 8  # grid pixels a side, of which every second one is sampled
+FEWEST_SAMPLES = 12  # of a cell's 16
+FEWEST_CELLS = 6
+WARP_M = 0.002  # how far from flat a real table or wall is, as a root mean square
+
+
+@dataclass(frozen=True, eq=False)
+class Planes:
+    """Row k of each array describes the cells labelled k + 1."""
+
+    cells: Labels
+    coefficients: Doubles  # a, b, c
+    counts: NDArray[np.intp]
+    centres: Doubles
+    lengths_m: Doubles
+    noise: float  # the sensor's error in metres at 1 m, as measured on flat cells
+
+    @property
+    def distances_m(self) -> Doubles:
+        return 1 / np.linalg.norm(self.coefficients, axis=1)
+
+    @property
+    def normals(self) -> Doubles:
+        """Towards the camera's side."""
+        return -self.coefficients * self.distances_m[:, None]
+
+
+def find_planes(cloud: Cloud) -> Planes:
+    sums, roughness = _cell_sums(cloud.z, cloud.ray_x, cloud.ray_y)
+    order = np.argsort(roughness, axis=None)[: np.count_nonzero(np.isfinite(roughness))]
+    noise = max(LEAST_NOISE, roughness.flat[order[len(order) // 2]] if len(order) else 0.0)
+    cells, coefficients = _grow(sums, roughness, order, noise)
+
+    flat = cells > 0
+    owners, cell_sums = cells[flat] - 1, sums[flat]
+    counts = np.bincount(owners, minlength=len(coefficients))
+    centres = np.stack([cell_sums[:, 1], cell_sums[:, 2], cell_sums[:, 0]], 1) / cell_sums[:, 3:4]
+    share = (owners == np.arange(len(counts))[:, None]) / counts[:, None]
+    means = share @ centres
+    squares = share @ (centres[:, :, None] * centres[:, None, :]).reshape(-1, 9)
+    spreads = squares.reshape(-1, 3, 3) - means[:, :, None] * means[:, None, :]
+    # An even spread over a length L has a variance of L²/12.
+    lengths = np.sqrt(12 * np.linalg.eigvalsh(spreads)[:, -1].clip(0))
+    return Planes(cells, coefficients, counts, means, lengths, float(noise))
+
+
+@njit(cache=True, nogil=True)
+def _fit(s: Doubles) -> tuple[float, float, float]:
+    """The plane through the sums of 1, x, y, w, xx, xy, yy, xw, yw and ww, where w is 1/z."""
+    x, y, w = s[1] / s[0], s[2] / s[0], s[3] / s[0]
+    xx, xy, yy = s[4] - x * s[1], s[5] - x * s[2], s[6] - y * s[2]
+    xw, yw = s[7] - x * s[3], s[8] - y * s[3]
+    determinant = max(xx * yy - xy * xy, 1e-30)
+    a, b = (xw * yy - yw * xy) / determinant, (yw * xx - xw * xy) / determinant
+    return a, b, w - a * x - b * y
+
+
+@njit(cache=True, nogil=True)
+def _misfit(s: Doubles, a: float, b: float, c: float) -> float:
+    """The root mean square of the samples' distance from a plane, in inverse depth."""
+    fitted = a * a * s[4] + b * b * s[6] + c * c * s[0] + 2 * (a * b * s[5] + a * c * s[1])
+    total = fitted + 2 * b * c * s[2] - 2 * (a * s[7] + b * s[8] + c * s[3]) + s[9]
+    return max(total / s[0], 0.0) ** 0.5
+
+
+@njit(cache=True, nogil=True)
+def _cell_sums(z: Floats, ray_x: Floats, ray_y: Floats) -> tuple[Doubles, Doubles]:
+    """Each cell's sums, and the misfit of its own plane: infinite with too few readings."""
+    rows, columns = z.shape[0] // CELL, z.shape[1] // CELL
+    sums, roughness = np.zeros((rows, columns, 10)), np.zeros((rows, columns))
+    for row in range(rows):
+        for column in range(columns):
+            s = sums[row, column]
+            for v in range(row * CELL, (row + 1) * CELL, 2):
+                for u in range(column * CELL + v // 2 % 2, (column + 1) * CELL, 2):
+                    if z[v, u] > 0:
+                        x, y, w = np.float64(ray_x[u]), np.float64(ray_y[v]), 1.0 / z[v, u]
+                        terms = (1.0, x, y, w, x * x, x * y, y * y, x * w, y * w, w * w)
+                        for k in range(10):
+                            s[k] += terms[k]
+            roughness[row, column] = np.inf
+            if s[0] >= FEWEST_SAMPLES:
+                a, b, c = _fit(s)
+                roughness[row, column] = _misfit(s, a, b, c)
+    return sums, roughness
+
+
+@njit(cache=True, nogil=True)
+def _grow(
+    sums: Doubles, roughness: Doubles, order: NDArray[np.intp], noise: float
+) -> tuple[Labels, Doubles]:
+    """From the smoothest free cell outwards, take in the neighbours that lie on its plane."""
+    rows, columns = roughness.shape
+    cells = np.zeros((rows, columns), np.int32)
+    queue = np.zeros(rows * columns, np.int32)
+    coefficients = np.zeros((rows * columns // FEWEST_CELLS + 1, 3))
+    found = 0
+    for seed in order:
+        row, column = divmod(seed, columns)
+        if cells[row, column] or roughness[row, column] > 2 * noise:
+            continue
+        total = np.zeros(10)
+        cells[row, column], queue[0], done, taken = found + 1, seed, 0, 1
+        a = b = c = 0.0
+        while done < taken:
+            row, column = divmod(queue[done], columns)
+            done += 1
+            for k in range(10):
+                total[k] += sums[row, column, k]
+            a, b, c = _fit(total)
+            warp = WARP_M * (a * a + b * b + c * c) ** 0.5 * total[3] / total[0]
+            for v, u in (
+                (row - 1, column),
+                (row + 1, column),
+                (row, column - 1),
+                (row, column + 1),
+            ):
+                free = 0 <= v < rows and 0 <= u < columns and cells[v, u] == 0
+                smooth = free and roughness[v, u] <= 2 * noise + warp / 2
+                if smooth and _misfit(sums[v, u], a, b, c) <= 2 * noise + warp:
+                    cells[v, u], queue[taken] = found + 1, v * columns + u
+                    taken += 1
+        if taken >= FEWEST_CELLS:
+            coefficients[found, 0], coefficients[found, 1], coefficients[found, 2] = a, b, c
+            found += 1
+        else:
+            for k in range(taken):
+                cells[queue[k] // columns, queue[k] % columns] = 0
+    return cells, coefficients[:found]

@@ -1,6 +1,6 @@
 """Scoring a model's heads on labelled samples."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -33,6 +33,26 @@ class Verdict:
 
 
 @dataclass(frozen=True)
+class ClassScore:
+    """One row of the confusion matrix. It is sparse, as classes may be many."""
+
+    name: str
+    named: Counter[str]  # how often the class's samples were given each name
+
+    @property
+    def size(self) -> int:
+        return self.named.total()
+
+    @property
+    def recall(self) -> float:
+        return self.named[self.name] / self.size
+
+    @property
+    def mistaken_for(self) -> str | None:
+        return next((name for name, _ in self.named.most_common(2) if name != self.name), None)
+
+
+@dataclass(frozen=True)
 class Evaluation:
     """Scores are fractions, or None where no sample counts towards them."""
 
@@ -53,29 +73,40 @@ class Evaluation:
     @property
     def accuracy(self) -> Accuracy:
         """Top-1 over the samples of taught classes, before any "unknown" decision."""
-        taught = self.taught
-        return {
-            "fused": _share([each.fused == each.truth for each in taught]),
-            "color": _share([each.color == each.truth for each in taught if each.color]),
-            "depth": _share([each.depth == each.truth for each in taught if each.depth]),
-        }
+        return {stream: _share(hits) for stream, hits in self._hits().items()}
+
+    @property
+    def counts(self) -> dict[str, int]:
+        """The number of samples behind each accuracy."""
+        return {stream: len(hits) for stream, hits in self._hits().items()}
+
+    @property
+    def classes(self) -> list[ClassScore]:
+        """The taught classes that have samples here, in alphabetical order."""
+        rows: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        for verdict in self.verdicts:
+            if verdict.truth is not None:
+                rows[verdict.truth][verdict.fused] += 1
+        return [ClassScore(name, rows[name]) for name in sorted(rows, key=class_key)]
+
+    @property
+    def names(self) -> list[str]:
+        """The confusion matrix's columns: its rows' classes, then any other name given."""
+        rows = [each.name for each in self.classes]
+        others = {verdict.fused for verdict in self.taught}.difference(rows)
+        return rows + sorted(others, key=class_key)
 
     @property
     def confusion(self) -> dict[str, Counter[str]]:
-        """For each true class, how often each name was given. Sparse, as classes may be many."""
-        rows: dict[str, Counter[str]] = {}
-        for verdict in self.verdicts:
-            if verdict.truth is not None:
-                rows.setdefault(verdict.truth, Counter())[verdict.fused] += 1
-        return {name: rows[name] for name in sorted(rows, key=class_key)}
+        return {each.name: each.named for each in self.classes}
 
     @property
     def class_sizes(self) -> dict[str, int]:
-        return {name: row.total() for name, row in self.confusion.items()}
+        return {each.name: each.size for each in self.classes}
 
     @property
     def recall(self) -> dict[str, float]:
-        return {name: row[name] / row.total() for name, row in self.confusion.items()}
+        return {each.name: each.recall for each in self.classes}
 
     @property
     def mean_recall(self) -> float | None:
@@ -108,6 +139,14 @@ class Evaluation:
             "untaught_rejected": self.untaught_rejected,
             "class_sizes": self.class_sizes,
             "confusion": self.confusion,
+        }
+
+    def _hits(self) -> dict[str, list[bool]]:
+        taught = self.taught
+        return {
+            "fused": [each.fused == each.truth for each in taught],
+            "color": [each.color == each.truth for each in taught if each.color],
+            "depth": [each.depth == each.truth for each in taught if each.depth],
         }
 
 

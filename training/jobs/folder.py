@@ -4,6 +4,10 @@ The folder may have come with someone else's project. So it holds choices and ne
 a path to write to, and nothing is written through a file that is already there.
 """
 
+import re
+import time
+from collections.abc import Callable
+from contextlib import suppress
 from enum import StrEnum
 from pathlib import Path
 from typing import Literal, TypeVar
@@ -16,7 +20,11 @@ from core.files import write_atomically
 from core.models.architecture import Record
 from training.jobs.reporter import Comparison
 
+JOB_NAME = re.compile(r"[0-9]{6}-[0-9a-f]{8}")  # its place in the queue, and a unique tag
+MAX_JOBS = 40
 MAX_RECORD_BYTES = 1_000_000
+SHARING_RETRIES = 20
+T = TypeVar("T")
 R = TypeVar("R", bound=Record)
 
 
@@ -37,10 +45,6 @@ class JobState(StrEnum):
     def succeeded(self) -> bool:
         return self in (JobState.FINISHED, JobState.STOPPED_EARLY)
 
-    @property
-    def resumable(self) -> bool:
-        return not (self.ongoing or self.succeeded)
-
 
 class Request(Record):
     """What the user asked for."""
@@ -54,8 +58,8 @@ class Request(Record):
 class Status(Record):
     state: JobState = JobState.QUEUED
     activity: str = ""
-    done: int = Field(default=0, ge=0)
-    total: int = Field(default=0, ge=0)
+    done: int = Field(default=0, ge=0, lt=2**63)
+    total: int = Field(default=0, ge=0, lt=2**63)
     seconds_left: float | None = Field(default=None, ge=0, le=1e9)  # of this activity
     message: str = ""  # what came of the job, or why nothing did
     model_id: int | None = None
@@ -92,15 +96,16 @@ class JobFolder:
         """Ids are reused and may be another machine's, so the process must name this folder."""
         try:
             words = psutil.Process(read_record(self.owner, Owner).pid).cmdline()
-        except (UserError, psutil.Error):
+        except (UserError, OSError, psutil.Error):
             return False
         return any(Path(word).name == self.path.name for word in words)
 
 
 def job_folders(parent: Path) -> list[JobFolder]:
-    """The jobs beside each other in `parent`, oldest first."""
-    folders = (JobFolder(path) for path in sorted(parent.glob("*")) if not is_link(path))
-    return [folder for folder in folders if folder.request.is_file()]
+    """The latest jobs in `parent` that have been started, oldest first."""
+    paths = sorted(path for path in parent.glob("*") if JOB_NAME.fullmatch(path.name))
+    folders = (JobFolder(path) for path in paths[-MAX_JOBS:] if not is_link(path))
+    return [folder for folder in folders if folder.owner.is_file()]
 
 
 def is_link(path: Path) -> bool:
@@ -112,14 +117,27 @@ def is_plain_file(path: Path) -> bool:
     return path.is_file() and not path.is_symlink()
 
 
-def read_record(path: Path, kind: type[R]) -> R:
+def read_small_file(path: Path) -> bytes:
     if not is_plain_file(path) or path.stat().st_size > MAX_RECORD_BYTES:
-        raise UserError(f"{path} is missing or is not a job's file.")
+        raise UserError(f"{path} is missing, is a link, or is too large for a job's file.")
+    return path.read_bytes()
+
+
+def read_record(path: Path, kind: type[R]) -> R:
     try:
-        return kind.model_validate_json(path.read_bytes())
+        return kind.model_validate_json(_patiently(lambda: read_small_file(path)))
     except ValidationError as error:
         raise UserError(f"{path} is damaged or from a newer version: {explain(error)}") from error
 
 
 def write_record(path: Path, record: Record) -> None:
-    write_atomically(path, record.model_dump_json().encode())
+    _patiently(lambda: write_atomically(path, record.model_dump_json().encode()))
+
+
+def _patiently(action: Callable[[], T]) -> T:
+    """Windows refuses a file for a moment while one process reads it and another replaces it."""
+    for _ in range(SHARING_RETRIES):
+        with suppress(PermissionError):
+            return action()
+        time.sleep(0.01)
+    return action()

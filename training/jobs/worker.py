@@ -2,9 +2,10 @@
 
 import math
 import os
+import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 from core.errors import UserError
@@ -20,11 +21,12 @@ from training.jobs.folder import (
     job_folders,
     write_record,
 )
+from training.jobs.launch import end_tree
 from training.jobs.reporter import Comparison, Reporter
 
 REPORT_EVERY_S = 0.25
 SPARE_BYTES = 64 * 1024
-FINAL_ATTEMPTS = 20
+CANCEL_GRACE_S = 5.0
 
 
 class JobReporter(Reporter):
@@ -45,16 +47,9 @@ class JobReporter(Reporter):
         if self._folder.cancel_flag.exists():
             raise Cancelled
         self._reported_at = now
-        began, done_then = self._activity_start
-        left = (
-            (now - began) / (done - done_then) * (total - done)
-            if total >= done > done_then
-            else None
-        )
+        left = self._seconds_left(now, done, total)
         self._update(activity=activity, done=int(done), total=int(total), seconds_left=left)
-        # Windows refuses to replace a file while it is being read; the next report makes up for it.
-        with suppress(PermissionError):
-            write_record(self._folder.status, self._status)
+        write_record(self._folder.status, self._status)
 
     def point(
         self,
@@ -93,11 +88,13 @@ class JobReporter(Reporter):
     def end(self, state: JobState, message: str) -> None:
         self._update(state=state, message=message, seconds_left=None)
         self._folder.spare.unlink(missing_ok=True)
-        for _ in range(FINAL_ATTEMPTS):
-            with suppress(PermissionError):  # Windows again
-                return write_record(self._folder.status, self._status)
-            time.sleep(0.05)
-        return write_record(self._folder.status, self._status)
+        write_record(self._folder.status, self._status)
+
+    def _seconds_left(self, now: float, done: int, total: int) -> float | None:
+        began, done_then = self._activity_start
+        if not done_then < done <= total:
+            return None
+        return (now - began) / (done - done_then) * (total - done)
 
     def _update(self, **changes: object) -> None:
         self._status = self._status.model_copy(update=changes)
@@ -109,14 +106,14 @@ def working_as_job(path: Path) -> Iterator[Reporter]:
     folder = JobFolder(path.resolve())
     reporter = JobReporter(folder)
     try:
-        with explaining_shortages():
+        with explaining_shortages(), _enforcing_cancel(folder, reporter):
             write_record(folder.owner, Owner(pid=os.getpid()))
             write_atomically(folder.spare, os.urandom(SPARE_BYTES))
             _wait_for_turn(folder)
             reporter.progress("Starting", 0, 0)
             yield reporter
     except (Cancelled, KeyboardInterrupt):
-        reporter.end(JobState.CANCELLED, "Cancelled.")
+        reporter.end(JobState.CANCELLED, "")
         raise UserError("The job was cancelled.") from None
     except (UserError, OSError) as error:
         reporter.end(JobState.FAILED, str(error))
@@ -134,3 +131,26 @@ def _wait_for_turn(folder: JobFolder) -> None:
             if folder.cancel_flag.exists():
                 raise Cancelled
             time.sleep(REPORT_EVERY_S)
+
+
+@contextmanager
+def _enforcing_cancel(folder: JobFolder, reporter: JobReporter) -> Iterator[None]:
+    """End a cancelled job that reports no progress, as in a stalled download.
+
+    This is as safe as being killed, which every writer of the project has to survive anyway.
+    """
+    over = threading.Event()
+
+    def watch() -> None:
+        while not over.wait(REPORT_EVERY_S):
+            if folder.cancel_flag.exists() and not over.wait(CANCEL_GRACE_S):
+                reporter.end(JobState.CANCELLED, "")
+                end_tree(os.getpid())
+
+    watcher = threading.Thread(target=watch, name="cancel watcher", daemon=True)
+    watcher.start()
+    try:
+        yield
+    finally:
+        over.set()
+        watcher.join()

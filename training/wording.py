@@ -1,0 +1,19 @@
+"""Counts, durations and long names, as they are put to the user."""
+
+
+def counted(count: int, noun: str, plural: str | None = None) -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def duration(seconds: float) -> str:
+    """No more exact than an estimate deserves."""
+    if seconds < 55:
+        return f"{max(5, 5 * round(seconds / 5))} seconds"
+    for unit, length, most in (("minute", 60, 90), ("hour", 3600, 48)):
+        if (count := round(seconds / length)) < most:
+            return counted(count, unit)
+    return counted(round(seconds / 86400), "day")
+
+
+def shortened(text: str, length: int = 30) -> str:
+    return text if len(text) <= length else text[: length - 1] + "…"

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.frame import Box, Floats, Frame, Intrinsics, Picture
+from core.scene.colors import color_bins
 
 Labels = NDArray[np.int32]  # H x W; 0 is none
 
@@ -26,6 +27,7 @@ class Cloud:
     ray_x: Floats
     ray_y: Floats
     rgb: Picture
+    colors: NDArray[np.uint8]  # the histogram bin of each pixel
     focal: float  # in grid pixels
     window: Box  # the part of the frame that the grid covers
     step: int  # frame pixels per grid pixel
@@ -33,6 +35,12 @@ class Cloud:
     @property
     def bounds(self) -> Box:
         return Box(0, 0, len(self.ray_x), len(self.ray_y))
+
+    def pixel_of(self, point: NDArray[np.floating]) -> tuple[int, int]:
+        """The row and column nearest to where a point is seen."""
+        x, y = point[:2] / max(point[2], 1e-3)
+        row, column = self.ray_y.searchsorted(y), self.ray_x.searchsorted(x)
+        return min(int(row), len(self.ray_y) - 1), min(int(column), len(self.ray_x) - 1)
 
     def to_frame(self, box: Box) -> Box:
         left, top, step = self.window.left, self.window.top, self.step
@@ -70,6 +78,7 @@ def thin(frame: Frame, window: Box, points: int = FRAME_POINTS) -> Cloud:
         ray_x=((np.arange(columns) - grid.cx) / grid.fx).astype(np.float32),
         ray_y=((np.arange(rows) - grid.cy) / grid.fy).astype(np.float32),
         rgb=rgb,
+        colors=color_bins(rgb),
         focal=grid.fx,
         window=window,
         step=step,

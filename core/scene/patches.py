@@ -7,9 +7,12 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from core.frame import Floats, Mask, Picture
+from core.frame import Floats
 from core.scene.cloud import Cloud, Labels
+from core.scene.colors import BINS
 from core.scene.planes import Doubles
+
+Shapes = NDArray[np.uint8]
 
 REACH = 3  # grid pixels to each side over which a bend is measured
 STEEPEST = 5.0  # depth per unit of width, 79°: between neighbours, any more is a jump
@@ -24,7 +27,7 @@ SMOOTH, RIDGE, VALLEY, EMPTY = range(4)
 # How one patch meets another, per pixel of their border.
 CONVEX, CONCAVE, IN_FRONT, BEHIND = range(4)
 # Columns of `Patches.sums`.
-PIXELS, X, Y, Z, RED, GREEN, BLUE, BEND, BENDS, ON_ROOM, BEFORE_ROOM, BEHIND_ROOM, CUT = range(13)
+PIXELS, X, Y, Z, BEND, BENDS, ON_ROOM, BEFORE_ROOM, BEHIND_ROOM, CUT, COLORS = range(11)
 # Columns of `Patches.lows` and `Patches.highs`.
 COLUMN, ROW, HEIGHT, GROUND = range(4)
 
@@ -40,8 +43,12 @@ class Patches:
     borders: NDArray[np.int32]  # patch x patch x way of meeting
 
 
-def cut_patches(cloud: Cloud, loose: Floats, noise: float, axes: Doubles) -> Patches:
-    """`axes` holds two directions along the ground, and up."""
+def label_patches(cloud: Cloud, loose: Floats, noise: float) -> Labels:
+    return _cut(cloud, loose, noise)[0]
+
+
+def _cut(cloud: Cloud, loose: Floats, noise: float) -> tuple[Labels, Floats, Shapes, Floats]:
+    """Patches start from the smooth areas between creases and edges."""
     slack = STEEPEST / cloud.focal
     z = _smoothed(loose, slack, noise)
     shapes, bends = _shapes(z, cloud.ray_x, cloud.ray_y, slack, noise)
@@ -52,16 +59,22 @@ def cut_patches(cloud: Cloud, loose: Floats, noise: float, axes: Doubles) -> Pat
     renumbered = np.zeros(len(sizes), np.int32)
     renumbered[kept] = np.arange(1, len(kept) + 1)
     _spread(labels, renumbered, z, slack, noise)
+    return labels, z, shapes, bends
 
+
+def cut_patches(cloud: Cloud, loose: Floats, noise: float, axes: Doubles) -> Patches:
+    """`axes` holds two directions along the ground, and up."""
+    labels, z, shapes, bends = _cut(cloud, loose, noise)
+    slack = STEEPEST / cloud.focal
     angles = np.arange(DIRECTIONS) * np.pi / DIRECTIONS
     along = np.stack([np.cos(angles), np.sin(angles)], 1) @ axes[:2]
     directions = np.concatenate([axes[2:], along]).astype(np.float32)
-    count = len(kept) + 1
-    sums = np.zeros((count, CUT + 1))
+    count = labels.max() + 1
+    sums = np.zeros((count, COLORS + BINS))
     lows = np.full((count, GROUND + DIRECTIONS), np.inf, np.float32)
     highs = -lows
     borders = np.zeros((count, count, BEHIND + 1), np.int32)
-    _add_up(labels, z, cloud.ray_x, cloud.ray_y, cloud.rgb, bends, directions, sums, lows, highs)
+    _add_up(labels, z, cloud.ray_x, cloud.ray_y, cloud.colors, bends, directions, sums, lows, highs)
     _walk_borders(labels, cloud.z, shapes, slack, noise, sums, borders)
     sums[:, BEND] *= 2 * (cloud.focal / REACH) ** 2  # to a curvature, per metre
     return Patches(labels, sums, lows, highs, borders)
@@ -95,7 +108,7 @@ def _smoothed(z: Floats, slack: float, noise: float) -> Floats:
 @njit(cache=True, nogil=True)
 def _shapes(
     z: Floats, ray_x: Floats, ray_y: Floats, slack: float, noise: float
-) -> tuple[NDArray[np.uint8], Floats]:
+) -> tuple[Shapes, Floats]:
     """Mark creases and edges. Also give the sideways bend of smooth pixels: hollow is positive."""
     rows, columns = z.shape
     shapes = np.empty((rows, columns), np.uint8)
@@ -164,7 +177,7 @@ def _add_up(
     z: Floats,
     ray_x: Floats,
     ray_y: Floats,
-    rgb: Picture,
+    colors: NDArray[np.uint8],
     bends: Floats,
     directions: Floats,
     sums: Doubles,
@@ -182,8 +195,7 @@ def _add_up(
             sums[k, X] += x
             sums[k, Y] += y
             sums[k, Z] += depth
-            for channel in range(3):
-                sums[k, RED + channel] += rgb[v, u, channel]
+            sums[k, COLORS + colors[v, u]] += 1
             sums[k, BEND] += bends[v, u]
             sums[k, BENDS] += bends[v, u] != 0
             if labels[v, u - 1] == labels[v, u + 1] == labels[v - 1, u] == labels[v + 1, u] == k:
@@ -200,7 +212,7 @@ def _add_up(
 def _walk_borders(
     labels: Labels,
     z: Floats,
-    shapes: Mask,
+    shapes: Shapes,
     slack: float,
     noise: float,
     sums: Doubles,

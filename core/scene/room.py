@@ -1,6 +1,7 @@
 """The walls and the surfaces that things stand on: everything that is no object."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -17,6 +18,7 @@ MOST_SHEETS = 12
 LEAST_UPWARD = 0.25  # a surface's normal along the camera's up: it looks down by under 75°
 PARALLEL = 0.97  # the cosine of 14°
 FACING = 0.85  # the cosine of 32°
+CAMERA_UP = np.array([0.0, -1.0, 0.0])
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,8 +41,24 @@ class Room:
     loose: Floats  # the depth of what lies on no sheet, and 0 elsewhere
 
     @property
+    def up(self) -> Doubles:
+        return self.ground.normal if self.ground else CAMERA_UP
+
+    @cached_property
+    def axes(self) -> Doubles:
+        return axes_under(self.up)
+
+    @property
     def ground(self) -> Sheet | None:
         return self.sheets[0] if self.sheets and self.sheets[0].supports else None
+
+
+def axes_under(up: Doubles) -> Doubles:
+    """Rows for right, ahead and up, where right is as near to the camera's as it can be."""
+    right = np.array([1.0, 0.0, 0.0]) - up[0] * up
+    right /= np.linalg.norm(right)
+    (rx, ry, rz), (ux, uy, uz) = right.tolist(), up.tolist()
+    return np.array([right, (uy * rz - uz * ry, uz * rx - ux * rz, ux * ry - uy * rx), up])
 
 
 def survey(cloud: Cloud) -> Room:

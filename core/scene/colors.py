@@ -1,0 +1,62 @@
+"""Colour histograms that shading changes little: by hue and saturation, with greys apart."""
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from core.frame import Floats, Picture
+
+HUES, SATURATIONS, GREYS = 16, 4, 4
+BINS = HUES * SATURATIONS + GREYS
+BLACK = HUES * SATURATIONS
+LEAST_CHROMA = 14  # under this, out of 255, a hue is noise
+LEAST_SATURATION = 0.18
+
+
+def _bin_table() -> NDArray[np.uint8]:
+    """The bin of each colour, by the top five bits of red, green and blue."""
+    rgb = (np.indices((32, 32, 32), np.uint8).reshape(3, -1).T * 8 + 4)[None]
+    hue, saturation, value = cv2.cvtColor(rgb, cv2.COLOR_RGB2HSV_FULL)[0].T / 256
+    level = ((saturation - LEAST_SATURATION) / (1 - LEAST_SATURATION) * SATURATIONS).astype(int)
+    vivid = (saturation >= LEAST_SATURATION) & (saturation * value * 256 >= LEAST_CHROMA)
+    grey = BLACK + np.digitize(value, (0.16, 0.36, 0.62))
+    return np.where(vivid, (hue * HUES).astype(int) * SATURATIONS + level, grey).astype(np.uint8)
+
+
+def _blur() -> Floats:
+    """How much of each bin's count spills into its neighbours, so that no edge is sharp."""
+
+    def spill(count: int, share: float) -> NDArray[np.float64]:
+        return np.eye(count) + share * (np.eye(count, k=1) + np.eye(count, k=-1))
+
+    hues = spill(HUES, 0.3)
+    hues[0, -1] = hues[-1, 0] = 0.3
+    blur = np.zeros((BINS, BINS))
+    blur[:BLACK, :BLACK] = np.kron(hues, spill(SATURATIONS, 0.5))
+    blur[BLACK:, BLACK:] = spill(GREYS, 0.4)
+    blur[:BLACK:SATURATIONS, BLACK + 1 :] = 0.1
+    blur[BLACK + 1 :, :BLACK:SATURATIONS] = 0.02
+    return (blur / blur.sum(1, keepdims=True)).astype(np.float32)
+
+
+_BIN_OF = _bin_table()
+_BLUR = _blur()
+
+
+def color_bins(rgb: Picture) -> NDArray[np.uint8]:
+    packed = cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR555).view(np.uint16)[..., 0]
+    return _BIN_OF.take(packed)
+
+
+def palette(counts: NDArray[np.number]) -> Floats:
+    """Counts per bin as smooth shares that add up to 1."""
+    return counts.astype(np.float32) @ _BLUR / max(float(counts.sum()), 1e-9)
+
+
+def palette_of(bins: NDArray[np.uint8]) -> Floats:
+    return palette(np.bincount(bins.ravel(), minlength=BINS))
+
+
+def likeness(first: Floats, second: Floats) -> float:
+    """The share of two palettes that is the same, from 0 to 1."""
+    return float(np.minimum(first, second).sum())

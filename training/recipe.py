@@ -1,6 +1,7 @@
 """What a recipe can say: the streams, where their weights come from, and the stages."""
 
 from itertools import pairwise
+from pathlib import Path
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, Strict, field_validator, model_validator
@@ -74,10 +75,15 @@ class Weights(Record):
     color: str = Field(PRETRAINED, min_length=1)
     depth: str = Field(PRETRAINED, min_length=1)
 
+    def source(self, stream: StreamName) -> str | Path:
+        named = self.color if stream == "color" else self.depth
+        return named if named in (PRETRAINED, RANDOM) else Path(named)
+
 
 class Augmentation(Record):
     random_crop: bool = True  # cut the input from anywhere in its canvas, not from the centre
     flip: bool = True
+    views: Fraction = 0.0  # the chance that a sample is rolled, stretched, moved away or cut off
     noise: Fraction = 0.0  # the chance that a depth sample gets a pattern of missing readings
 
 

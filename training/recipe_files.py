@@ -70,14 +70,14 @@ def _with_settings(table: Table, settings: Sequence[str]) -> Table:
         key, equals, text = setting.partition("=")
         if not equals:
             raise UserError(f"Write the setting {setting!r} as KEY=VALUE, such as seed=1.")
-        change = _value(text.strip())
+        change = parse_value(text.strip())
         for part in reversed(key.strip().split(".")):
             change = {part: change}
         table = _merged(table, _with_weights_in(Path(), change))
     return table
 
 
-def _value(text: str) -> Any:
+def parse_value(text: str) -> Any:
     """A TOML value. Other text stands for itself, since shells take quotation marks away."""
     try:
         return tomllib.loads(f"value = {text}")["value"]

@@ -34,7 +34,7 @@ FRAME_SIZE = (640, 480)  # every frame's holes are brought to a Kinect's size
 MAX_FILE_BYTES = 100_000_000
 _FORMAT = "1"
 _BATCH = 500
-_MAX_DRAWS_PER_MASK = 20
+_LEAST_YIELD = 0.1  # of usable masks in a batch, below which the frames are given up on
 
 Bits = NDArray[np.uint8]  # rows of pixels packed eight to a byte; a set bit is a hole
 Table = NDArray[np.uint16]
@@ -103,18 +103,19 @@ def draw_bank(
     rng = np.random.default_rng(0)
     patches = _draw_patches(holes, round(PATCHES * count / MASKS), rng, progress)
     accepted, total = [], 0
-    for _ in range(0, _MAX_DRAWS_PER_MASK * count, _BATCH):
+    while total < count:
         progress("Combining noise patches", total, count)
         recipes = _draw_recipes(len(patches), rng)
         kept = 1 - _count(_combine(holes, patches, recipes)) / SIDE**2
-        accepted.append(recipes[(kept >= KEPT_RANGE[0]) & (kept <= KEPT_RANGE[1])])
+        usable = (kept >= KEPT_RANGE[0]) & (kept <= KEPT_RANGE[1])
+        if usable.mean() < _LEAST_YIELD:
+            raise TooFewHoles(
+                f"{source} They have too few holes to make noise from, or too few readings. "
+                "Use depth as a camera gave it, with its holes unfilled."
+            )
+        accepted.append(recipes[usable])
         total += len(accepted[-1])
-        if total >= count:
-            return NoiseBank(source, holes, patches, np.concatenate(accepted)[:count])
-    raise TooFewHoles(
-        f"{source} They have too few missing readings to make noise from, or too few readings. "
-        "Use depth as a camera gave it, with its holes unfilled."
-    )
+    return NoiseBank(source, holes, patches, np.concatenate(accepted)[:count])
 
 
 def _draw_patches(holes: Bits, count: int, rng: Generator, progress: Progress) -> Table:

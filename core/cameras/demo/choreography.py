@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.random import Generator
 
-from core.cameras.demo.meshes import Points, pose, unit
+from core.cameras.demo.meshes import Points, pose
 
 ORBIT_S = 24.0  # the camera is back where it began after this long
 TURN_S = 6.0  # a held object turns once in this long
@@ -32,7 +32,7 @@ def arrange(heights: Sequence[float], rng: Generator) -> list[Points]:
                 0.008,
                 0.025,
             )
-            poses[place] = pose((x, y, 0), (0, 0, rng.uniform(-0.55, 0.55)))
+            poses[place] = pose((x, y, 0), (0, 0, rng.uniform(-0.35, 0.75)))
     return [poses[place] for place in range(count)]
 
 
@@ -44,17 +44,18 @@ def viewpoint(time_s: float, scale: float) -> Points:
     forward = np.array(
         [-np.sin(bearing) * np.cos(tilt), np.cos(bearing) * np.cos(tilt), -np.sin(tilt)]
     )
-    right = unit(np.cross(forward, (0, 0, 1)))
+    right = np.cos(bearing), np.sin(bearing), 0
+    down = np.sin(bearing) * np.sin(tilt), -np.cos(bearing) * np.sin(tilt), -np.cos(tilt)
     distance = scale * (0.8 + 0.025 * np.sin(3 * phase))
     matrix = pose((0, 0, 0.085) - distance * forward)
-    matrix[:3, :3] = np.column_stack([right, np.cross(forward, right), forward])
+    matrix[:3, :3] = np.column_stack([right, down, forward])
     return matrix
 
 
 def hand_pose(time_s: float, camera: Points, height_m: float) -> Points:
     """A drifting, rocking hand that keeps an object this tall in front of the camera."""
     across, rise, reach, rock, roll = np.sin(time_s * np.array([0.9, 1.3, 0.7, 1.1, 0.8]))
-    middle = camera @ (0.02 + 0.06 * across, -0.04 + 0.015 * rise, 0.54 + 0.025 * reach, 1)
+    middle = camera @ (0.02 + 0.06 * across, -0.06 + 0.012 * rise, 0.54 + 0.025 * reach, 1)
     return pose(middle[:3], (0.2 * rock, 0.15 * roll, 0)) @ pose((0, 0, -height_m / 2))
 
 

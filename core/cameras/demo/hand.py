@@ -11,10 +11,10 @@ _ARM = unit(np.array([0.86, -0.5, -0.1]))  # from the wrist to the elbow
 _FINGER_RADIUS = 0.0088
 # Each digit's bearing from the palm in degrees, the height of its tip, and its thickness.
 _DIGITS = (
-    (-80, 0.03, 1.2),
-    (-132, 0.04, 1.0),
-    (-166, 0.046, 1.0),
-    (160, 0.042, 0.95),
+    (-76, 0.042, 1.2),
+    (-124, 0.05, 1.0),
+    (-160, 0.052, 1.0),
+    (164, 0.046, 0.95),
     (128, 0.03, 0.85),
 )
 
@@ -34,11 +34,11 @@ def hand(held: Body) -> Body:
 
 
 def _girth(held: Body, height: float) -> float:
-    """How far the object reaches from its axis, up to this height."""
+    """How far the object's main part reaches from its axis, up to this height."""
     if not held:
         return 0.06
-    points = points_of(held)
-    return float(np.percentile(np.hypot(*points[points[:, 2] <= height, :2].T), 90))
+    points = points_of(held[:1])
+    return float(np.hypot(*points[points[:, 2] <= height, :2].T).max())
 
 
 def _digit(bearing: float, height: float, thickness: float, girth: float) -> Points:

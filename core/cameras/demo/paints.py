@@ -7,11 +7,12 @@ from numpy.random import Generator
 from core.frame import Picture
 
 Color = tuple[int, int, int]
+Scheme = tuple[Color, Color]  # a main colour, and an accent from across the colour wheel
 
 WHITE: Color = (246, 243, 235)
 INK: Color = (38, 42, 56)
 STEEL: Color = (196, 200, 208)
-COLORS: tuple[Color, ...] = (
+_COLORS: tuple[Color, ...] = (
     (214, 48, 49),
     (240, 128, 36),
     (246, 196, 48),
@@ -28,10 +29,10 @@ _DRAWN_PX_PER_M = 2400
 _SHRINK = 3  # to about a camera pixel, so that fine print does not shimmer
 
 
-def pick_colors(rng: Generator) -> tuple[Color, Color]:
-    """A main colour, and an accent from across the colour wheel."""
-    main = rng.integers(len(COLORS))
-    return COLORS[main], COLORS[(main + rng.integers(3, 8)) % len(COLORS)]
+def scheme(rng: Generator, number: int) -> Scheme:
+    """One of a shuffled set. From equal generators, neighbouring numbers differ in colour."""
+    main = rng.permutation(len(_COLORS))[number % len(_COLORS)]
+    return _COLORS[main], _COLORS[(main + 3 + number % 5) % len(_COLORS)]
 
 
 def plain(color: Color) -> Picture:
@@ -79,8 +80,8 @@ class Sheet:
         return round(x * self._size[0]), round(y * self._size[1])
 
 
-def pottery(rng: Generator, girth_m: float, height_m: float) -> Picture:
-    main, accent = pick_colors(rng)
+def pottery(rng: Generator, colors: Scheme, girth_m: float, height_m: float) -> Picture:
+    main, accent = colors
     style = rng.choice(["plain", "stripes", "dots", "dipped"])
     sheet = Sheet(girth_m / 8, height_m, main)
     if style == "stripes":
@@ -95,8 +96,8 @@ def pottery(rng: Generator, girth_m: float, height_m: float) -> Picture:
     return np.tile(sheet.printed(), (1, 8, 1))
 
 
-def can_label(rng: Generator, girth_m: float, height_m: float) -> Picture:
-    main, accent = pick_colors(rng)
+def can_label(rng: Generator, colors: Scheme, girth_m: float, height_m: float) -> Picture:
+    main, accent = colors
     sheet = Sheet(girth_m / 2, height_m, main)
     sheet.wave(0.66, 1.1, 0.05, WHITE)
     sheet.wave(0.72, 1.1, 0.06, accent)
@@ -106,8 +107,8 @@ def can_label(rng: Generator, girth_m: float, height_m: float) -> Picture:
     return np.tile(sheet.printed(), (1, 2, 1))
 
 
-def bottle_label(rng: Generator, girth_m: float, height_m: float) -> Picture:
-    main, accent = pick_colors(rng)
+def bottle_label(rng: Generator, colors: Scheme, girth_m: float, height_m: float) -> Picture:
+    main, accent = colors
     sheet = Sheet(girth_m / 2, height_m, WHITE)
     sheet.band(0, 0.09, main)
     sheet.band(0.91, 1, main)
@@ -116,9 +117,11 @@ def bottle_label(rng: Generator, girth_m: float, height_m: float) -> Picture:
     return np.tile(sheet.printed(), (1, 2, 1))
 
 
-def carton(rng: Generator, length_m: float, width_m: float, height_m: float) -> Picture:
+def carton(
+    rng: Generator, colors: Scheme, length_m: float, width_m: float, height_m: float
+) -> Picture:
     """A face and a side, twice."""
-    main, accent = pick_colors(rng)
+    main, accent = colors
     face = Sheet(length_m, height_m, main)
     face.wave(0.74, 1.1, 0.03, accent)
     face.disc(0.5, 0.6, 0.27, WHITE)
@@ -130,14 +133,14 @@ def carton(rng: Generator, length_m: float, width_m: float, height_m: float) -> 
     face.word("every morning", 0.31, 0.66, WHITE)
     side = Sheet(width_m, height_m, main)
     side.band(0.74, 1, accent)
-    side.block(0.15, 0.12, 0.85, 0.62, WHITE)
+    side.block(0.15, 0.12, 0.85, 0.62, accent)
     for y in np.linspace(0.17, 0.56, 8):
-        side.block(0.24, y, rng.uniform(0.5, 0.76), y + 0.012, INK)
+        side.block(0.24, y, rng.uniform(0.5, 0.76), y + 0.012, main)
     return np.hstack([face.printed(), side.printed()] * 2)
 
 
-def ball_skin(rng: Generator, girth_m: float) -> Picture:
-    main, accent = pick_colors(rng)
+def ball_skin(rng: Generator, colors: Scheme, girth_m: float) -> Picture:
+    main, accent = colors
     sheet = Sheet(girth_m / 2, girth_m / 2, main)
     style = rng.choice(["gores", "belt", "seam"])
     if style == "gores":

@@ -1,10 +1,13 @@
 """Drawing the room and a set of bodies as a pinhole camera sees them."""
 
+import threading
 from collections.abc import Mapping, Sequence
 
+import cv2
 import numpy as np
 
 from core.cameras.demo import raster
+from core.cameras.demo.lanes import OPAQUE, Texels, channels
 from core.cameras.demo.meshes import Body, Points
 from core.cameras.demo.room import Panel
 from core.cameras.demo.scenery import assemble
@@ -16,7 +19,14 @@ class Renderer:
         self, bodies: Sequence[Body], size: tuple[int, int], intrinsics: Intrinsics
     ) -> None:
         self._scenery = assemble(bodies)
-        self._shape = size[1], size[0]
+        self._size = size
+        samples = raster.LINES * size[1], size[0]
+        self._scratch = raster.Scratch(
+            np.empty((len(self._scenery.vertices), 5), np.float32),
+            np.empty(samples, np.float32),
+            np.empty(samples, np.int32),
+        )
+        self._scratch_lock = threading.Lock()
         self._lens = np.array(
             [
                 (intrinsics.fx, 0, intrinsics.cx, 0),
@@ -26,25 +36,36 @@ class Renderer:
         )
 
     def draw(
-        self, panels: tuple[Panel, Panel], table_to_camera: Points, poses: Mapping[int, Points]
+        self, table: Panel, wall: Panel, table_to_camera: Points, poses: Mapping[int, Points]
     ) -> raster.Canvas:
-        """Draw the table top and the wall, then numbered bodies at their poses in the camera."""
-        shape = self._shape
-        canvas = raster.Canvas(
-            np.empty(shape, np.uint32), np.empty(shape, np.float32), np.empty(shape, np.int16)
-        )
-        table, wall = panels
-        onto_screen = [self._lens @ table_to_camera @ panel.placement for panel in panels]
-        raster.draw_room(
-            canvas, table.texture, wall.texture, np.linalg.inv(onto_screen).astype(np.float32)
-        )
-
+        """Draw the room, then the bodies with these numbers at their poses in the camera."""
+        canvas = self._draw_room(table, wall, self._lens @ table_to_camera)
         views = np.zeros((len(self._scenery.starts), 5, 4), np.float32)
         for number, pose in poses.items():
             views[number, :3], views[number, 3:, :3] = self._lens @ pose, pose[:2, :3]
         order = np.array(sorted(poses, key=lambda number: -poses[number][2, 3]), np.int32)
-        screen = np.empty((len(self._scenery.vertices), 5), np.float32)
-        samples = shape[0] * shape[1], 4
-        scratch = screen, np.empty(samples, np.float32), np.empty(samples, np.int32)
-        raster.draw_bodies(canvas, self._scenery, order, views, *scratch)
+        with self._scratch_lock:
+            raster.draw_bodies(canvas, self._scenery, order, views, self._scratch)
         return canvas
+
+    def _draw_room(self, table: Panel, wall: Panel, projection: Points) -> raster.Canvas:
+        width, height = self._size
+        to_table, to_wall = np.linalg.inv(
+            [projection @ table.placement, projection @ wall.placement]
+        )
+        top = _warp(table.texture, to_table, width, height)
+        # The table's outline has no dents, so a row that it covers at both ends hides the wall.
+        open_rows = np.count_nonzero(np.minimum(top[:, 0], top[:, -1]) >> 24 < OPAQUE)
+        behind = _warp(wall.texture, to_wall, width, max(int(open_rows), 1))
+        canvas = raster.Canvas(top, np.empty(top.shape, np.float32), np.empty(top.shape, np.int16))
+        raster.join_panels(canvas, behind, np.array([to_table[2], to_wall[2]], np.float32))
+        return canvas
+
+
+def _warp(texture: Texels, to_texel: Points, width: int, height: int) -> Texels:
+    image = np.empty((height, width), np.uint32)
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    cv2.warpPerspective(
+        channels(texture), to_texel, (width, height), channels(image), flags, cv2.BORDER_REPLICATE
+    )
+    return image

@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
+from core.cameras.demo.lanes import OPAQUE, Texels, channels, texels
 from core.cameras.demo.meshes import Body, Points
-from core.cameras.demo.raster import OPAQUE, Texels, texels
 from core.frame import Floats, Picture
 
 _TABLE_M = (-0.8, 0.36, 0.8, -0.64)  # left, far, right, near
@@ -42,12 +42,12 @@ def table(rng: Generator, style: int, scale: float) -> Panel:
     cv2.polylines(outline, [corners], isClosed=True, color=OPAQUE, thickness=64)
     # Darker grain is also redder, as in real wood.
     red, green, blue = _WOODS[style % len(_WOODS)]
-    channels = [
+    tones = [
         (light, red),
         (light * (0.8 + 0.2 * light), green),
         (light * (0.6 + 0.4 * light), blue),
     ]
-    wood = cv2.merge([cv2.convertScaleAbs(shade, alpha=tone) for shade, tone in channels])
+    wood = cv2.merge([cv2.convertScaleAbs(shade, alpha=tone) for shade, tone in tones])
     x, y = _spans(_TABLE_M, _TABLE_PX) * scale
     return Panel(texels(wood, cv2.blur(outline, (3, 5))), np.array([x, y, (0, 0, 0), (0, 0, 1)]))
 
@@ -63,12 +63,12 @@ def shadowed(top: Panel, bodies: Sequence[Body]) -> Panel:
 
     light = (
         (1 - 0.3 * shadow(_WINDOW_SHADOWS, np.inf, 2.2))
-        * (1 - 0.34 * shadow(_ROOM_SHADOWS, 0.07, 3.5))
-        * (1 - 0.5 * shadow([(0.1, 0.0)], 0.003, 1.5))
+        * (1 - 0.3 * shadow(_ROOM_SHADOWS, 0.07, 3.5))
+        * (1 - 0.42 * shadow([(0.1, 0.0)], 0.003, 1.5))
     )
     level = cv2.resize(cv2.convertScaleAbs(light, alpha=255), _TABLE_PX)
     lit = cv2.merge([level, level, level, np.full_like(level, 255)])
-    rgba = cv2.multiply(top.texture[..., None].view(np.uint8), lit, scale=1 / 255)
+    rgba = cv2.multiply(channels(top.texture), lit, scale=1 / 255)
     return replace(top, texture=rgba.view(np.uint32)[..., 0])
 
 

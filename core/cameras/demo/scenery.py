@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
+from core.cameras.demo.lanes import texels
 from core.cameras.demo.meshes import Body, Part, Points, unit
-from core.cameras.demo.raster import Indices, Scenery, texels
+from core.cameras.demo.raster import Indices, Scenery
 from core.frame import Floats
 
 _LIGHTING_SIDE = 256

@@ -11,7 +11,9 @@ from numpy.random import Generator
 
 from core.cameras.demo import choreography, raster, room
 from core.cameras.demo.hand import hand
+from core.cameras.demo.lanes import channels
 from core.cameras.demo.meshes import Body, Points, points_of
+from core.cameras.demo.paints import scheme
 from core.cameras.demo.renderer import Renderer
 from core.cameras.demo.sensor import Sensor
 from core.cameras.demo.things import MAKERS, STRANGER, TAUGHT_KINDS
@@ -123,10 +125,10 @@ class Simulation:
 
     def _draw(self, time_s: float, cast: dict[int, Points]) -> raster.Canvas:
         panels = self._tables[self._swapped(time_s)], self._wall
-        return self._renderer.draw(panels, np.linalg.inv(self.camera_to_table(time_s)), cast)
+        return self._renderer.draw(*panels, np.linalg.inv(self.camera_to_table(time_s)), cast)
 
     def _develop(self, canvas: raster.Canvas, time_s: float) -> Frame:
-        rgb = cv2.cvtColor(canvas.color[..., None].view(np.uint8), cv2.COLOR_RGBA2RGB)
+        rgb = cv2.cvtColor(channels(canvas.color), cv2.COLOR_RGBA2RGB)
         index = round(time_s * RATE)
         depth = self._sensor.measure(canvas, self._random("frame", index))
         return Frame(rgb, depth, self.intrinsics, time_s, index)
@@ -136,7 +138,8 @@ class Simulation:
 
     def _make(self, kind: str, place: int | None) -> _Thing:
         twins_before = self.kinds[: place or 0].count(kind)
-        body = MAKERS[kind](self._random(kind, twins_before))
+        number = list(MAKERS).index(kind) + len(MAKERS) * twins_before
+        body = MAKERS[kind](self._random("shape", number), scheme(self._random("colors"), number))
         points = points_of(body)
         low, high = points.min(axis=0), points.max(axis=0)
         return _Thing(kind, place, body, (low + high) / 2, high - low)

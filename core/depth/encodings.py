@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from core.depth.hha import hha
+from core.depth.metric_normals import metric_normals
 from core.depth.normals import normals
 from core.depth.palettes import gray, jet
 from core.frame import Depth, Intrinsics, Picture
@@ -21,4 +22,5 @@ ENCODINGS = {
     "jet": Encoding(jet, fills_holes=False, title="Jet"),
     "normals": Encoding(normals, fills_holes=True, title="Normals"),
     "hha": Encoding(hha, fills_holes=False, title="HHA"),
+    "metric_normals": Encoding(metric_normals, fills_holes=True, title="Metric normals"),
 }

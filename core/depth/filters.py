@@ -14,12 +14,9 @@ SMOOTHING_SIGMA_PX = 3.0
 SMOOTHING_SIGMA_MM = 15.0
 
 _RADIUS = SMOOTHING_DIAMETER_PX // 2
-_NEIGHBOURS = tuple(
-    (dy, dx)
-    for dy in range(-_RADIUS, _RADIUS + 1)
-    for dx in range(-_RADIUS, _RADIUS + 1)
-    if 0 < dy**2 + dx**2 <= _RADIUS**2
-)
+# One of each pair of neighbours that lie opposite each other, within the filter's disc.
+_DISC = np.argwhere(np.hypot(*np.indices([SMOOTHING_DIAMETER_PX] * 2) - _RADIUS) <= _RADIUS)
+_OPPOSITES = _DISC[: len(_DISC) // 2] - _RADIUS
 # (1 - t/32)^32 stands in for the Gaussian's exp(-t): it is within 0.01, and can be vectorised.
 _SQUARINGS = 5
 _PER_PX2 = 1 / (2**_SQUARINGS * 2 * SMOOTHING_SIGMA_PX**2)
@@ -46,18 +43,26 @@ def _bilateral(padded: Floats, smoothed: Floats, sums: Floats) -> None:
         centres = padded[y + _RADIUS, _RADIUS:]
         for x in range(len(pulls)):
             pulls[x], weights[x] = 0, 1
-        for dy, dx in _NEIGHBOURS:
-            others = padded[y + _RADIUS + dy, _RADIUS + dx :]
+        for pair in range(len(_OPPOSITES)):
+            dy, dx = _OPPOSITES[pair, 0], _OPPOSITES[pair, 1]
+            ahead = padded[y + _RADIUS + dy, _RADIUS + dx :]
+            behind = padded[y + _RADIUS - dy, _RADIUS - dx :]
             closeness = np.float32(1 - (dy * dy + dx * dx) * _PER_PX2)
             for x in range(len(pulls)):
-                step = others[x] - centres[x]
-                weight = max(closeness - step * step * np.float32(_PER_MM2), np.float32(0))
-                for _ in range(_SQUARINGS):
-                    weight *= weight
-                pulls[x] += weight * step
-                weights[x] += weight
+                step, back = ahead[x] - centres[x], behind[x] - centres[x]
+                of_step, of_back = _weight(step, closeness), _weight(back, closeness)
+                pulls[x] += of_step * step + of_back * back
+                weights[x] += of_step + of_back
         for x in range(len(pulls)):
             smoothed[y, x] = centres[x] + pulls[x] / weights[x]
+
+
+@njit(fastmath=True, forceinline=True)
+def _weight(step_mm: np.float32, closeness: np.float32) -> np.float32:
+    weight = max(closeness - step_mm * step_mm * np.float32(_PER_MM2), np.float32(0))
+    for _ in range(_SQUARINGS):
+        weight *= weight
+    return weight
 
 
 def fill_holes(depth: Depth) -> Depth:

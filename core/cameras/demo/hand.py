@@ -11,11 +11,11 @@ _ARM = unit(np.array([0.86, -0.5, -0.1]))  # from the wrist to the elbow
 _FINGER_RADIUS = 0.0088
 # Each digit's bearing from the palm in degrees, the height of its tip, and its thickness.
 _DIGITS = (
-    (-76, 0.042, 1.2),
-    (-124, 0.05, 1.0),
-    (-160, 0.052, 1.0),
-    (164, 0.046, 0.95),
-    (128, 0.03, 0.85),
+    (-74, 0.06, 1.2),
+    (-120, 0.066, 1.0),
+    (-158, 0.068, 1.0),
+    (166, 0.06, 0.95),
+    (130, 0.04, 0.85),
 )
 
 
@@ -36,7 +36,7 @@ def hand(held: Body) -> Body:
 def _girth(held: Body, height: float) -> float:
     """How far the object's main part reaches from its axis, up to this height."""
     if not held:
-        return 0.06
+        return 0.075
     points = points_of(held[:1])
     return float(np.hypot(*points[points[:, 2] <= height, :2].T).max())
 
@@ -44,7 +44,7 @@ def _girth(held: Body, height: float) -> float:
 def _digit(bearing: float, height: float, thickness: float, girth: float) -> Points:
     radius = thickness * _FINGER_RADIUS
     root, knuckle, tip = np.array(
-        [(0.02, -0.016), (girth + 0.03, -0.022), (girth + radius, height)]
+        [(0.02, -0.016), (girth + 0.026, -0.03), (girth + radius, height)]
     )
     steps = np.r_[np.linspace(0, 0.9, 9), 0.94, 0.97, 0.99, 1][:, None]
     out, up = ((1 - steps) ** 2 * root + 2 * steps * (1 - steps) * knuckle + steps**2 * tip).T

@@ -77,7 +77,7 @@ def box(rng: Generator, colors: Scheme) -> Body:
     card = paints.carton(rng, colors, length, width, height)
     top = lathe((1, height - crease), (0.97, height), (0.8, height), (0, height), section=section)
     return (
-        Part(lathe((1, 0), (1, height - crease), section=section), card, 0.15, (0.85, 1.05)),
+        Part(lathe((1, 0), (1, height - crease), section=section), card, 0.15, (0.94, 1.14)),
         Part(top, np.tile(card[0, 0], (2, 2, 1)), 0.15),
     )
 

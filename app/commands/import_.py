@@ -1,0 +1,58 @@
+"""`import`: add a labelled dataset to the project."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from app.camera_options import DepthScaleOption, IntrinsicsOption, calibration_from
+from app.options import ProjectOption
+from app.terminal import progress_bar, say
+
+_SKIPPED_SHOWN = 20
+
+
+def register(cli: typer.Typer) -> None:
+    cli.command("import")(import_)
+
+
+def import_(
+    path: Annotated[
+        Path,
+        typer.Argument(
+            metavar="PATH",
+            help="A Washington Scenes or Object folder, a folder per class, or a COCO export.",
+        ),
+    ],
+    folder: ProjectOption,
+    depth_scale: DepthScaleOption = None,
+    intrinsics: IntrinsicsOption = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Add nothing, and list all that is skipped.")
+    ] = False,
+) -> None:
+    """Add a labelled dataset to the project."""
+    from core.project.names import counted
+    from core.project.project import Project
+    from training.datasets import import_dataset, plan_import, read_dataset
+
+    project = Project(folder)
+    project.revision()  # refuses a damaged project before the dataset is read
+    with progress_bar() as progress:
+        dataset = read_dataset(path, calibration_from(depth_scale, intrinsics), progress)
+        plan = (
+            plan_import(project, dataset) if dry_run else import_dataset(project, dataset, progress)
+        )
+
+    shown = dataset.skipped if dry_run else dataset.skipped[:_SKIPPED_SHOWN]
+    for reason in shown:
+        say(f"Skipped: {reason}")
+    if len(shown) < len(dataset.skipped):
+        say(f"… and {len(dataset.skipped) - len(shown):,} more, which --dry-run lists.")
+    print(plan.found(), *plan.left_out(), sep="\n")
+    if dataset.skipped:
+        print(f"Skipped {counted(len(dataset.skipped), 'unusable item')}.")
+    gains = plan.classes()
+    print(f"{'Would add' if dry_run else 'Added'} {counted(gains.total(), 'sample')}.")
+    for label, count in sorted(gains.items()):
+        print(f"{count:>8,}  {label}")

@@ -1,0 +1,204 @@
+"""Everything that can be asked of a project. Trashed sessions and deleted boxes are left out."""
+
+import json
+import sqlite3
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from core.errors import explain
+from core.frame import Box, Intrinsics
+from core.project.database import Database
+from core.project.folder import SessionFolder
+from core.project.names import class_key
+from core.project.records import ClassInfo, SessionInfo, StoredBox, StoredFrame
+from core.project.settings import Settings
+from core.samples import FrameFiles, Sample
+
+LIVE_BOXES = """boxes
+    JOIN frames ON frames.id = frame_id
+    JOIN sessions ON sessions.id = session_id AND state = 'kept' AND NOT deleted"""
+
+_FILE_COLUMNS = "session_id, number, time, color_suffix, fx, fy, cx, cy"
+_CAPTURE_ORDER = "ORDER BY session_id, number, boxes.id"
+
+
+class Catalog:
+    def __init__(self, folder: Path) -> None:
+        self.folder = Path(folder)
+        self.database = Database(self.folder)
+
+    def revision(self) -> int:
+        """Changes whenever classes, sessions or samples do, in this process or another."""
+        with self._reading() as db:
+            (revision,) = db.execute("SELECT revision FROM project").fetchone()
+            return int(revision)
+
+    def settings(self) -> Settings:
+        with self._reading() as db:
+            (text,) = db.execute("SELECT settings FROM project").fetchone()
+        try:
+            return Settings.model_validate_json(text)
+        except ValidationError as error:
+            raise self.database.damaged(f"settings: {explain(error)}") from error
+
+    def classes(self) -> list[ClassInfo]:
+        """Those that have samples, by name."""
+        with self._reading() as db:
+            rows = db.execute(
+                f"""SELECT min(boxes.id), count(*), count(DISTINCT session_id)
+                FROM {LIVE_BOXES} GROUP BY class_id"""
+            )
+            counts = {first: (samples, sessions) for first, samples, sessions in rows}
+            covers = self._boxes(db, *_among(counts))
+        classes = [
+            ClassInfo(cover.class_id, cover.sample.label, *counts[cover.id], cover.sample)
+            for cover in covers
+        ]
+        return sorted(classes, key=lambda info: class_key(info.name))
+
+    def sessions(self) -> list[SessionInfo]:
+        """Oldest first."""
+        return self._sessions("kept")
+
+    def trash(self) -> list[SessionInfo]:
+        return self._sessions("trashed")
+
+    def samples(self) -> list[Sample]:
+        """In order of capture. A sample's group is its session."""
+        with self._reading() as db:
+            boxes = self._boxes(db, "TRUE")
+        for session_id in {box.session_id for box in boxes}:
+            SessionFolder(self.folder, session_id).refuse_links()
+        return [box.sample for box in boxes]
+
+    def frames(self, session_id: int) -> list[StoredFrame]:
+        """A session's frames in order, with or without boxes."""
+        boxes_of = defaultdict(list)
+        with self._reading() as db:
+            SessionFolder(self.folder, session_id).refuse_links()
+            for box in self._boxes(db, "session_id = ?", session_id):
+                boxes_of[box.frame_id].append(box)
+            rows = db.execute(
+                f"""SELECT id, width, height, {_FILE_COLUMNS} FROM frames
+                WHERE session_id = ? ORDER BY number""",
+                (session_id,),
+            ).fetchall()
+            files = _FileMaker(self.folder)
+            return [
+                StoredFrame(id, files.of(*row), Box(0, 0, width, height), tuple(boxes_of[id]))
+                for id, width, height, *row in rows
+            ]
+
+    def box_keys(self, class_id: int | None = None) -> dict[int, str]:
+        """The sample key of each box id, in order of capture. Cheap enough for a whole gallery."""
+        query = f"""SELECT boxes.id, key FROM {LIVE_BOXES}
+            WHERE class_id = coalesce(?, class_id) {_CAPTURE_ORDER}"""
+        with self._reading() as db:
+            return dict(db.execute(query, (class_id,)))
+
+    def boxes(self, box_ids: Iterable[int]) -> list[StoredBox]:
+        with self._reading() as db:
+            return self._boxes(db, *_among(box_ids))
+
+    def frame_digests(self) -> dict[str, tuple[int, bool]]:
+        """For each stored frame's digest: its session, and whether that is in the trash."""
+        with self._reading() as db:
+            rows = db.execute(
+                """SELECT digest, session_id, state = 'trashed' FROM frames
+                JOIN sessions ON sessions.id = session_id ORDER BY state DESC"""
+            )
+            return {digest: (session_id, bool(trashed)) for digest, session_id, trashed in rows}
+
+    @contextmanager
+    def _reading(self) -> Iterator[sqlite3.Connection]:
+        """SQLite checks types as it writes, so a forged file can still hold any value."""
+        with self.database.reading() as db:
+            try:
+                yield db
+            except (TypeError, ValueError, KeyError) as error:
+                raise self.database.damaged(f"a value is impossible: {error}") from error
+
+    def _sessions(self, state: str) -> list[SessionInfo]:
+        query = """SELECT sessions.id, name, kind, created, count(*),
+                sum((SELECT count(*) FROM boxes WHERE frame_id = frames.id AND NOT deleted)),
+                min(width) = max(width) AND min(height) = max(height) AND min(cx) = max(cx)
+                    AND min(cy) = max(cy) AND cx BETWEEN 0 AND width AND cy BETWEEN 0 AND height
+            FROM sessions JOIN frames ON session_id = sessions.id
+            WHERE state = ? GROUP BY sessions.id ORDER BY sessions.id"""
+        with self._reading() as db:
+            return [
+                SessionInfo(
+                    id,
+                    str(name),
+                    str(kind),
+                    float(created),
+                    frames,
+                    samples,
+                    SessionFolder(self.folder, id).path,
+                    bool(whole),
+                )
+                for id, name, kind, created, frames, samples, whole in db.execute(query, (state,))
+            ]
+
+    def _boxes(self, db: sqlite3.Connection, condition: str, *values: object) -> list[StoredBox]:
+        labels = {id: str(name) for id, name in db.execute("SELECT id, name FROM classes")}
+        groups = {id: f"{name} #{id}" for id, name in db.execute("SELECT id, name FROM sessions")}
+        rows = db.execute(
+            f"""SELECT boxes.id, frame_id, class_id, key, x0, y0, x1, y1, mask, {_FILE_COLUMNS}
+            FROM {LIVE_BOXES} WHERE {condition} {_CAPTURE_ORDER}""",
+            values,
+        ).fetchall()
+        db.rollback()  # writers need not wait while the rows are unpacked
+        files = _FileMaker(self.folder)
+        boxes = []
+        for id, frame_id, class_id, key, x0, y0, x1, y1, mask, session_id, *row in rows:
+            box = Box(int(x0), int(y0), int(x1), int(y1))
+            frame_files = files.of(session_id, *row)
+            stored_mask = None if mask is None else memoryview(mask).tobytes()
+            sample = Sample(
+                str(key), labels[class_id], groups[session_id], frame_files, box, stored_mask
+            )
+            boxes.append(StoredBox(id, frame_id, session_id, class_id, box, sample))
+        return boxes
+
+
+class _FileMaker:
+    """Turns rows into `FrameFiles`, sharing what successive rows have in common."""
+
+    def __init__(self, project_folder: Path) -> None:
+        self._project_folder = project_folder
+        self._folders: dict[int, SessionFolder] = {}
+        self._lenses: dict[tuple[Any, ...], Intrinsics] = {}
+        self._latest: tuple[int, int, FrameFiles] | None = None
+
+    def of(
+        self, session_id: int, number: int, time_s: float, suffix: str | None, *lens: float
+    ) -> FrameFiles:
+        if self._latest and self._latest[:2] == (session_id, number):
+            return self._latest[2]
+        if session_id not in self._folders:
+            self._folders[session_id] = SessionFolder(self._project_folder, session_id)
+        if lens not in self._lenses:
+            self._lenses[lens] = _intrinsics(*lens)
+        folder = self._folders[session_id]
+        color = None if suffix is None else folder.color(number, suffix)
+        files = FrameFiles(
+            color, folder.depth(number), self._lenses[lens], time_s=float(time_s), index=number
+        )
+        self._latest = (session_id, number, files)
+        return files
+
+
+def _intrinsics(fx: float, fy: float, cx: float, cy: float) -> Intrinsics:
+    if not (1 < fx < 1e6 and 1 < fy < 1e6 and abs(cx) < 1e6 and abs(cy) < 1e6):
+        raise ValueError(f"intrinsics {fx}, {fy}, {cx}, {cy}")
+    return Intrinsics(fx, fy, cx, cy)
+
+
+def _among(box_ids: Iterable[int]) -> tuple[str, str]:
+    return "boxes.id IN (SELECT value FROM json_each(?))", json.dumps(list(box_ids))

@@ -1,0 +1,49 @@
+"""Where a project keeps its pictures. Every path is made of numbers, never of stored text."""
+
+import os
+from pathlib import Path
+
+from core.errors import UserError
+
+SESSIONS = "sessions"
+STORED_COLOR_SUFFIXES = (".jpg", ".png")
+
+
+class SessionFolder:
+    """Laid out as a folder of frames, so that it replays as a camera."""
+
+    def __init__(self, project_folder: Path, session_id: int) -> None:
+        self.path = project_folder / SESSIONS / f"{session_id:04d}"
+        self._color = self.path / "color"
+        self._depth = self.path / "depth"
+
+    def color(self, number: int, suffix: str) -> Path:
+        if suffix not in STORED_COLOR_SUFFIXES:
+            raise ValueError(f"{suffix!r} is not a suffix of colour images")
+        return self._color / f"{number:06d}{suffix}"
+
+    def depth(self, number: int) -> Path:
+        return self._depth / f"{number:06d}.png"
+
+    def refuse_links(self) -> None:
+        for path in (self.path.parent, self.path):
+            if path.is_symlink():
+                raise _link_error(path)
+        for folder in (self.path, self._color, self._depth):
+            if folder.is_dir():
+                refuse_links(folder)
+
+
+def refuse_links(folder: Path) -> None:
+    """A link in someone else's project could lead to any file on this machine."""
+    with os.scandir(folder) as entries:
+        for entry in entries:
+            if entry.is_symlink():
+                raise _link_error(Path(entry))
+
+
+def _link_error(path: Path) -> UserError:
+    return UserError(
+        f"{path} is a link, and a project may not reach outside its folder. "
+        "Put the real file or folder in its place."
+    )

@@ -1,0 +1,49 @@
+"""What a project says about its contents."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from core.frame import Box
+from core.samples import FrameFiles, Sample
+
+SessionKind = Literal["taught", "recorded", "imported"]
+
+
+@dataclass(frozen=True)
+class ClassInfo:
+    id: int  # permanent
+    name: str
+    count: int  # of samples
+    sessions: int  # that hold some of them
+    cover: Sample  # the earliest, for a thumbnail
+
+
+@dataclass(frozen=True)
+class SessionInfo:
+    id: int
+    name: str
+    kind: str
+    created: float  # Unix time
+    frames: int
+    samples: int
+    folder: Path
+    replayable: bool  # whole frames of one camera, so that `folder` can be opened as a camera
+
+
+@dataclass(frozen=True, slots=True)
+class StoredBox:
+    id: int
+    frame_id: int
+    session_id: int
+    class_id: int
+    box: Box
+    sample: Sample
+
+
+@dataclass(frozen=True, slots=True)
+class StoredFrame:
+    id: int
+    files: FrameFiles
+    bounds: Box
+    boxes: tuple[StoredBox, ...]

@@ -1,0 +1,99 @@
+"""Adding frames to a session: files first, rows second, so that no row ever lacks its files."""
+
+import dataclasses
+import sqlite3
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Self, TypeVar
+
+from core.cameras.sidecars import append_time, write_camera_file
+from core.errors import UserError
+from core.files import write_atomically
+from core.project.boxes import BoxInserter, NewBox
+from core.project.database import advance_revision
+from core.project.encoded import EncodedFrame
+from core.project.folder import SessionFolder
+from core.project.names import clean_name
+from core.project.project import Project
+from core.project.records import SessionKind
+
+WRITERS = 3  # threads, so that encoding goes on while the disk flushes
+
+Entry = tuple[EncodedFrame, Sequence[NewBox]]
+Source = TypeVar("Source")
+
+
+class SessionWriter:
+    """A session has one writer at a time."""
+
+    def __init__(self, project: Project, session_id: int) -> None:
+        self.session_id = session_id
+        self._database = project.database
+        self._folder = SessionFolder(project.folder, session_id)
+        self._folder.refuse_links()
+
+    @classmethod
+    def start(cls, project: Project, name: str, kind: SessionKind) -> Self:
+        """A new session, which is listed once it has a frame."""
+        project.ensure_created()
+        query = "INSERT INTO sessions VALUES (NULL, ?, ?, ?, 'kept') RETURNING id"
+        row = (clean_name(name), kind, time.time())
+        with project.database.writing() as db:
+            (session_id,) = db.execute(query, row).fetchone()
+            # A database restored from a backup does not know of later sessions. Spare their files.
+            while SessionFolder(project.folder, session_id).path.exists():
+                db.execute("DELETE FROM sessions WHERE id = ?", (session_id,))
+                (session_id,) = db.execute(query, row).fetchone()
+        return cls(project, session_id)
+
+    def append(self, sources: Sequence[Source], encode: Callable[[Source], Entry]) -> None:
+        """When this returns, all of them are safely on disk."""
+        # Asking for the write lock finds a vanished project before any file recreates its folder.
+        with self._database.writing() as db:
+            first = self._next_number(db)
+
+        def write(number: int, source: Source) -> Entry:
+            frame, boxes = encode(source)
+            self._write_files(number, frame)
+            return frame, boxes
+
+        numbers = range(first, first + len(sources))
+        with self._database.explaining("written"), ThreadPoolExecutor(WRITERS, "writer") as pool:
+            entries = list(pool.map(write, numbers, sources))
+            for number, (frame, _) in zip(numbers, entries, strict=True):
+                append_time(self._folder.path, self._folder.depth(number), frame.time_s)
+        with self._database.writing() as db:
+            self._next_number(db)
+            inserter = BoxInserter(db)
+            for number, (frame, boxes) in zip(numbers, entries, strict=True):
+                frame_id = self._insert_frame(db, number, frame)
+                for box in boxes:
+                    inserter.insert(frame_id, box)
+            advance_revision(db)
+
+    def _next_number(self, db: sqlite3.Connection) -> int:
+        row = db.execute(
+            """SELECT (SELECT coalesce(max(number) + 1, 0) FROM frames WHERE session_id = ?1)
+            FROM sessions WHERE id = ?1 AND state = 'kept'""",
+            (self.session_id,),
+        ).fetchone()
+        if row is None:
+            raise UserError("The session was deleted while frames were being added to it.")
+        return row[0]
+
+    def _write_files(self, number: int, frame: EncodedFrame) -> None:
+        if number == 0:
+            write_camera_file(self._folder.path, frame.intrinsics)
+        if frame.color_suffix:
+            write_atomically(self._folder.color(number, frame.color_suffix), frame.color)
+        write_atomically(self._folder.depth(number), frame.depth)
+
+    def _insert_frame(self, db: sqlite3.Connection, number: int, frame: EncodedFrame) -> int:
+        lens = map(float, dataclasses.astuple(frame.intrinsics))
+        place = (self.session_id, number, float(frame.time_s))
+        (frame_id,) = db.execute(
+            "INSERT INTO frames VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
+            (*place, frame.color_suffix, *frame.size, *lens, frame.digest()),
+        ).fetchone()
+        return frame_id

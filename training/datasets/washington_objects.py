@@ -1,0 +1,91 @@
+"""The Washington RGB-D Object layout: crops named class_instance_video_frame, in any folders."""
+
+import re
+from collections import defaultdict
+from pathlib import Path
+from typing import NamedTuple
+
+from core import images
+from core.cameras.camera import Calibration
+from core.cameras.layouts import NOMINAL_RATE, WASHINGTON_INTRINSICS
+from core.errors import UserError
+from core.frame import Intrinsics
+from core.progress import Progress
+from core.samples import MILLIMETRES, FrameFiles
+from training.datasets.dataset import Listing, check_size
+
+MAX_LOCATION_BYTES = 4 << 10
+
+_IMAGE = "|".join(map(re.escape, {*images.COLOR_SUFFIXES, *images.DEPTH_SUFFIXES}))
+_NAME = re.compile(
+    rf"(.+)_(\d{{1,6}})_(\d{{1,6}})_(\d{{1,6}})_(?:(crop|depthcrop|maskcrop)(?:{_IMAGE})|loc\.txt)",
+    re.IGNORECASE,
+)
+_WHOLE = r"\+?(\d{1,4})(?:\.0*)?"
+_SEPARATOR = r"""[\s,;|"']"""
+_CORNER = re.compile(rf"{_SEPARATOR}*{_WHOLE}{_SEPARATOR}+{_WHOLE}{_SEPARATOR}*")
+
+
+class Crop(NamedTuple):
+    label: str
+    instance: int
+    video: int
+    frame: int
+
+
+Crops = dict[Crop, dict[str, Path]]  # each crop's files, by the last word of their names
+
+
+def find_crops(tree: dict[Path, list[str]]) -> Crops:
+    crops: Crops = defaultdict(dict)
+    for folder, names in tree.items():
+        for name in names:
+            if match := _NAME.fullmatch(name):
+                crop = Crop(match[1], int(match[2]), int(match[3]), int(match[4]))
+                crops[crop][(match[5] or "loc").lower()] = folder / name
+    return crops
+
+
+def list_samples(crops: Crops, calibration: Calibration, progress: Progress) -> Listing:
+    has_color = any("crop" in parts for parts in crops.values())
+    listing = Listing("Washington Object" if has_color else "Washington Object, depth only")
+    for done, (crop, parts) in enumerate(sorted(crops.items())):
+        progress("Listing the crops", done, len(crops))
+        try:
+            files = _files(crop, parts, has_color, calibration)
+        except UserError as error:
+            listing.skipped.append(str(error))
+        else:
+            group = f"{crop.label}_{crop.instance}"
+            listing.add(crop.label, group, files, mask=parts.get("maskcrop"))
+    return listing
+
+
+def _files(
+    crop: Crop, parts: dict[str, Path], has_color: bool, calibration: Calibration
+) -> FrameFiles:
+    if "depthcrop" not in parts:
+        raise UserError(f"{parts.get('crop') or min(parts.values())} has no depth crop.")
+    depth = parts["depthcrop"]
+    if has_color and "crop" not in parts:
+        raise UserError(f"{depth} has no colour crop.")
+    camera = calibration.intrinsics or WASHINGTON_INTRINSICS
+    lens = camera.shifted(*read_corner(parts["loc"])) if "loc" in parts else _centred(camera, depth)
+    scale = calibration.depth_scale or MILLIMETRES
+    return FrameFiles(parts.get("crop"), depth, lens, scale, crop.frame / NOMINAL_RATE, crop.frame)
+
+
+def read_corner(path: Path) -> tuple[int, int]:
+    """The crop's left and top in the whole frame, from 0. The file counts from 1."""
+    check_size(path, MAX_LOCATION_BYTES)
+    lines = path.read_text(encoding="utf-8-sig", errors="replace").splitlines()
+    corners = [match for line in lines if (match := _CORNER.fullmatch(line))]
+    if len(corners) != 1:
+        raise UserError(f"{path} should hold one line with the crop's corner, such as 284,239.")
+    return int(corners[0][1]) - 1, int(corners[0][2]) - 1
+
+
+def _centred(camera: Intrinsics, depth: Path) -> Intrinsics:
+    """For a crop whose place is not noted: the dataset's turntable is in the middle of the view."""
+    height, width = images.read_raw_depth(depth).shape
+    return Intrinsics(camera.fx, camera.fy, (width - 1) / 2, (height - 1) / 2)

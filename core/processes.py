@@ -1,6 +1,7 @@
 """Starting one of our own modules as a process, from a checkout or an installation alike."""
 
 import os
+import site
 import sys
 from pathlib import Path
 
@@ -13,6 +14,8 @@ def module_command(module: str, *arguments: object) -> list[str]:
 
 
 def child_environment() -> dict[str, str]:
-    """Our environment, with our packages ahead of any others of the same names."""
+    """Our environment, in which a child finds our packages as this process did."""
+    if _PACKAGES in (Path(folder).resolve() for folder in site.getsitepackages()):
+        return dict(os.environ)
     paths = [str(_PACKAGES), os.environ.get("PYTHONPATH", "")]
     return {**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, paths))}

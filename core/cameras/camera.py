@@ -62,15 +62,18 @@ class Calibration:
     def __post_init__(self) -> None:
         if self.depth_scale is not None and not 0 < self.depth_scale < math.inf:
             raise UserError(f"The depth scale must be a positive number, not {self.depth_scale}.")
-        if (lens := self.intrinsics) and not all(1 < f < math.inf for f in (lens.fx, lens.fy)):
-            raise UserError(
-                f"Focal lengths are in pixels, such as 525, not {lens.fx:g} and {lens.fy:g}."
-            )
+        if lens := self.intrinsics:
+            numbers = (lens.fx, lens.fy, lens.cx, lens.cy)
+            if not (all(map(math.isfinite, numbers)) and min(lens.fx, lens.fy) > 1):
+                given = ",".join(f"{number:g}" for number in numbers)
+                raise UserError(
+                    f"Intrinsics are in pixels, as in 525,525,319.5,239.5, not {given}."
+                )
 
 
 class Camera(Protocol):
     def open(self) -> None:
-        """Start the source, or raise a `UserError` that says how to make it work."""
+        """Start the source. A `UserError`, here or from `read`, says how to make it work."""
 
     def read(self, timeout_s: float) -> Frame:
         """A frame not returned before, or `CameraTimeout`. A live camera gives its newest."""

@@ -68,11 +68,11 @@ def read_camera_file(folder: Path) -> CameraFile:
 
 
 def write_camera_file(
-    folder: Path, intrinsics: Intrinsics, depth_scale: float = MILLIMETRES
+    folder: Path, intrinsics: Intrinsics, depth_scale: float = MILLIMETRES, trusted: bool = True
 ) -> None:
-    """Describe frames whose calibration is known for certain, such as a camera's own."""
+    """A `trusted` scale is one that came from a camera, and is never called implausible."""
     lens = Lens(**dataclasses.asdict(intrinsics))
-    record = CameraFile(depth_scale=depth_scale, intrinsics=lens, trust_depth_scale=True)
+    record = CameraFile(depth_scale=depth_scale, intrinsics=lens, trust_depth_scale=trusted)
     write_atomically(folder / CAMERA_FILE, record.model_dump_json(indent=2).encode())
 
 

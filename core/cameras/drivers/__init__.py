@@ -1,0 +1,7 @@
+"""A module per kind of hardware. Each runs in a child process only, and offers
+
+make_driver(address, settings) -> Camera    not yet open; `address` is what follows "kind:"
+find() -> list[Device]                      what is plugged in; may raise `Unavailable`
+
+A driver may have a `remark`, a sentence for the user about the way in which it is running.
+"""

@@ -1,0 +1,60 @@
+"""A folder of frames as a camera."""
+
+from pathlib import Path
+
+from core.cameras.camera import Calibration, CameraError, EndOfFrames
+from core.cameras.layouts import list_frames
+from core.frame import Frame
+from core.images import DamagedImage
+from core.samples import FrameFiles
+
+
+class Replay:
+    def __init__(self, folder: Path, calibration: Calibration | None = None) -> None:
+        self._folder, self._calibration = folder, calibration
+        self._files: list[FrameFiles] = []
+        self._unpaired: list[str] = []
+        self._damaged: dict[int, str] = {}
+        self._shape: tuple[int, ...] | None = None
+        self._next = 0
+
+    @property
+    def length(self) -> int:
+        return len(self._files)
+
+    @property
+    def skipped(self) -> list[str]:
+        return [*self._unpaired, *self._damaged.values()]
+
+    def open(self) -> None:
+        listing = list_frames(self._folder, self._calibration)
+        self._files, self._unpaired = listing.frames, listing.skipped
+        self._damaged, self._shape, self._next = {}, None, 0
+
+    def read(self, timeout_s: float) -> Frame:
+        while self._next < self.length:
+            files = self._files[self._next]
+            self._next += 1
+            try:
+                return self._of_one_size(files)
+            except DamagedImage as error:
+                self._damaged[files.index] = str(error)
+        if self._damaged and len(self._damaged) == self.length:
+            raise CameraError(f"No frame of {self._folder} can be read. {self._damaged[0]}")
+        raise EndOfFrames
+
+    def seek(self, index: int) -> None:
+        self._next = max(index, 0)
+
+    def close(self) -> None:
+        """No file stays open between frames."""
+
+    def _of_one_size(self, files: FrameFiles) -> Frame:
+        frame = files.load()
+        self._shape = self._shape or frame.depth_mm.shape
+        if frame.depth_mm.shape != self._shape:
+            raise CameraError(
+                f"{files.depth} is {frame.bounds.width}x{frame.bounds.height}, but the frames "
+                f"before it are {self._shape[1]}x{self._shape[0]}. Keep one size in a folder."
+            )
+        return frame

@@ -1,0 +1,77 @@
+"""From the name that a user gives to a camera."""
+
+from pathlib import Path
+
+from core.cameras.camera import Calibration, Camera, CameraError, CameraSettings
+from core.cameras.host.hosted import HostedCamera, HostedRecording
+from core.cameras.host.process import Hardware
+from core.cameras.replay import Replay
+from core.frame import Frame
+
+_CPU_DECODER = {"LIBFREENECT2_PIPELINE": "cpu"}  # libfreenect2's default needs a working OpenGL
+
+HARDWARE = {
+    "realsense": Hardware("RealSense", "core.cameras.drivers.realsense"),
+    "kinect2": Hardware("Kinect v2", "core.cameras.drivers.kinect2", fallback=_CPU_DECODER),
+    "kinect1": Hardware("Kinect v1", "core.cameras.drivers.kinect1"),
+}
+ALIASES = {"kinect": Hardware("Kinect", "core.cameras.drivers.kinect", fallback=_CPU_DECODER)}
+DEMOS = {"demo": "Demo table", "demo:hand": "Demo table with a hand"}
+RECORDING_SUFFIXES = (".bag", ".db3")
+
+_PLAYER = Hardware("RealSense", "core.cameras.drivers.realsense_file", frame_limit_s=15.0)
+_USUAL = CameraSettings()
+
+
+def make_camera(
+    name: str, settings: CameraSettings = _USUAL, calibration: Calibration | None = None
+) -> Camera:
+    """A camera that is not yet open. A folder named like a camera is reached as ./name."""
+    if name.lower() in DEMOS:
+        return _Demo(with_hand=name.lower() != "demo")
+    if hardware := _hardware(name):
+        return HostedCamera(hardware, name.partition(":")[2], settings)
+    path = Path(name).expanduser()
+    if name and path.is_dir():
+        return Replay(path, calibration)
+    if not path.is_file():
+        raise CameraError(
+            f"There is no camera, folder or file called {name!r}. "
+            f"The cameras are {', '.join([*ALIASES, *HARDWARE, *DEMOS])}."
+        )
+    if path.suffix.lower() not in RECORDING_SUFFIXES:
+        raise CameraError(
+            f"{path} is not a {' or '.join(RECORDING_SUFFIXES)} recording. "
+            "To replay images, give the folder that holds them."
+        )
+    return HostedRecording(_PLAYER, str(path.resolve()))
+
+
+def camera_title(name: str) -> str:
+    if hardware := _hardware(name):
+        return f"{hardware.title} {name.partition(':')[2]}".strip()
+    return DEMOS.get(name.lower()) or Path(name).resolve().name or name
+
+
+def _hardware(name: str) -> Hardware | None:
+    return (HARDWARE | ALIASES).get(name.partition(":")[0].lower())
+
+
+class _Demo:
+    """Loads the renderer on opening, which the window does off its own thread."""
+
+    def __init__(self, with_hand: bool) -> None:
+        self._with_hand = with_hand
+
+    def open(self) -> None:
+        from core.cameras.demo import STRANGER, TAUGHT_KINDS, DemoCamera, Simulation
+
+        simulation = Simulation(kinds=TAUGHT_KINDS, held=STRANGER) if self._with_hand else None
+        self._camera = DemoCamera(simulation)
+        self._camera.open()
+
+    def read(self, timeout_s: float) -> Frame:
+        return self._camera.read(timeout_s)
+
+    def close(self) -> None:
+        """There is no device or thread to release."""

@@ -2,11 +2,12 @@
 
 from itertools import pairwise
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, Strict, field_validator, model_validator
 
-from core.models.architecture import Architecture, Record, StreamName
+from core.models.architecture import STREAM_NAMES, Architecture, Record, StreamName
+from core.models.backbones import BACKBONES
 
 PRETRAINED, RANDOM = "pretrained", "random"
 MAX_STAGES = 20
@@ -58,7 +59,7 @@ class Stage(Record):
     @property
     def streams(self) -> tuple[StreamName, ...]:
         """The streams that the stage runs."""
-        return ("color", "depth") if self.trains == "fusion" else (self.trains,)
+        return STREAM_NAMES if self.trains == "fusion" else (self.trains,)
 
     @model_validator(mode="after")
     def _settings_agree(self) -> Self:
@@ -75,9 +76,11 @@ class Weights(Record):
     color: str = Field(PRETRAINED, min_length=1)
     depth: str = Field(PRETRAINED, min_length=1)
 
-    def source(self, stream: StreamName) -> str | Path:
-        named = self.color if stream == "color" else self.depth
-        return named if named in (PRETRAINED, RANDOM) else Path(named)
+    @property
+    def sources(self) -> dict[StreamName, Any]:
+        """As `pretrained_streams` takes them."""
+        named = zip(STREAM_NAMES, (self.color, self.depth), strict=True)
+        return {name: each if each in (PRETRAINED, RANDOM) else Path(each) for name, each in named}
 
 
 class Augmentation(Record):
@@ -105,8 +108,7 @@ class Recipe(Record):
     @field_validator("architecture")
     @classmethod
     def _parts_exist(cls, architecture: Architecture) -> Architecture:
-        from core.depth.encodings import ENCODINGS
-        from core.models.backbones import BACKBONES
+        from core.depth.encodings import ENCODINGS  # slow to import
 
         for key, value, choices in [
             ("color.backbone", architecture.color.backbone, BACKBONES),
@@ -116,6 +118,12 @@ class Recipe(Record):
         ]:
             if value not in choices:
                 raise ValueError(f"{key} is {value!r}, not one of {', '.join(choices)}")
+        for name in STREAM_NAMES:
+            spec = architecture.stream(name)
+            least, step = BACKBONES[spec.backbone].least_size, BACKBONES[spec.backbone].size_step
+            if spec.size < least or spec.size % step:
+                multiple = f" and a multiple of {step}" if step > 1 else ""
+                raise ValueError(f"{name}.size must be at least {least}{multiple}")
         return architecture
 
     @model_validator(mode="after")
@@ -130,8 +138,3 @@ class Recipe(Record):
         if self.mean_image and not trained:
             raise ValueError("mean_image needs stages")
         return self
-
-    def is_shortened_by(self, iterations: int | None) -> bool:
-        return iterations is not None and any(
-            iterations < stage.iterations for stage in self.stages.values()
-        )

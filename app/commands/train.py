@@ -1,0 +1,67 @@
+"""The `train` command: make a new model version from the project's samples."""
+
+from typing import Annotated
+
+import typer
+
+from app.job_options import JobOption, reporting
+from app.options import DeviceOption, JsonOption, ProjectOption
+from app.recipe_options import DepthOnlyOption, IterationsOption, RecipeOption, SetOption
+
+ResumeOption = Annotated[
+    bool, typer.Option("--resume", help="Go on with an interrupted run; on its own, the latest.")
+]
+ClassesOption = Annotated[
+    str | None, typer.Option("--classes", metavar="A,B,...", help="Train on these classes only.")
+]
+NoActivateOption = Annotated[
+    bool, typer.Option("--no-activate", help="Save the model, but keep the active one.")
+]
+
+
+def register(cli: typer.Typer) -> None:
+    cli.command()(train)
+
+
+def train(
+    *,
+    recipe_name: RecipeOption = None,
+    settings: SetOption = None,
+    iterations: IterationsOption = None,
+    resume: ResumeOption = False,
+    classes: ClassesOption = None,
+    depth_only: DepthOnlyOption = False,
+    no_activate: NoActivateOption = False,
+    as_json: JsonOption = False,
+    job: JobOption = None,
+    device: DeviceOption = "auto",
+    folder: ProjectOption,
+) -> None:
+    """Train a model, and make it active unless it validates worse than the active one."""
+    with reporting(job) as reporter:
+        from core.project.project import Project
+        from training.order import Order
+        from training.recipe_files import load_recipe
+        from training.runs import latest_order
+        from training.train import train as train_model
+
+        project = Project(folder)
+        if resume and not (recipe_name or settings or iterations or classes or depth_only):
+            order = latest_order(project)
+        else:
+            order = Order(
+                recipe=load_recipe(recipe_name or "quick", settings or ()),
+                iterations=iterations,
+                classes=tuple(name.strip() for name in (classes or "").split(",") if name.strip()),
+                depth_only=depth_only,
+            )
+        outcome = train_model(
+            project,
+            order,
+            device=device,
+            resume=resume,
+            activate=not no_activate,
+            reporter=reporter,
+        )
+        reporter.conclude(outcome.summary, model_id=outcome.model_id, comparison=outcome.comparison)
+    print(outcome.model_dump_json() if as_json else f"{outcome.summary}\n{outcome.verdict}")

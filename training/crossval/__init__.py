@@ -1,0 +1,1 @@
+"""The ten-split protocol of the Washington RGB-D Object dataset."""

@@ -1,0 +1,131 @@
+"""Running the trials that are still to do, and gathering all that are finished."""
+
+from collections.abc import Sequence
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+
+from core.errors import UserError
+from core.project.project import Project
+from core.samples import Sample
+from training import runs
+from training.crossval.published import PUBLISHED_SAMPLES
+from training.crossval.results import Results, Setup, Summary, Trial
+from training.crossval.splits import Splits, every_fifth_frame, read_splits
+from training.datasets import read_dataset
+from training.fitting import Fitter, score
+from training.holdout import Indices, Split, hold_out
+from training.jobs.reporter import Reporter
+from training.order import Order, digest
+from training.wording import counted
+
+
+def cross_validate(
+    project: Project,
+    data: Path,
+    split_list: Path,
+    order: Order,
+    device: str,
+    reporter: Reporter,
+    *,
+    only: int | None = None,
+    folder: Path | None = None,
+) -> Summary:
+    """With `only`, that trial alone is run and reported."""
+    splits = read_splits(split_list)
+    if only is not None and only not in splits:
+        raise UserError(f"{split_list} has no trial {only}, only {', '.join(map(str, splits))}.")
+    wanted = list(splits) if only is None else [only]
+    dataset = read_dataset(data)
+    samples = order.choose(every_fifth_frame(dataset.samples))
+    for number in wanted:
+        _test_rows(samples, splits, number)
+
+    setup = Setup.of(order.recipe_for(samples), samples, splits, order.iterations)
+    project.ensure_created()
+    default = project.folder / "crossval" / digest(setup.model_dump())
+    results = Results(folder or runs.inside(project, default), setup)
+    notes = _notes(dataset.samples, samples, splits, dataset.skipped)
+    if to_do := [number for number in wanted if number not in results.finished()]:
+        # Its name is the same next time, so that what a killed run leaves is cleared away.
+        scratch = results.folder / f"encoded-{only or 'all'}"
+        with (
+            runs.working_in(scratch),
+            closing(Fitter(project, order, samples, device, scratch, reporter)) as fitter,
+        ):
+            for number in to_do:
+                if number not in results.finished():  # by another process, meanwhile
+                    reporter.progress(f"Trial {number}", 0, 0)
+                    _run_trial(fitter, splits, number, results)
+        notes += fitter.notes
+    finished = results.finished()
+    return Summary(
+        recipe=order.recipe.name,
+        samples=len(samples),
+        trials=[finished[number] for number in wanted],
+        missing=[number for number in splits if number not in finished],
+        shortened=order.is_shortened,
+        folder=results.folder,
+        notes=notes,
+    )
+
+
+def _run_trial(fitter: Fitter, splits: Splits, number: int, results: Results) -> None:
+    samples, test = fitter.samples, _test_rows(fitter.samples, splits, number)
+    train = np.setdiff1d(np.arange(len(samples)), test)
+    # The checkpoint is named by the setup, so that another run in this folder cannot take it up.
+    folder = results.folder / f"running-{number}-{digest(results.setup.model_dump())}"
+    with runs.working_in(folder):
+        tuned = fitter.tune(_for_stages(fitter, train), folder)
+        features = fitter.features(tuned, keeping=False)
+        tested = score(tuned.heads(features, samples, train), features, samples, test)
+        trial = Trial(
+            trial=number,
+            setup=results.setup,
+            train_samples=len(train),
+            test_samples=len(tested.taught),
+            accuracy=tested.accuracy,
+            recall=tested.recall,
+        )
+        results.save(trial)
+
+
+def _for_stages(fitter: Fitter, train: Indices) -> Split:
+    """Stages never see the test instances. One that stops early validates on training ones."""
+    if not any(stage.patience for stage in fitter.recipe.stages.values()):
+        return Split(train, train[:0], "nothing")
+    inner = hold_out([fitter.samples[row] for row in train])
+    return Split(train[inner.train], train[inner.validation], inner.description)
+
+
+def _test_rows(samples: Sequence[Sample], splits: Splits, number: int) -> Indices:
+    is_tested = np.array([sample.group.lower() in splits[number] for sample in samples], bool)
+    taught = {sample.label for sample, tested in zip(samples, is_tested, strict=True) if not tested}
+    if not any(samples[row].label in taught for row in np.flatnonzero(is_tested)):
+        raise UserError(
+            f"Trial {number} has nothing to test: the data has none of its instances, such as "
+            f"{min(splits[number])}, beside another of the same class. Give the Washington "
+            "Object dataset and its testinstance_ids.txt."
+        )
+    return np.flatnonzero(is_tested)
+
+
+def _notes(
+    found: Sequence[Sample], used: Sequence[Sample], splits: Splits, skipped: Sequence[str]
+) -> list[str]:
+    notes = []
+    if len(used) < len(found):
+        notes.append(f"Used every fifth frame: {len(used):,} of {len(found):,}.")
+    if skipped:
+        notes.append(f"Skipped {counted(len(skipped), 'crop')}. {skipped[0]}")
+    listed = {instance for instances in splits.values() for instance in instances}
+    if absent := listed - {sample.group.lower() for sample in used}:
+        notes.append(
+            f"The data lacks {counted(len(absent), 'test instance')}, such as {min(absent)}."
+        )
+    if len(used) < 0.99 * PUBLISHED_SAMPLES:
+        notes.append(
+            "This is not the full dataset, so its scores cannot be compared with the papers'."
+        )
+    return notes

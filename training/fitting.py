@@ -1,0 +1,152 @@
+"""Running any recipe on one split of samples. `train` and `crossval` both come through here."""
+
+import os
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from core.engines.choice import open_engine
+from core.errors import UserError
+from core.images import DamagedImage
+from core.models.heads import Features, Heads, Layer
+from core.models.streams import Streams, pretrained_streams
+from core.progress import Progress
+from core.project.project import Project
+from core.samples import FrameFiles, Sample
+from training.evaluation import Evaluation, evaluate
+from training.features import extract, sample_features
+from training.heads import adopt_heads, fit_heads
+from training.holdout import Indices, Split
+from training.jobs.reporter import Reporter
+from training.order import Order
+from training.wording import counted
+
+if TYPE_CHECKING:
+    from training.trainer.batches import Loader
+
+CHUNK = 64  # frames between reports of progress
+
+
+@dataclass(frozen=True)
+class Tuned:
+    """Streams after a recipe's stages, if it has any."""
+
+    streams: Streams
+    layers: Mapping[str, list[Layer]] = field(default_factory=dict)  # of heads to be adopted
+    stopped_early: bool = False
+
+    def heads(self, features: Features, samples: Sequence[Sample], rows: Indices) -> Heads:
+        chosen, architecture = [samples[row] for row in rows], self.streams.architecture
+        if not self.layers:
+            return fit_heads(features[rows], chosen, architecture)
+        color, depth, fusion = map(self.layers.get, ("color", "depth", "fusion"))
+        return adopt_heads(
+            color=color,
+            depth=depth,
+            fusion=fusion,
+            features=features[rows],
+            samples=chosen,
+            architecture=architecture,
+        )
+
+    def validate(self, features: Features, samples: Sequence[Sample], split: Split) -> Evaluation:
+        """How heads that know only the split's training samples do on the others."""
+        if not len(split.validation):
+            return Evaluation([])
+        return score(
+            self.heads(features, samples, split.train), features, samples, split.validation
+        )
+
+
+class Fitter:
+    """Tunes streams on splits of `.samples`. Without stages, it never imports torch."""
+
+    def __init__(
+        self,
+        project: Project,
+        order: Order,
+        samples: Sequence[Sample],
+        device: str,
+        scratch: Path,
+        reporter: Reporter,
+    ) -> None:
+        self.recipe = recipe = order.recipe_for(samples)
+        self.start = pretrained_streams(
+            recipe.architecture, reporter.progress, recipe.weights.sources
+        )
+        self.notes: list[str] = []  # what the user should know of how it went
+        self._iterations, self._device, self._reporter = order.iterations, device, reporter
+        # The cache goes by a sample's key, which does not tell that its colour was left out.
+        self._cache = None if order.depth_only else project.folder / "cache"
+        self._loader: Loader | None = None
+        self._untuned: Features | None = None
+        if recipe.stages:
+            self.samples, skipped = _readable(samples, reporter.progress)
+            self._loader = self._new_loader(project, scratch)
+        else:
+            engine = open_engine(self.start, device, reporter.progress)
+            found = extract(samples, engine, self._cache, reporter.progress)
+            self.samples, self._untuned, skipped = found.samples, found.features, found.skipped
+        if not self.samples:
+            raise UserError(f"None of the samples can be read. {skipped[0]}")
+        if skipped:
+            self.notes.append(f"Skipped {counted(len(skipped), 'frame')}. {skipped[0]}")
+
+    def tune(self, split: Split, folder: Path) -> Tuned:
+        """`folder` takes the checkpoint, which is resumed if it is there, and the new weights."""
+        if self._loader is None:
+            return Tuned(self.start)
+
+        from training.trainer.tuning import plan_run, tune
+
+        run = plan_run(self._loader, split, self._iterations, folder, self._reporter)
+        return Tuned(*tune(self.start, run))
+
+    def features(self, tuned: Tuned, keeping: bool) -> Features:
+        """Of every sample. Streams that will not be kept are neither compiled nor cached."""
+        if self._untuned is not None:
+            return self._untuned
+        progress = self._reporter.progress
+        engine = open_engine(tuned.streams, self._device, progress, exact=not keeping)
+        return sample_features(self.samples, engine, self._cache if keeping else None, progress)
+
+    def close(self) -> None:
+        if self._loader:
+            self._loader.close()
+
+    def _new_loader(self, project: Project, scratch: Path) -> "Loader":
+        from training.noise import project_bank
+        from training.trainer.batches import Loader
+        from training.trainer.hardware import Hardware
+
+        hardware, bank = Hardware.choose(self._device), None
+        if self.recipe.augmentation.noise:
+            bank = project_bank(project, self._reporter.progress)
+            self.notes.append(f"Noise patterns: {bank.source[0].lower()}{bank.source[1:]}")
+        return Loader(self.recipe, self.samples, bank, hardware, scratch)
+
+
+def score(heads: Heads, features: Features, samples: Sequence[Sample], rows: Indices) -> Evaluation:
+    return evaluate(heads, features[rows], [samples[row] for row in rows])
+
+
+def _readable(samples: Sequence[Sample], progress: Progress) -> tuple[list[Sample], list[str]]:
+    """A damaged frame is found now, and not hours into a stage."""
+
+    def damage(files: FrameFiles) -> str | None:
+        try:
+            files.load()
+        except DamagedImage as error:
+            return str(error)
+        return None
+
+    frames, damaged = list(dict.fromkeys(sample.files for sample in samples)), {}
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        for start in range(0, len(frames), CHUNK):
+            progress("Checking the frames", start, len(frames))
+            chunk = frames[start : start + CHUNK]
+            causes = zip(chunk, pool.map(damage, chunk), strict=True)
+            damaged |= {files: cause for files, cause in causes if cause}
+    return [each for each in samples if each.files not in damaged], list(damaged.values())

@@ -1,0 +1,154 @@
+"""Making a model version: hold out, train, validate, fit on everything, save and perhaps activate."""
+
+from collections.abc import Sequence
+from contextlib import closing
+
+import numpy as np
+
+from core.errors import UserError
+from core.models.architecture import Record
+from core.models.model import Model, ModelCard, Validation
+from core.models.store import ModelStore
+from core.progress import Progress
+from core.project.project import Project
+from core.samples import Sample
+from training import runs
+from training.comparison import compare, is_worse
+from training.evaluation import Evaluation, percent
+from training.fitting import Fitter
+from training.holdout import Split, hold_out
+from training.jobs.reporter import Comparison, Reporter
+from training.learner import activate_keeping_classes
+from training.order import Order
+from training.wording import counted
+
+
+class Outcome(Record):
+    model_id: int
+    activated: bool
+    validation: Validation | None
+    comparison: Comparison | None
+    shortened: bool
+    summary: str  # what was trained, and how well it did
+    verdict: str  # whether it became active, and why
+
+
+def train(
+    project: Project,
+    order: Order,
+    *,
+    device: str = "auto",
+    resume: bool = False,
+    activate: bool = True,
+    reporter: Reporter | None = None,
+) -> Outcome:
+    """Nothing about the active model changes until the very last step."""
+    reporter = reporter or Reporter()
+    everything = project.samples()
+    if not everything:
+        raise UserError(
+            f"{project.folder} has no classes to train on. Teach an object in the window, "
+            "or add samples with the record or import command."
+        )
+    order.choose(everything)  # an absent class is refused before an earlier run is cleared away
+    store, folder = ModelStore(project), runs.run_folder(project, order)
+    with runs.working_in(folder):
+        earlier = runs.begun_with(folder, everything) if resume else None
+        if earlier is None:
+            runs.begin(folder, order, everything)
+        samples = earlier or everything
+        with closing(
+            Fitter(project, order, order.choose(samples), device, folder, reporter)
+        ) as fitter:
+            split = hold_out(fitter.samples)
+            tuned = fitter.tune(split, folder)
+        features = fitter.features(tuned, keeping=True)
+
+        reporter.progress("Validating", 0, 0)
+        validated = tuned.validate(features, fitter.samples, split)
+        by_key = {sample.key: sample for sample in samples}
+        whole = [by_key[sample.key] for sample in fitter.samples]  # with any colour left out
+        comparison = compare(validated, project, whole, split, device, reporter.progress)
+
+        reporter.progress("Fitting the heads to all the samples", 0, 0)
+        model = store.save(
+            tuned.streams,
+            tuned.heads(features, fitter.samples, np.arange(len(fitter.samples))),
+            recipe=order.recipe.name,
+            samples=fitter.samples,
+            validation=_validation(validated, split),
+            shortened=order.is_shortened or tuned.stopped_early,
+        )
+
+    activated = activate and not (comparison and is_worse(comparison))
+    verdict = _verdict(comparison, activated, store.active_id(), model.card.id)
+    if activated:
+        verdict += _activate(store, model, order, samples, device, reporter.progress)
+    resumed = ["It went on from an interrupted run."] if earlier else []
+    return Outcome(
+        model_id=model.card.id,
+        activated=activated,
+        validation=model.card.validation,
+        comparison=comparison,
+        shortened=model.card.shortened,
+        summary="\n".join([_summary(model.card), *resumed, *fitter.notes]),
+        verdict=verdict,
+    )
+
+
+def _validation(validated: Evaluation, split: Split) -> Validation | None:
+    if not validated.verdicts:
+        return None
+    count = len(validated.verdicts)
+    return Validation(accuracy=validated.accuracy, samples=count, split=split.description)
+
+
+def _activate(
+    store: ModelStore,
+    model: Model,
+    order: Order,
+    begun_with: Sequence[Sample],
+    device: str,
+    progress: Progress,
+) -> str:
+    """Make the model active, with anything that was taught while it trained."""
+    project, model_id = store.project, model.card.id
+    if order.classes or order.depth_only or project.samples() == list(begun_with):
+        store.activate(model_id)
+        return ""
+    active = activate_keeping_classes(project, model_id, device, progress)
+    return "" if active == model_id else f" With what was taught meanwhile, it is model {active}."
+
+
+def _summary(card: ModelCard) -> str:
+    classes = counted(len(card.classes), "class", "classes")
+    made = (
+        f"Model {card.id} ({card.recipe}{', shortened' if card.shortened else ''}) learnt "
+        f"{classes} from {counted(card.samples, 'sample')}."
+    )
+    if card.validation is None:
+        return f"{made} They are too few to validate it."
+    fused, color, depth = (
+        percent(card.validation.accuracy[each]) for each in ("fused", "color", "depth")
+    )
+    return (
+        f"{made}\nValidation: fused {fused}, colour {color}, depth {depth}, on "
+        f"{counted(card.validation.samples, 'sample')}: {card.validation.split}."
+    )
+
+
+def _verdict(comparison: Comparison | None, activated: bool, active: int | None, new: int) -> str:
+    if active is None:
+        grounds = ""
+    elif comparison is None:
+        grounds = f"There is no data that neither it nor model {active} has learnt from. "
+    else:
+        grounds = (
+            f"It validates {'worse' if is_worse(comparison) else 'no worse'} than model {active}: "
+            f"{percent(comparison.new['fused'])} against {percent(comparison.active['fused'])} on "
+            f"{counted(comparison.samples, 'sample')} that neither learnt from. "
+        )
+    if activated:
+        return f"{grounds}Model {new} is now active."
+    stays = "" if active is None else f"Model {active} stays active. "
+    return f"{grounds}{stays}To use the new one, run: models use {new}"

@@ -1,0 +1,1 @@
+"""Back-propagation, stage by stage. Start reading at stages.py."""

@@ -1,0 +1,67 @@
+"""Each sample's encoded picture, made once and kept on disk so that memory stays bounded."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from itertools import groupby
+from os import cpu_count
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from core.frame import Floats, Frame, Picture
+from core.models.architecture import StreamName, StreamSpec
+from core.models.inputs import canvas
+from core.progress import Progress
+from core.samples import Sample
+
+CHUNK = 128  # samples in memory at once
+
+
+@dataclass(frozen=True)
+class Canvases:
+    """Row n of the file is sample n's canvas. It is read, not mapped: no page stays resident."""
+
+    path: Path
+    shape: tuple[int, ...]
+
+    def read_into(self, pictures: NDArray[np.uint8], rows: Iterable[int]) -> None:
+        with self.path.open("rb", buffering=0) as file:
+            for picture, row in zip(pictures, rows, strict=True):
+                file.seek(int(row) * picture.nbytes)
+                file.readinto(picture.data)
+
+    def mean(self, rows: NDArray[np.intp]) -> Floats:
+        total = np.zeros(self.shape, np.uint64)
+        pictures = np.empty((CHUNK, *total.shape), np.uint8)
+        for start in range(0, len(rows), CHUNK):
+            chunk = rows[start : start + CHUNK]
+            self.read_into(pictures[: len(chunk)], chunk)
+            total += pictures[: len(chunk)].sum(axis=0, dtype=np.uint32)
+        return (total[..., :3] / len(rows)).astype(np.float32)
+
+
+def encode_all(
+    samples: Sequence[Sample], stream: StreamName, spec: StreamSpec, path: Path, progress: Progress
+) -> Canvases:
+    def encode(of_one_frame: list[Sample]) -> list[Picture]:
+        frame = frame_for(stream, of_one_frame[0])
+        return [canvas(frame, sample.region(frame), spec) for sample in of_one_frame]
+
+    path.unlink(missing_ok=True)  # left by a run that was killed
+    with path.open("xb") as file, ThreadPoolExecutor(cpu_count()) as pool:
+        for start in range(0, len(samples), CHUNK):
+            progress(f"Encoding the {stream} samples", start, len(samples))
+            for pictures in pool.map(encode, _by_frame(samples[start : start + CHUNK])):
+                file.writelines(picture.tobytes() for picture in pictures)
+    return Canvases(path, encode([samples[0]])[0].shape)
+
+
+def frame_for(stream: StreamName, sample: Sample) -> Frame:
+    """The sample's frame, without decoding colour that the stream will not see."""
+    return (sample.files if stream == "color" else replace(sample.files, color=None)).load()
+
+
+def _by_frame(samples: Sequence[Sample]) -> Iterator[list[Sample]]:
+    return (list(group) for _, group in groupby(samples, key=lambda sample: sample.files))

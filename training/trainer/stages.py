@@ -1,0 +1,208 @@
+"""The staged training of Eitel et al., section III-B, which every recipe runs through.
+
+1. The colour stream learns with a new softmax classifier on top (III-B.1).
+2. The depth stream does the same, on noisy samples if the recipe asks (III-C).
+3. Their last layers are joined and the fusion network learns (III-B.2).
+
+A recipe may order these differently, repeat one or leave some out: Aakerberg et al. train depth
+twice, and `finetune` leaves fusion to the closed-form heads.
+"""
+
+import math
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch.nn.functional import cross_entropy
+
+from core.errors import UserError
+from core.models.network import load_stream
+from core.models.streams import Streams
+from training.jobs.reporter import Reporter
+from training.recipe import Recipe, Stage
+from training.trainer.batches import Batch, Examples, Loader
+from training.trainer.checkpoint import Checkpoint, Position, State
+from training.trainer.hardware import Hardware
+from training.trainer.network import TwoStreamNetwork
+from training.trainer.schedule import learning_rate
+
+VALIDATIONS_PER_STAGE = 8
+POINTS_PER_STAGE = 200  # on the curves; each makes the CPU wait for the GPU
+
+
+@dataclass(frozen=True)
+class Run:
+    recipe: Recipe  # with the length of each stage settled
+    loader: Loader
+    train: Examples
+    validation: Examples  # may be empty
+    checkpoint: Checkpoint
+    reporter: Reporter
+
+
+def new_network(start: Streams, run: Run) -> TwoStreamNetwork:
+    """Streams copied from ImageNet networks, under randomly initialised classifiers."""
+    recipe = run.recipe
+    torch.manual_seed(recipe.seed)
+    used = sorted({name for stage in recipe.stages.values() for name in stage.streams})
+    streams = {name: load_stream(start, name) for name in used}
+    if recipe.mean_image:  # Aakerberg, section 4
+        for name, stream in streams.items():
+            canvases = run.loader.encode(name, run.reporter.progress)
+            stream.subtract_mean_image(canvases.mean(run.train.rows))
+    return TwoStreamNetwork(streams, run.train.labels.max() + 1, recipe.fusion_units)
+
+
+def train_stages(network: TwoStreamNetwork, run: Run) -> bool:
+    """Train from where the checkpoint left off. False if the user stopped it before the end."""
+    state = run.checkpoint.restore(network)
+    network.to(run.loader.hardware.device, memory_format=torch.channels_last)
+    for name, stage in list(run.recipe.stages.items())[state.position.stage :]:
+        for stream in stage.streams:
+            run.loader.encode(stream, run.reporter.progress)
+        if not _train_stage(network, name, stage, state, run):
+            return False
+        state = State(Position(stage=state.position.stage + 1))
+    return True
+
+
+def _train_stage(
+    network: TwoStreamNetwork, name: str, stage: Stage, state: State, run: Run
+) -> bool:
+    position, reporter, hardware = state.position, run.reporter, run.loader.hardware
+    # Both papers freeze the streams for fusion; with layers = "all" they learn jointly.
+    learning = network.unfreeze(stage)
+    network.start_learning()
+    optimizer = new_optimizer(stage, learning, state)
+    scaler = hardware.loss_scaler()
+    recent: list[torch.Tensor] = []
+    stopped = False
+    train, validation = (run.loader.suited_to(stage, each) for each in (run.train, run.validation))
+    with closing(run.loader.training(stage, position, train)) as batches:
+        for batch in batches:
+            reporter.progress(f"Training: {name}", position.step, stage.iterations)
+            torch.manual_seed(_dropout_seed(run.recipe, position))
+            for group in optimizer.param_groups:
+                group["lr"] = learning_rate(stage, position.step)
+            recent.append(update(network, stage, batch, optimizer, scaler, hardware))
+            position.step += 1
+
+            stopped = reporter.should_stop_early()
+            saving = run.checkpoint.is_due() and position.step < stage.iterations
+            if stopped or saving or _is_one_of(POINTS_PER_STAGE, position, stage):
+                loss, accuracy = torch.stack(recent).mean(dim=0).tolist()
+                recent.clear()
+                _check_finite(loss, name, position)
+                reporter.point(name, position.step, loss=loss, accuracy=accuracy)
+
+            if len(validation.rows) and (stopped or _validates(position, stage)):
+                loss, accuracy = _validate(network, stage, validation, run.loader)
+                _check_finite(loss, name, position)
+                reporter.point(name, position.step, validation_accuracy=accuracy)
+                _remember_if_best(loss, learning, state)
+            if stopped or position.validations_since_best == stage.patience:
+                break
+
+            if saving:
+                state.optimizer = optimizer.state_dict()["state"]
+                run.checkpoint.save(network, state)
+
+    # The papers use their last weights; stopping early, by rule or by request, keeps the best.
+    if stopped or stage.patience:
+        network.load_state_dict(state.best, strict=False)
+    _check_finite(sum(each.detach().sum().item() for each in learning.values()), name, position)
+    return not stopped
+
+
+def new_optimizer(
+    stage: Stage, learning: dict[str, torch.nn.Parameter], state: State
+) -> torch.optim.Optimizer:
+    settings = {"lr": stage.learning_rate, "weight_decay": stage.weight_decay, "fused": True}
+    optimizer: torch.optim.Optimizer
+    if stage.optimizer == "sgd":
+        optimizer = torch.optim.SGD(learning.values(), momentum=stage.momentum, **settings)
+    else:
+        optimizer = torch.optim.AdamW(learning.values(), betas=(stage.momentum, 0.999), **settings)
+    optimizer.load_state_dict(optimizer.state_dict() | {"state": state.optimizer})
+    return optimizer
+
+
+def update(
+    network: TwoStreamNetwork,
+    stage: Stage,
+    batch: Batch,
+    optimizer: torch.optim.Optimizer,
+    scaler: torch.amp.GradScaler,
+    hardware: Hardware,
+) -> torch.Tensor:
+    """One step down the negative log likelihood. Returns the batch's loss and accuracy."""
+    totals = []
+    for part in _parts(batch, stage.accumulate):
+        with hardware.mixed_precision():
+            totals.append(_loss_and_hits(network(stage.trains, part.pictures), part.labels))
+        scaler.scale(totals[-1][0] / stage.batch_size).backward()
+    scaler.step(optimizer)
+    scaler.update()
+    optimizer.zero_grad()
+    return torch.stack(totals).detach().sum(dim=0) / stage.batch_size
+
+
+def _validate(
+    network: TwoStreamNetwork, stage: Stage, validation: Examples, loader: Loader
+) -> tuple[float, float]:
+    network.eval()
+    totals = []
+    with torch.no_grad(), loader.hardware.mixed_precision():
+        for batch in loader.validation(stage, validation):
+            totals.append(_loss_and_hits(network(stage.trains, batch.pictures), batch.labels))
+    network.start_learning()
+    loss, accuracy = (torch.stack(totals).sum(dim=0) / len(validation.rows)).tolist()
+    return loss, accuracy
+
+
+def _loss_and_hits(logits: torch.Tensor, labels: torch.Tensor) -> torch.Tensor:
+    loss = cross_entropy(logits.float(), labels, reduction="sum")
+    return torch.stack([loss, (logits.argmax(dim=1) == labels).sum()])
+
+
+def _parts(batch: Batch, count: int) -> Iterator[Batch]:
+    size = len(batch.labels) // count
+    for start in range(0, len(batch.labels), size):
+        part = slice(start, start + size)
+        yield Batch({name: each[part] for name, each in batch.pictures.items()}, batch.labels[part])
+
+
+def _remember_if_best(loss: float, learning: dict[str, torch.nn.Parameter], state: State) -> None:
+    position = state.position
+    position.validations_since_best += 1
+    if position.best_loss is None or loss < position.best_loss:
+        position.best_loss, position.validations_since_best = loss, 0
+        state.best = {name: each.detach().clone() for name, each in learning.items()}
+
+
+def _is_one_of(count: int, position: Position, stage: Stage) -> bool:
+    """True at up to `count` evenly spread steps of the stage, of which its last is one."""
+    gap = math.ceil(stage.iterations / count)
+    return position.step % gap == 0 or position.step == stage.iterations
+
+
+def _validates(position: Position, stage: Stage) -> bool:
+    count = min(VALIDATIONS_PER_STAGE, math.ceil(stage.iterations / 20))
+    return _is_one_of(count, position, stage)
+
+
+def _dropout_seed(recipe: Recipe, position: Position) -> int:
+    return int(
+        np.random.default_rng((recipe.seed, position.stage, position.step, 3)).integers(2**63)
+    )
+
+
+def _check_finite(value: float, name: str, position: Position) -> None:
+    if not math.isfinite(value):
+        raise UserError(
+            f"Training diverged: the loss was no longer a number (NaN) by iteration "
+            f"{position.step} of the stage {name}. Lower stages.{name}.learning_rate, to a tenth "
+            "for a start, and train again. The active model is unchanged."
+        )

@@ -3,17 +3,12 @@
 from collections import Counter, defaultdict
 from collections.abc import Container, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
+from core.frame import Floats
+from core.models.heads import Features, Heads
 from core.project.names import class_key
 from core.samples import Sample
-
-if TYPE_CHECKING:
-    from core.engines.engine import Features
-    from core.models.heads import Heads
 
 Accuracy = dict[str, float | None]  # by "fused", "color" and "depth"
 
@@ -151,8 +146,8 @@ class Evaluation:
 
 
 def evaluate(
-    heads: "Heads",
-    features: "Features",
+    heads: Heads,
+    features: Features,
     samples: Sequence[Sample],
     *,
     strictness: float = 0.5,
@@ -162,7 +157,7 @@ def evaluate(
     scores = heads.scores(features)
     spelling = {class_key(name): name for name in heads.classes}
 
-    def best(probabilities: NDArray[np.float32]) -> list[str]:
+    def best(probabilities: Floats) -> list[str]:
         return [heads.classes[index] for index in probabilities.argmax(axis=1)]
 
     fused, color, depth = best(scores.fused), best(scores.color), best(scores.depth)

@@ -55,7 +55,7 @@ class JobsIndicator(QToolButton):
     def _pending(self) -> list[Job]:
         """Those that want attention, the most pressing first."""
         ongoing = [job for job in self._jobs if job.state.ongoing]
-        unseen = [job for job in self._jobs if not (job.state.ongoing or job.seen)]
+        unseen = [job for job in self._jobs if job.wants_attention]
         return ongoing + unseen[::-1]
 
     def _show(self) -> None:

@@ -56,6 +56,11 @@ class FigureTable(QTableWidget):
             for column, cell in enumerate(cells):
                 self.setItem(row, column, self._item(cell, column))
 
+    def fit_height(self) -> None:
+        """Be exactly as tall as the rows."""
+        content = self.horizontalHeader().sizeHint().height() + self.verticalHeader().length()
+        self.setFixedHeight(content + 2 * self.frameWidth())
+
     def _item(self, cell: str | Bar, column: int) -> QTableWidgetItem:
         item = QTableWidgetItem()
         if isinstance(cell, Bar):

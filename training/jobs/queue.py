@@ -63,6 +63,12 @@ class Job:
         return status.activity + (f", {status.done / status.total:.0%}" if status.total else "")
 
     @property
+    def wants_attention(self) -> bool:
+        """It has ended with a model to judge or a problem to read, and nobody has looked yet."""
+        routine = self.state.ongoing or (self.state.succeeded and self.request.command == "noise")
+        return not (routine or self.seen)
+
+    @property
     def resumable(self) -> bool:
         return self.request.command == "train" and not (self.state.ongoing or self.state.succeeded)
 

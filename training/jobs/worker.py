@@ -87,7 +87,8 @@ class JobReporter(Reporter):
 
     def end(self, state: JobState, message: str) -> None:
         self._update(state=state, message=message, seconds_left=None)
-        self._folder.spare.unlink(missing_ok=True)
+        for spent in (self._folder.spare, self._folder.cancel_flag, self._folder.stop_flag):
+            spent.unlink(missing_ok=True)
         write_record(self._folder.status, self._status)
 
     def _seconds_left(self, now: float, done: int, total: int) -> float | None:
@@ -109,6 +110,8 @@ def working_as_job(path: Path) -> Iterator[Reporter]:
         with explaining_shortages(), _enforcing_cancel(folder, reporter):
             write_record(folder.owner, Owner(pid=os.getpid()))
             write_atomically(folder.spare, os.urandom(SPARE_BYTES))
+            if folder.points.is_symlink():
+                raise UserError(f"{folder.points} is a link. Give the job a new folder.")
             _wait_for_turn(folder)
             reporter.progress("Starting", 0, 0)
             yield reporter

@@ -1,0 +1,70 @@
+"""The `evaluate` command: score a model on labelled datasets."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from app.camera_options import DepthScaleOption, IntrinsicsOption, calibration_from
+from app.job_options import reporting
+from app.options import DeviceOption, JsonOption, ModelOption, ProjectOption
+from app.terminal import say
+
+if TYPE_CHECKING:
+    from training.report import Report
+
+PathsArgument = Annotated[
+    list[Path],
+    typer.Argument(metavar="PATH...", help="Labelled datasets, in any layout that `import` reads."),
+]
+ReportOption = Annotated[
+    Path | None,
+    typer.Option("--report", metavar="DIR", help="Also write an HTML report, with JSON and CSV."),
+]
+
+
+def register(cli: typer.Typer) -> None:
+    cli.command()(evaluate)
+
+
+def evaluate(
+    *,
+    paths: PathsArgument,
+    as_json: JsonOption = False,
+    report_folder: ReportOption = None,
+    model_id: ModelOption = None,
+    depth_scale: DepthScaleOption = None,
+    intrinsics: IntrinsicsOption = None,
+    device: DeviceOption = "auto",
+    folder: ProjectOption,
+) -> None:
+    """Score the active model on labelled datasets."""
+    from core.models.store import ModelStore
+    from core.project.project import Project
+    from training.evaluation_runs import Material, dataset_material, report_on
+
+    project = Project(folder)
+    calibration = calibration_from(depth_scale, intrinsics)
+    model = ModelStore(project).load(model_id)
+    with reporting(None) as reporter:
+        datasets = (dataset_material(path, calibration, reporter.progress) for path in paths)
+        report = report_on(project, model, sum(datasets, Material()), device, reporter.progress)
+    print(json.dumps(report.as_json()) if as_json else _table(report))
+    for caution in report.cautions:
+        say(caution)
+    if report_folder:
+        from training.report_files import write_report
+
+        say(f"Wrote {write_report(report, report_folder)}")
+
+
+def _table(report: "Report") -> str:
+    from training.evaluation import percent
+
+    lines = [f"{report.title} on {report.split}", ""]
+    lines += [f"{title:<18}{value:>7}  {count}" for title, value, count in report.figures]
+    if classes := report.evaluation.classes:
+        lines += ["", " Recall  Samples  Class"]
+        lines += [f"{percent(each.recall):>7}  {each.size:>7,}  {each.name}" for each in classes]
+    return "\n".join(lines)

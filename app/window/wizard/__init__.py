@@ -1,0 +1,1 @@
+"""The training wizard: data, recipe, noise, progress and results."""

@@ -1,0 +1,116 @@
+"""The first page: what there is to learn from, and what is held out to check the result."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from PySide6.QtWidgets import QVBoxLayout, QWizardPage
+
+from app.window.tables import Bar, FigureTable
+from app.window.tasks import Task
+from app.window.widgets import heading, plain_label
+from app.window.wizard.plan import Plan
+from core.project.names import class_key, counted
+from core.project.project import Project
+from core.samples import Sample
+from training.holdout import hold_out
+from training.wording import shortened
+
+NOTABLE_IMBALANCE = 3
+
+
+@dataclass(frozen=True)
+class Census:
+    samples: Sequence[Sample]
+    sizes: Counter[str]
+    groups: dict[str, set[str]]
+    held_out: Counter[str]
+    split: str
+
+
+class DataPage(QWizardPage):
+    def __init__(self, plan: Plan) -> None:
+        super().__init__()
+        self._plan = plan
+        self.setTitle("Your data")
+        self.summary = heading("")
+        self.notes = plain_label(wrap=True)
+        self.table = FigureTable(["Class", "Samples", "", "Sessions", "Held out"], [1, 3, 4])
+        layout = QVBoxLayout(self)
+        for widget in (self.summary, self.notes, self.table):
+            layout.addWidget(widget)
+
+    def initializePage(self) -> None:
+        project = self._plan.project
+        self._plan.samples = ()
+        self.summary.setText("Counting the samples…")
+        task = Task(lambda _: _take_census(project), self)
+        task.succeeded.connect(self._show)
+        task.failed.connect(self._show_failure)
+
+    def isComplete(self) -> bool:
+        return bool(self._plan.samples)
+
+    def _show_failure(self, message: str) -> None:
+        self.summary.setText("The project cannot be read")
+        self.notes.setText(message)
+
+    def _show(self, census: Census | None) -> None:
+        if census is None:
+            self.summary.setText("There is nothing to train on yet")
+            self.notes.setText(
+                "Close this wizard, click an object in the picture and hold Teach while you turn "
+                "it. Or import a labelled dataset."
+            )
+            self.table.set_rows([])
+            return
+        self._plan.samples = census.samples
+        sizes = census.sizes
+        self.summary.setText(
+            f"{counted(len(census.samples), 'sample')} of {counted(len(sizes), 'class')}"
+        )
+        self.notes.setText("\n".join(_notes(census)))
+        largest = max(sizes.values())
+        self.table.set_rows(
+            [
+                (
+                    name,
+                    f"{sizes[name]:,}",
+                    Bar(sizes[name] / largest),
+                    f"{len(census.groups[name]):,}",
+                    f"{census.held_out[name]:,}",
+                )
+                for name in sorted(sizes, key=class_key)
+            ]
+        )
+        self.completeChanged.emit()
+
+
+def _take_census(project: Project) -> Census | None:
+    samples = project.samples()
+    if not samples:
+        return None
+    split = hold_out(samples)
+    groups = defaultdict(set)
+    for sample in samples:
+        groups[sample.label].add(sample.group)
+    sizes = Counter(sample.label for sample in samples)
+    held_out = Counter(samples[index].label for index in split.validation)
+    return Census(samples, sizes, groups, held_out, split.description)
+
+
+def _notes(census: Census) -> list[str]:
+    held_out = census.held_out.total()
+    notes = [
+        f"{held_out:,} are held out to check the result: {census.split}."
+        if held_out
+        else "There are too few to hold any out, so the result cannot be checked."
+    ]
+    ranked = census.sizes.most_common()
+    (most, largest), (least, smallest) = ranked[0], ranked[-1]
+    if largest >= NOTABLE_IMBALANCE * smallest:
+        notes.append(
+            f"The classes are uneven: “{shortened(most)}” has {largest / smallest:.0f} times the "
+            f"samples of “{shortened(least)}”. More views of the small classes will help most."
+        )
+    return notes

@@ -1,0 +1,33 @@
+"""Keeping a page up to date with one job."""
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from training.jobs.queue import Job, JobQueue
+
+POLL_MS = 300
+
+
+class JobWatcher(QObject):
+    looked = Signal()  # `job` is fresh, and None if the job has been removed
+
+    def __init__(self, queue: JobQueue, parent: QObject) -> None:
+        super().__init__(parent)
+        self.job: Job | None = None
+        self._queue = queue
+        self._timer = QTimer(self, interval=POLL_MS)
+        self._timer.timeout.connect(self.look)
+
+    def watch(self, job: Job | None) -> None:
+        self.job = job
+        self.keep_looking()
+        self.look()
+
+    def keep_looking(self) -> None:
+        """Look at least once more, even if the job has ended."""
+        self._timer.start()
+
+    def look(self) -> None:
+        self.job = self._queue.find(self.job.id) if self.job else None
+        if not (self.job and self.job.state.ongoing):
+            self._timer.stop()
+        self.looked.emit()

@@ -1,0 +1,43 @@
+"""What the wizard's pages share."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from core.project.project import Project
+from core.samples import Sample
+from training.jobs.queue import Job, JobQueue
+from training.noise import PROBABILITY, bank_path
+from training.recipe import Recipe
+from training.recipe_files import changed, dump_recipe
+
+
+@dataclass
+class Plan:
+    """Each page fills in its part for the pages after it."""
+
+    project: Project
+    device: str
+    queue: JobQueue
+    samples: Sequence[Sample] = ()
+    _recipe: Recipe | None = None
+    use_noise: bool = False
+    job: Job | None = None
+
+    @property
+    def recipe(self) -> Recipe:
+        assert self._recipe, "the recipe page comes first"
+        return self._recipe
+
+    @recipe.setter
+    def recipe(self, recipe: Recipe) -> None:
+        self._recipe = recipe
+
+    def start(self) -> Job:
+        """Queue the training, behind a job that builds the noise patterns if there are none."""
+        chance = (self.recipe.augmentation.noise or PROBABILITY) if self.use_noise else 0.0
+        recipe = changed(self.recipe, {"augmentation": {"noise": chance}})
+        if self.use_noise and not bank_path(self.project).exists():
+            ongoing = [job.request.command for job in self.queue.jobs() if job.state.ongoing]
+            if "noise" not in ongoing:
+                self.queue.build_noise([])
+        return self.queue.train(dump_recipe(recipe), f"Training ({recipe.name})", self.device)

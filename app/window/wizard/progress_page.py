@@ -1,0 +1,187 @@
+"""The fourth page: a job as it runs, and how it ended."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import (
+    QHBoxLayout,
+    QPlainTextEdit,
+    QProgressBar,
+    QPushButton,
+    QVBoxLayout,
+    QWizardPage,
+)
+
+from app.window.tasks import Task, run_task, show_progress
+from app.window.theme import icon
+from app.window.widgets import ElidedLabel, confirm, embolden, plain_label
+from app.window.wizard.curves import CurvesView
+from app.window.wizard.job_watcher import JobWatcher
+from app.window.wizard.plan import Plan
+from training.jobs.curves import CurveReader
+from training.jobs.folder import JobState
+from training.jobs.queue import Job
+from training.wording import duration, shortened
+
+UNTOUCHED = "The active model is untouched."
+
+
+class ProgressPage(QWizardPage):
+    restart_requested = Signal()
+
+    def __init__(self, plan: Plan) -> None:
+        super().__init__()
+        self._plan = plan
+        self._points: CurveReader | None = None
+        self._watcher = JobWatcher(plan.queue, self)
+        self._watcher.looked.connect(self._show)
+        self.setTitle("Progress")
+
+        self.headline = ElidedLabel()
+        embolden(self.headline)
+        self.bar = QProgressBar(textVisible=False)
+        self.explanation = plain_label(wrap=True)
+        self.curves = CurvesView()
+        self.log = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
+        self.stop_button = _button("flag-checkered", "&Stop early", "Keep the best model so far.")
+        self.cancel_button = _button("cancel", "Cancel &job", "End the job and make no model.")
+        self.resume_button = _button("play", "&Resume", "Carry on from the last checkpoint.")
+        self.restart_button = _button("restart", "Start &over", "Go back to the first page.")
+        self.log_button = _button("text-box-outline", "&Log", "What the job's process printed.")
+        self.log_button.setCheckable(True)
+        self.stop_button.clicked.connect(self._stop_early)
+        self.cancel_button.clicked.connect(self._ask_to_cancel)
+        self.resume_button.clicked.connect(self._check_and_resume)
+        self.restart_button.clicked.connect(self.restart_requested)
+        self.log_button.toggled.connect(self._watcher.look)
+
+        buttons = QHBoxLayout()
+        for button in (self.stop_button, self.cancel_button, self.resume_button):
+            buttons.addWidget(button)
+        buttons.addWidget(self.restart_button)
+        buttons.addStretch()
+        buttons.addWidget(self.log_button)
+        layout = QVBoxLayout(self)
+        for widget in (self.headline, self.bar, self.explanation):
+            layout.addWidget(widget)
+        layout.addWidget(self.curves, 100)
+        layout.addWidget(self.log, 100)
+        layout.addStretch(1)
+        layout.addLayout(buttons)
+
+    def initializePage(self) -> None:
+        plan = self._plan
+        self._follow(plan.job)
+        if plan.job is None:
+            self.headline.setText("Starting")
+            self.restart_button.hide()
+            task = Task(lambda _: plan.start(), self)
+            task.succeeded.connect(self._follow)
+            task.failed.connect(self._show_refusal)
+
+    def isComplete(self) -> bool:
+        return self._plan.job is not None and self._plan.job.state.succeeded
+
+    def nextId(self) -> int:
+        job = self._plan.job
+        return -1 if job and job.request.command == "noise" else super().nextId()
+
+    def _follow(self, job: Job | None) -> None:
+        self._points = CurveReader(self._plan.queue.folder(job.id).points) if job else None
+        self.curves.show_stages({})
+        self._watcher.watch(job)
+
+    def _show_refusal(self, message: str) -> None:
+        self.headline.setText("The job could not be started")
+        self.explanation.setText(message)
+        self.restart_button.show()
+
+    def _show(self) -> None:
+        job = self._plan.job = self._watcher.job
+        if self._points and self._points.catch_up():
+            self.curves.show_stages(self._points.stages)
+            self._watcher.keep_looking()
+        self.headline.setText(_headline(job) if job else "This job has been removed")
+        self.explanation.setText(_explanation(job) if job else "")
+        self._show_controls(job)
+        if job and job.state.ongoing:
+            show_progress(self.bar, min(job.status.done, job.status.total), job.status.total)
+        elif job and not job.seen and self.isVisible():
+            self._plan.queue.mark_seen(job)
+        if job and self.log_button.isChecked():
+            self._show_log(job)
+        self.completeChanged.emit()
+
+    def _show_controls(self, job: Job | None) -> None:
+        ongoing = bool(job and job.state.ongoing)
+        has_curves = bool(self._points and self._points.stages)
+        self.bar.setVisible(ongoing)
+        self.curves.setVisible(has_curves and not self.log_button.isChecked())
+        self.log.setVisible(self.log_button.isChecked())
+        self.stop_button.setVisible(ongoing)
+        self.cancel_button.setVisible(ongoing)
+        self.resume_button.setVisible(bool(job and job.resumable))
+        self.restart_button.setVisible(not ongoing)
+        if job:
+            running = job.state is JobState.RUNNING and not (job.stopping or job.cancelling)
+            self.stop_button.setEnabled(running and has_curves)
+            self.cancel_button.setEnabled(not job.cancelling)
+
+    def _show_log(self, job: Job) -> None:
+        text = self._plan.queue.log_tail(job) or "The job has printed nothing."
+        if text != self.log.toPlainText():
+            self.log.setPlainText(text)
+
+    def _stop_early(self) -> None:
+        if self._plan.job:
+            self._plan.queue.stop_early(self._plan.job)
+            self._watcher.look()
+
+    def _ask_to_cancel(self) -> None:
+        confirm(self, "End this job without a result?", "End the job", self._cancel)
+
+    def _cancel(self) -> None:
+        if self._plan.job:
+            self._plan.queue.cancel(self._plan.job)
+            self._watcher.look()
+
+    def _check_and_resume(self) -> None:
+        job, queue = self._plan.job, self._plan.queue
+        if job is None:
+            return
+
+        def resume() -> None:
+            task = run_task(self, lambda _: queue.resume(job), self._follow)
+            self._disable_resume_during(task)
+
+        def ask(files: list[str]) -> None:
+            if files:
+                listed = "\n".join(shortened(file, 300) for file in files)
+                confirm(self, f"This job reads weights from:\n{listed}", "Resume", resume)
+            else:
+                resume()
+
+        self._disable_resume_during(run_task(self, lambda _: queue.weights_files(job), ask))
+
+    def _disable_resume_during(self, task: Task) -> None:
+        self.resume_button.setEnabled(False)
+        task.finished.connect(lambda: self.resume_button.setEnabled(True))
+
+
+def _button(glyph: str, text: str, tooltip: str) -> QPushButton:
+    return QPushButton(icon(glyph), text, toolTip=tooltip, autoDefault=False)
+
+
+def _headline(job: Job) -> str:
+    left = job.status.seconds_left
+    timed = job.state is JobState.RUNNING and not job.cancelling
+    return job.standing + (f", about {duration(left)} left" if timed and left else "")
+
+
+def _explanation(job: Job) -> str:
+    if job.state.succeeded:
+        return shortened(job.status.message, 600)
+    if not job.state.ongoing:
+        return f"{shortened(job.status.message, 600)} {UNTOUCHED}".strip()
+    if job.stopping:
+        return "Stopping early. The best model so far is being finished and saved."
+    wait = "It starts when the jobs before it have ended. " * (job.state is JobState.QUEUED)
+    return f"{wait}You can close this wizard, or FusionSight itself: the job goes on."

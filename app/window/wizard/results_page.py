@@ -1,0 +1,192 @@
+"""The last page: the new model beside the active one, and the choice between them."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QHBoxLayout, QPushButton, QVBoxLayout, QWizardPage
+
+from app.window.evaluation_dialog import EvaluationDialog, with_dataset
+from app.window.file_dialogs import ask_folder
+from app.window.tables import FigureTable
+from app.window.tasks import run_task, run_with_dialog
+from app.window.theme import SPACING, icon
+from app.window.widgets import confirm, heading, plain_label
+from app.window.wizard.plan import Plan
+from core.errors import UserError
+from core.models.model import ModelCard
+from core.models.store import ModelStore
+from core.project.names import counted
+from core.project.project import Project
+from training.evaluation import Accuracy, percent
+from training.evaluation_runs import Material, compare_with_active, own_material
+from training.jobs.reporter import Comparison
+from training.report import STREAM_TITLES
+from training.wording import shortened
+
+NO_FAIR_DATA = (
+    "There is no data that neither model trained on, so they cannot be compared fairly. "
+    "Record another session, or compare them on a labelled dataset."
+)
+KEPT = "Classes taught since the job began are kept, and the Models list can take you back."
+
+
+class ResultsPage(QWizardPage):
+    chosen = Signal(int)
+
+    def __init__(self, plan: Plan) -> None:
+        super().__init__()
+        self._plan = plan
+        self._card: ModelCard | None = None
+        self._active_id: int | None = None
+        self._comparison: Comparison | None = None
+        self.setTitle("Results")
+
+        self.verdict = heading("", 1.15)
+        self.table = FigureTable(["Accuracy", "New model", "Active model", "Change"], [1, 2, 3])
+        self.table.horizontalHeader().setDefaultSectionSize(140)
+        self.basis = plain_label(wrap=True)
+        self.notes = plain_label(wrap=True, muted=True)
+        self.compare_button = QPushButton(icon("compare-horizontal"), "Compare on a &dataset…")
+        self.compare_button.clicked.connect(
+            lambda: ask_folder(self, "A labelled dataset", self.compare_on)
+        )
+        self.evaluate_button = QPushButton(icon("chart-box-outline"), "&Evaluate in detail…")
+        self.evaluate_button.clicked.connect(self._evaluate)
+        self.use_button = QPushButton(icon("check"), "&Use this model")
+        self.use_button.clicked.connect(self._ask_to_use)
+
+        buttons = QHBoxLayout()
+        for button in (self.use_button, self.compare_button, self.evaluate_button):
+            button.setAutoDefault(False)
+            buttons.addWidget(button)
+        buttons.insertStretch(1)
+        layout = QVBoxLayout(self)
+        layout.setSpacing(2 * SPACING)
+        for widget in (self.verdict, self.table, self.basis):
+            layout.addWidget(widget)
+        layout.addLayout(buttons)
+        layout.addWidget(self.notes)
+        layout.addStretch()
+
+    def initializePage(self) -> None:
+        assert self._plan.job, "the progress page comes first"
+        status = self._plan.job.status
+        self._card, self._comparison = None, status.comparison
+        self._show()
+        self.verdict.setText("Reading the results…")
+        task = run_task(self, lambda _: _look_up(self._plan.project, status.model_id), self._begin)
+        task.failed.connect(self.verdict.clear)
+
+    def compare_on(self, folder: Path) -> None:
+        with_dataset(self, folder, self._compare)
+
+    def _begin(self, found: tuple[ModelCard, int | None]) -> None:
+        self._card, self._active_id = found
+        self._show()
+        if self._has_rival() and not self._comparison:
+            project = self._plan.project
+            run_task(self, lambda _: own_material(project), self._compare)
+
+    def _has_rival(self) -> bool:
+        return self._card is not None and self._active_id not in (None, self._card.id)
+
+    def _compare(self, material: Material) -> None:
+        if self._card:
+            plan = self._plan
+            work = partial(compare_with_active, plan.project, self._card.id, material, plan.device)
+            run_with_dialog(self, "Comparing the models", work, self._take_comparison)
+
+    def _take_comparison(self, comparison: Comparison | None) -> None:
+        self._comparison = comparison or self._comparison
+        self._show()
+        if comparison is None and self._comparison:
+            self.notes.setText("That dataset has nothing that both know and neither trained on.")
+
+    def _show(self) -> None:
+        card, comparison = self._card, self._comparison
+        self.use_button.setEnabled(card is not None and card.id != self._active_id)
+        self.evaluate_button.setEnabled(card is not None)
+        self.compare_button.setEnabled(self._has_rival())
+        if card is None:
+            self.table.hide()
+            self.basis.clear()
+            self.notes.clear()
+            return
+        self.verdict.setText(self._verdict(card))
+        self.notes.setText("Shortened run: training was cut short.\n" * card.shortened + KEPT)
+        if comparison:
+            self._show_scores(comparison.new, comparison.active)
+            self.basis.setText(self._basis_of(comparison))
+        else:
+            self._show_scores(card.validation.accuracy if card.validation else {}, {})
+            self.basis.setText(_own_basis(card) + f"\n\n{NO_FAIR_DATA}" * self._has_rival())
+
+    def _verdict(self, card: ModelCard) -> str:
+        if card.id == self._active_id:
+            return f"Model {card.id} is the active model"
+        gain = self._gain()
+        if gain is None:
+            return f"Model {card.id} is ready"
+        how = "better than" if gain > 0 else "worse than" if gain < 0 else "the same as"
+        return f"Model {card.id} scores {how} the active model"
+
+    def _gain(self) -> float | None:
+        comparison = self._comparison
+        return _change(comparison.new, comparison.active, "fused") if comparison else None
+
+    def _basis_of(self, comparison: Comparison) -> str:
+        basis = (
+            f"Both were scored on {counted(comparison.samples, 'sample')} that neither trained "
+            f"on: {shortened(comparison.split, 400)}."
+        )
+        if comparison.active_id != self._active_id:
+            basis += f"\n\n“Active” is model {comparison.active_id}, as it was then."
+        return basis
+
+    def _show_scores(self, new: Accuracy, active: Accuracy) -> None:
+        rows = []
+        for stream, title in STREAM_TITLES.items():
+            change = _change(new, active, stream)
+            points = "–" if change is None else f"{100 * change:+.1f} points"
+            rows.append((title, percent(new.get(stream)), percent(active.get(stream)), points))
+        self.table.set_rows(rows)
+        self.table.fit_height()
+        self.table.setVisible(bool(new))
+
+    def _ask_to_use(self) -> None:
+        if self._card is None:
+            return
+        use: Callable[[], None] = partial(self.chosen.emit, self._card.id)
+        if (self._gain() or 0) < 0:
+            confirm(self, "This model scored worse than the active one.", "Use it anyway", use)
+        else:
+            use()
+
+    def _evaluate(self) -> None:
+        if self._card:
+            dialog = EvaluationDialog(self._plan.project, self._plan.device, self, self._card.id)
+            dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+            dialog.open()
+
+
+def _look_up(project: Project, model_id: int | None) -> tuple[ModelCard, int | None]:
+    """The job's model, and the id of the active one."""
+    store = ModelStore(project)
+    for card in store.cards():
+        if card.id == model_id:
+            return card, store.active_id()
+    raise UserError("The model that this job made is no longer in the project.")
+
+
+def _change(new: Accuracy, active: Accuracy, stream: str) -> float | None:
+    after, before = new.get(stream), active.get(stream)
+    return None if after is None or before is None else after - before
+
+
+def _own_basis(card: ModelCard) -> str:
+    if card.validation is None:
+        return "There were too few samples to hold any out, so the model has no score."
+    held_out = counted(card.validation.samples, "held-out sample")
+    return f"Scored on {held_out}: {shortened(card.validation.split, 400)}."

@@ -10,7 +10,7 @@ from core.progress import Progress
 from core.project.project import Project
 from core.samples import Sample
 from training.evaluation import Accuracy, Evaluation, Verdict
-from training.features import sample_features
+from training.features import feature_cache, sample_features
 from training.fitting import Tuned, score
 from training.holdout import Split
 from training.jobs.reporter import Comparison
@@ -37,7 +37,7 @@ def compare(
     if not fair.any():
         return None
     engine = open_engine(active.streams, device, progress)
-    features = sample_features(samples, engine, project.folder / "cache", progress)
+    features = sample_features(samples, engine, feature_cache(project), progress)
     heads = active.heads
     if not heads.adopted:
         heads = Tuned(active.streams).heads(features, samples, split.train)

@@ -16,7 +16,7 @@ from core.progress import Progress
 from core.project.project import Project
 from core.samples import FrameFiles, Sample
 from training.evaluation import Evaluation, evaluate
-from training.features import extract, sample_features
+from training.features import extract, feature_cache, sample_features
 from training.heads import adopt_heads, fit_heads
 from training.holdout import Indices, Split
 from training.jobs.reporter import Reporter
@@ -79,7 +79,7 @@ class Fitter:
         self.notes: list[str] = []  # what the user should know of how it went
         self._iterations, self._device, self._reporter = order.iterations, device, reporter
         # The cache goes by a sample's key, which does not tell that its colour was left out.
-        self._cache = None if order.depth_only else project.folder / "cache"
+        self._cache = None if order.depth_only else feature_cache(project)
         self._loader: Loader | None = None
         self._untuned: Features | None = None
         if recipe.stages:

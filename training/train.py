@@ -1,4 +1,4 @@
-"""Making a model version: hold out, train, validate, fit on everything, save and perhaps activate."""
+"""Making a model version: hold out, train, validate, fit on everything, save and activate."""
 
 from collections.abc import Sequence
 from contextlib import closing

@@ -47,7 +47,7 @@ class Setup(Record):
         ]
         return cls(
             recipe=digest([settings, weights]),
-            data=digest(sorted(map(_identity, samples))),
+            data=digest(sorted((each.key, each.group, bool(each.files.color)) for each in samples)),
             splits=digest({trial: sorted(instances) for trial, instances in splits.items()}),
             seed=recipe.seed,
             iterations=iterations,
@@ -135,9 +135,3 @@ class Summary:
     def _scores(self) -> list[tuple[str, list[float]]]:
         scores = {name: [trial.accuracy.get(name) for trial in self.trials] for name in STREAMS}
         return [(name, [each for each in scores[name] if each is not None]) for name in STREAMS]
-
-
-def _identity(sample: Sample) -> str:
-    paths = [sample.files.depth, sample.files.color, sample.mask]
-    sizes = [path.stat().st_size if isinstance(path, Path) else 0 for path in paths]
-    return f"{sample.files.depth.name} {sample.label} {sample.box} {sizes}"

@@ -37,8 +37,8 @@ def cross_validate(
     if only is not None and only not in splits:
         raise UserError(f"{split_list} has no trial {only}, only {', '.join(map(str, splits))}.")
     wanted = list(splits) if only is None else [only]
-    dataset = read_dataset(data)
-    samples = order.choose(every_fifth_frame(dataset.samples))
+    dataset = read_dataset(data, progress=reporter.progress, select=every_fifth_frame)
+    samples = order.choose(dataset.samples)
     for number in wanted:
         _test_rows(samples, splits, number)
 
@@ -46,7 +46,7 @@ def cross_validate(
     project.ensure_created()
     default = project.folder / "crossval" / digest(setup.model_dump())
     results = Results(folder or runs.inside(project, default), setup)
-    notes = _notes(dataset.samples, samples, splits, dataset.skipped)
+    notes = _notes(samples, splits, dataset.skipped)
     if to_do := [number for number in wanted if number not in results.finished()]:
         # Its name is the same next time, so that what a killed run leaves is cleared away.
         scratch = results.folder / f"encoded-{only or 'all'}"
@@ -112,11 +112,9 @@ def _test_rows(samples: Sequence[Sample], splits: Splits, number: int) -> Indice
 
 
 def _notes(
-    found: Sequence[Sample], used: Sequence[Sample], splits: Splits, skipped: Sequence[str]
+    used: Sequence[Sample], splits: Splits, skipped: Sequence[str]
 ) -> list[str]:
     notes = []
-    if len(used) < len(found):
-        notes.append(f"Used every fifth frame: {len(used):,} of {len(found):,}.")
     if skipped:
         notes.append(f"Skipped {counted(len(skipped), 'crop')}. {skipped[0]}")
     listed = {instance for instances in splits.values() for instance in instances}

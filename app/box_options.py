@@ -1,0 +1,22 @@
+"""Boxes as they are typed on the command line."""
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from core.frame import Box
+
+
+def parse_box(text: str) -> "Box":
+    from core.errors import UserError
+    from core.frame import Box
+
+    try:
+        left, top, right, bottom = map(int, text.replace(",", " ").split())
+    except ValueError as error:
+        raise UserError(
+            f"--box takes four whole numbers, such as 200,150,330,280, not {text!r}."
+        ) from error
+    box = Box(left, top, right, bottom)
+    if not box.area:
+        raise UserError(f"--box {text} is empty or inverted. The order is left,top,right,bottom.")
+    return box

@@ -1,0 +1,43 @@
+"""`export`: write the labels or the model for other tools."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from app.options import ModelOption, ProjectOption
+from app.terminal import progress_bar
+
+
+def register(cli: typer.Typer) -> None:
+    cli.command()(export)
+
+
+def export(
+    kind: Annotated[Literal["coco", "yolo", "onnx"], typer.Argument(metavar="coco|yolo|onnx")],
+    out: Annotated[
+        Path, typer.Argument(metavar="OUT", help="A new or empty folder; for onnx, a file.")
+    ],
+    folder: ProjectOption,
+    model_id: ModelOption = None,
+) -> None:
+    """Write the labels, or the model, for other tools."""
+    from core.project.project import Project
+
+    project = Project(folder)
+    with progress_bar() as progress:
+        if kind == "onnx":
+            from core.models.store import ModelStore
+
+            model = ModelStore(project).load(model_id)
+            progress("Converting the networks", 0, 0)
+            from core.models.onnx_export import export_onnx
+
+            export_onnx(model, out)
+            summary = f"Wrote model {model.card.id} to {out}."
+        else:
+            from training.exports import export_coco, export_yolo
+
+            write = export_coco if kind == "coco" else export_yolo
+            summary = write(project, out, progress).summary()
+    print(summary)

@@ -1,0 +1,59 @@
+"""`record`: save a labelled session without the window."""
+
+from typing import Annotated
+
+import typer
+
+from app.box_options import parse_box
+from app.camera_options import CameraOption, DepthScaleOption, IntrinsicsOption, calibration_from
+from app.options import ProjectOption
+from app.terminal import progress_bar, say
+
+
+def register(cli: typer.Typer) -> None:
+    cli.command()(record)
+
+
+def record(
+    camera: CameraOption,
+    labels: Annotated[
+        list[str],
+        typer.Option("--label", metavar="NAME", help="The object's class: one, or one per --box."),
+    ],
+    folder: ProjectOption,
+    boxes: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--box",
+            metavar="L,T,R,B",
+            help="An object in the first frame, which is then followed. May be repeated. "
+            "Default: the object nearest to the middle.",
+        ),
+    ] = None,
+    frames: Annotated[
+        int | None,
+        typer.Option("--frames", metavar="N", min=1, help="Stop after N. Default: at Ctrl-C."),
+    ] = None,
+    depth_scale: DepthScaleOption = None,
+    intrinsics: IntrinsicsOption = None,
+) -> None:
+    """Record a labelled session."""
+    from app.recording import record_session
+    from core.cameras.sources import make_camera
+    from core.errors import UserError
+    from core.project.names import clean_name
+    from core.project.project import Project
+
+    drawn = [parse_box(text) for text in boxes or ()]
+    if len(labels) not in (1, len(drawn)):
+        raise UserError("Give one --label, or one for each --box.")
+    names = [clean_name(label) for label in labels]
+    project = Project(folder)
+    source = make_camera(
+        camera, project.settings().camera, calibration_from(depth_scale, intrinsics)
+    )
+    with progress_bar() as progress:
+        outcome = record_session(project, source, names, drawn, frames, progress, say)
+    print(outcome.summary)
+    if outcome.error:
+        raise UserError(outcome.error)

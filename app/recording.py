@@ -1,0 +1,111 @@
+"""The loop behind `record`."""
+
+import signal
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from itertools import chain, cycle, islice
+from typing import NamedTuple
+
+from core.cameras import stream
+from core.cameras.camera import Camera, Recording
+from core.errors import UserError
+from core.frame import Box, Frame
+from core.progress import Progress
+from core.project.following import LabelledBoxes, central_object
+from core.project.names import MAX_NAME_LENGTH, counted
+from core.project.project import Project
+from core.project.recorder import Recorder
+
+STATUS_EVERY_S = 5
+
+
+class Outcome(NamedTuple):
+    summary: str
+    error: str | None
+
+
+def record_session(
+    project: Project,
+    camera: Camera,
+    labels: Sequence[str],
+    boxes: Sequence[Box],
+    limit: int | None,
+    progress: Progress,
+    say: Callable[[str], object],
+) -> Outcome:
+    is_live = not isinstance(camera, Recording)
+    with closing(stream.frames(camera, say)) as source, _stop_requests() as stop:
+        frames = _until(stop, source)
+        if (first := next(frames, None)) is None:
+            raise UserError("The camera gave no frame, so nothing was recorded.")
+        boxes = boxes or [central_object(first, project.settings().scene)]
+        follower = LabelledBoxes(first, list(zip(cycle(labels), boxes, strict=False)))
+        recorder = Recorder(project, ", ".join(dict.fromkeys(labels))[:MAX_NAME_LENGTH])
+        tally = _Tally(recorder, len(boxes), say)
+        try:
+            for done, frame in enumerate(islice(chain([first], frames), limit), start=1):
+                labelled = follower.locate(frame)
+                recorder.add(frame, labelled, wait=not is_live)
+                tally.note(frame, len(labelled), is_live)
+                progress("Recording; Ctrl-C stops", done, limit or 0)
+                if recorder.status().error:
+                    break
+        finally:
+            status = recorder.stop()
+    sessions = (
+        [] if status.error else [s for s in project.sessions() if s.id == recorder.session_id]
+    )
+    places = "".join(f"\n{counted(s.samples, 'sample')} in {s.folder}" for s in sessions)
+    return Outcome(tally.line() + places, status.error)
+
+
+class _Tally:
+    """Tells the user how the recording goes."""
+
+    def __init__(self, recorder: Recorder, objects: int, say: Callable[[str], object]) -> None:
+        self._recorder, self._say = recorder, say
+        self._objects = self._in_view = objects
+        self._noted = self._index = self._missed = 0
+        self._next_report_s = STATUS_EVERY_S
+
+    def note(self, frame: Frame, in_view: int, is_live: bool) -> None:
+        # A live camera does not wait. The gap after the first frame is start-up, not loss.
+        if is_live and self._noted > 1:
+            self._missed += max(frame.index - self._index - 1, 0)
+        self._noted, self._index = self._noted + 1, frame.index
+        if in_view != self._in_view:
+            self._in_view = in_view
+            self._say(f"Frame {self._noted}: following {in_view} of {self._objects}.")
+        if self._recorder.status().elapsed_s >= self._next_report_s:
+            self._next_report_s += STATUS_EVERY_S
+            self._say(self.line())
+
+    def line(self) -> str:
+        status = self._recorder.status()
+        free = "" if status.free_bytes is None else f", {status.free_bytes / 1e9:.1f} GB free"
+        return (
+            f"{status.elapsed_s:.0f} s: {counted(status.saved, 'frame')} saved, "
+            f"{status.dropped + self._missed:,} dropped{free}"
+        )
+
+
+def _until(stop: threading.Event, source: Iterator[Frame | None]) -> Iterator[Frame]:
+    for frame in source:
+        if stop.is_set():
+            return
+        if frame is not None:
+            yield frame
+
+
+@contextmanager
+def _stop_requests() -> Iterator[threading.Event]:
+    """Ctrl-C is how a recording normally ends, so it is no error."""
+    stop = threading.Event()
+    numbers = (signal.SIGINT, signal.SIGTERM)
+    previous = [signal.signal(number, lambda *_: stop.set()) for number in numbers]
+    try:
+        yield stop
+    finally:
+        for number, handler in zip(numbers, previous, strict=True):
+            signal.signal(number, handler)

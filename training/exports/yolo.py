@@ -1,0 +1,74 @@
+"""YOLO: data.yaml, and images/, labels/ and depth/, each split into train/ and val/."""
+
+import json
+from pathlib import Path
+
+from core.errors import UserError
+from core.frame import Box
+from core.progress import Progress, quietly
+from core.project.project import Project
+from core.project.records import StoredFrame
+from training.exports.frames import (
+    Exported,
+    class_names,
+    copy,
+    labelled_frames,
+    missing_file,
+    new_folder,
+    stem,
+)
+from training.holdout import hold_out
+
+
+def export_yolo(project: Project, folder: Path, progress: Progress = quietly) -> Exported:
+    frames, skipped = [], []
+    for frame in labelled_frames(project):
+        if problem := missing_file(frame):
+            skipped.append(problem)
+        elif frame.files.color is None:
+            skipped.append(f"{frame.files.depth} has no colour image.")
+        else:
+            frames.append(frame)
+    if not frames:
+        raise UserError(f"No frame can be exported for YOLO. {skipped[0]}")
+    names = class_names(frames)
+    numbers = {class_id: number for number, class_id in enumerate(names)}
+    held_out = _held_out(frames)
+    with new_folder(folder) as scratch:
+        for done, frame in enumerate(frames):
+            progress("Writing YOLO", done, len(frames))
+            _write_frame(frame, numbers, scratch, "val" if frame.id in held_out else "train")
+        text = _description(list(names.values()), "val" if held_out else "train")
+        (scratch / "data.yaml").write_text(text, encoding="utf-8")
+    return Exported(folder, len(frames), sum(len(frame.boxes) for frame in frames), skipped)
+
+
+def _held_out(frames: list[StoredFrame]) -> set[int]:
+    """The frames whose every box is one that training would validate on."""
+    boxes = [box for frame in frames for box in frame.boxes]
+    split = hold_out([box.sample for box in boxes])
+    return {boxes[row].frame_id for row in split.validation} - {
+        boxes[row].frame_id for row in split.train
+    }
+
+
+def _write_frame(frame: StoredFrame, numbers: dict[int, int], folder: Path, part: str) -> None:
+    for kind, source in (("images", frame.files.color), ("depth", frame.files.depth)):
+        if source:
+            copy(source, folder / kind / part / f"{stem(frame)}{source.suffix}")
+    labels = folder / "labels" / part / f"{stem(frame)}.txt"
+    labels.parent.mkdir(parents=True, exist_ok=True)
+    lines = [f"{numbers[b.class_id]} {_fractions(b.box, frame.bounds)}\n" for b in frame.boxes]
+    labels.write_text("".join(lines), encoding="ascii")
+
+
+def _fractions(box: Box, bounds: Box) -> str:
+    x, y = (box.left + box.right) / 2 / bounds.width, (box.top + box.bottom) / 2 / bounds.height
+    return f"{x:.6f} {y:.6f} {box.width / bounds.width:.6f} {box.height / bounds.height:.6f}"
+
+
+def _description(names: list[str], validation: str) -> str:
+    """A JSON string is also a YAML one, and keeps names such as "no" and "1.0" text."""
+    lines = ["train: images/train", f"val: images/{validation}", "names:"]
+    lines += [f"  {n}: {json.dumps(name, ensure_ascii=False)}" for n, name in enumerate(names)]
+    return "\n".join(lines) + "\n"

@@ -17,6 +17,14 @@ ProjectOption = Annotated[
         help="The project folder. Default: a per-user folder.",
     ),
 ]
+OptionalProjectOption = Annotated[
+    Path | None,
+    typer.Option(
+        "--project",
+        metavar="DIR",
+        help="The project folder. Default: a per-user folder; the demo camera has its own.",
+    ),
+]
 DeviceOption = Annotated[
     Literal["auto", "cpu", "cuda"], typer.Option("--device", help="Where the networks run.")
 ]

@@ -4,7 +4,10 @@ from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
+from core.models.backbones import BACKBONES
+
 StreamName = Literal["color", "depth"]
+STREAM_NAMES: tuple[StreamName, StreamName] = ("color", "depth")
 CropRule = Literal["replicate", "warp", "pad"]
 
 
@@ -21,13 +24,31 @@ class StreamSpec(Record):
     size: int = Field(ge=28, le=1024)  # the side of the network's input
     canvas: int | None = Field(default=None, le=1024)  # a larger square that `size` is cut from
     mask: bool = False  # hide what is not the object
+    focus: bool = False  # see the whole crop, but pool features over the object alone
+
+    @property
+    def width(self) -> int:
+        """Of the stream's features."""
+        return BACKBONES[self.backbone].width
 
     @property
     def canvas_size(self) -> int:
         return self.canvas or self.size
 
+    @property
+    def input_shape(self) -> tuple[int, int, int]:
+        return self.size, self.size, 4 if self.focus else 3
+
     @model_validator(mode="after")
-    def _input_fits_canvas(self) -> Self:
+    def _can_be_built(self) -> Self:
+        if self.backbone not in BACKBONES:
+            raise ValueError(f"backbone must be one of {', '.join(BACKBONES)}")
+        backbone = BACKBONES[self.backbone]
+        if self.size < backbone.least_size or self.size % backbone.size_step:
+            raise ValueError(
+                f"size must be at least {backbone.least_size} and a multiple of "
+                f"{backbone.size_step} for {self.backbone}"
+            )
         if self.canvas_size < self.size:
             raise ValueError("canvas must be at least size")
         return self

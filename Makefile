@@ -1,0 +1,41 @@
+# Set-up for Debian and Ubuntu. The README has the pip lines for other systems.
+PYTHON ?= python3
+BIN := .venv/bin
+SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
+
+APP_PACKAGES := python3-venv fonts-dejavu-core libdbus-1-3 libegl1 libfontconfig1 libgl1 \
+	libglib2.0-0 libusb-1.0-0 libxcb-cursor0 libxcb-icccm4 libxcb-keysyms1 libxcb-shape0 \
+	libxkbcommon0 libxkbcommon-x11-0
+# The Kinect v1 binding is built from source, and tested under libfreenect's replay tool.
+TEST_PACKAGES := gcc libc6-dev pkg-config python3-dev libfreenect-dev libfreenect-bin
+
+# Asks for root only when something is missing.
+define apt_install
+plan=$$(LC_ALL=C apt-get --simulate --no-upgrade install $(1) 2>/dev/null) \
+	&& ! echo "$$plan" | grep -q '^Inst' \
+	|| { $(SUDO) apt-get update -q && $(SUDO) apt-get install -y -q --no-upgrade $(1); }
+endef
+
+.PHONY: demo test lint
+demo: .venv/app-installed
+	$(BIN)/python main.py --camera demo
+
+test: lint
+	$(BIN)/python -m pytest
+
+lint: .venv/test-installed
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+.venv/app-installed: pyproject.toml
+	$(call apt_install,$(APP_PACKAGES))
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+.venv/test-installed: .venv/app-installed
+	$(call apt_install,$(TEST_PACKAGES))
+	$(BIN)/python -m pip install --quiet --editable ".[test,kinect1]"
+	touch $@

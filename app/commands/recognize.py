@@ -1,0 +1,94 @@
+"""The `recognize` command: one JSON line per frame, for other programs to read."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import closing, suppress
+from itertools import chain
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from app.box_options import parse_box
+from app.camera_options import CameraOption, DepthScaleOption, IntrinsicsOption, calibration_from
+from app.options import DeviceOption, ModelOption, OptionalProjectOption
+from app.terminal import progress_bar, say
+
+if TYPE_CHECKING:
+    from core.project.project import Project
+    from core.recognition.recognizer import Recognizer
+
+BoxesOption = Annotated[
+    list[str] | None,
+    typer.Option("--box", metavar="L,T,R,B", help="Name what is in this box. May be repeated."),
+]
+FramesOption = Annotated[
+    int | None, typer.Option("--frames", metavar="N", min=1, help="Stop after this many frames.")
+]
+
+
+def register(cli: typer.Typer) -> None:
+    cli.command()(recognize)
+
+
+def recognize(
+    *,
+    camera_name: CameraOption,
+    boxes: BoxesOption = None,
+    count: FramesOption = None,
+    model_id: ModelOption = None,
+    depth_scale: DepthScaleOption = None,
+    intrinsics: IntrinsicsOption = None,
+    device: DeviceOption = "auto",
+    folder: OptionalProjectOption = None,
+) -> None:
+    """Print one JSON line per frame. Without --box, find the objects."""
+    from training.demo_project import project_for
+
+    from core.cameras.camera import Recording
+    from core.cameras.sources import make_camera
+    from core.cameras.stream import frames
+    from core.project.project import Project
+
+    project = Project(project_for(camera_name, folder))
+    settings = project.settings()
+    camera = make_camera(camera_name, settings.camera, calibration_from(depth_scale, intrinsics))
+    with suppress(KeyboardInterrupt), closing(frames(camera, say)) as stream:
+        # The camera comes first, so that a missing one is reported before the slow part.
+        first = next(stream, None)
+        if first is None:
+            sys.exit(f"Error: {camera_name} has no frame that can be read.")
+        drawn = [parse_box(text, first.bounds) for text in boxes or ()]
+        recognizer = _recognizer(project, model_id, device)
+
+        from core.recognition.lines import json_lines
+
+        # A live camera's first frame is stale by now.
+        source = chain([first], stream) if isinstance(camera, Recording) else stream
+        _print(json_lines(source, recognizer, settings.scene, drawn, count))
+
+
+def _recognizer(project: "Project", model_id: int | None, device: str) -> "Recognizer":
+    from training.demo_project import ensure_demo_project
+
+    from core.engines.choice import open_engine
+    from core.folders import demo_project
+    from core.models.store import ModelStore
+    from core.recognition.recognizer import Recognizer
+
+    with progress_bar() as progress:
+        if project.folder == demo_project():
+            ensure_demo_project(project, device, progress)
+        model = ModelStore(project).load(model_id)
+        engine = open_engine(model.streams, device, progress)
+    say(f"Model {model.card.id} on {engine.name}. {engine.note}".strip())
+    return Recognizer(model, engine, project.settings().strictness)
+
+
+def _print(lines: Iterator[str]) -> None:
+    try:
+        for line in lines:
+            print(line, flush=True)
+    except BrokenPipeError:
+        # The reader has gone. Python would complain again as it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,0 +1,92 @@
+"""The CPU engine: streams quantised to int8 once, then run by OpenVINO without torch."""
+
+import contextlib
+import hashlib
+import os
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from pydantic import TypeAdapter
+
+from core.engines.engine import Engine
+from core.engines.runtime import compile_for_cpu, openvino
+from core.errors import UserError
+from core.folders import cache_folder
+from core.frame import Floats
+from core.models.architecture import STREAM_NAMES, StreamName
+from core.models.inputs import VERSION, Batch
+from core.models.streams import Streams
+from core.processes import child_environment, module_command
+from core.progress import Progress
+
+NETWORK_FILE = "network.xml"
+PRECISION_FILE = "precision.txt"
+
+
+class CpuEngine(Engine):
+    def __init__(self, streams: Streams, progress: Progress) -> None:
+        super().__init__(streams)
+        folders = {name: compiled_folder(streams, name) for name in STREAM_NAMES}
+        try:
+            self._load(folders)
+        except (OSError, RuntimeError):  # not compiled yet, or damaged since
+            _compile(streams, folders, progress)
+            self._load(folders)
+
+    def _load(self, folders: dict[StreamName, Path]) -> None:
+        self._requests = {}
+        precisions = [(each / PRECISION_FILE).read_text("utf-8") for each in folders.values()]
+        for name, folder in folders.items():
+            try:
+                network = openvino.Core().read_model(folder / NETWORK_FILE)
+                self._requests[name] = compile_for_cpu(network)
+            except RuntimeError:
+                shutil.rmtree(folder)
+                raise
+        self.name = f"CPU (OpenVINO {' + '.join(dict.fromkeys(precisions))})"
+
+    def _run(self, batch: Batch, names: Sequence[StreamName]) -> dict[StreamName, Floats]:
+        return {
+            name: self._requests[name].infer(getattr(batch, name), share_inputs=True)[0]
+            for name in names
+        }
+
+
+def compiled_folder(streams: Streams, name: StreamName) -> Path:
+    """Whether int8 is exact enough depends on the processor, so that is part of the key."""
+    key = (
+        streams.files[name].digest,
+        streams.architecture.stream(name).model_dump_json(),
+        VERSION,
+        openvino.get_version(),
+        openvino.Core().get_property("CPU", "FULL_DEVICE_NAME"),
+        os.environ.get("ONEDNN_MAX_CPU_ISA"),
+    )
+    return cache_folder() / "compiled" / hashlib.sha256(repr(key).encode()).hexdigest()[:32]
+
+
+def _compile(streams: Streams, folders: dict[StreamName, Path], progress: Progress) -> None:
+    """In a process of its own, which takes torch's memory with it when it ends."""
+    missing = [name for name, folder in folders.items() if not (folder / PRECISION_FILE).exists()]
+    for name in missing:
+        streams.files[name].verified()
+    files = {name: (each.path, each.digest) for name, each in streams.files.items()}
+    order = TypeAdapter(object).dump_json([streams.architecture, files]).decode()
+    command = module_command("core.engines.quantize", order, *missing)
+    with tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace") as log:
+        child = subprocess.Popen(command, env=child_environment(), stdout=log, stderr=log)
+        try:
+            while child.poll() is None:
+                progress("Tuning the networks for this processor (once)", 0, 0)
+                with contextlib.suppress(subprocess.TimeoutExpired):
+                    child.wait(0.1)
+        finally:
+            child.kill()
+            child.wait()
+        if child.returncode:
+            log.seek(0)
+            last_words = log.read().strip().rpartition("\n")[2] or f"exit code {child.returncode}"
+            raise UserError(f"The networks could not be compiled: {last_words}")

@@ -1,0 +1,120 @@
+"""The CUDA engine: half precision, replayed as CUDA graphs between pinned buffers.
+
+A graph is captured for each of a few batch sizes as the engine starts, and a batch is padded to
+the next one, so a changing number of objects never causes a capture.
+"""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+import torch
+
+from core.engines.engine import LARGEST_BATCH, Engine, batches
+from core.engines.probes import agreement, probe_inputs
+from core.engines.reference import ReferenceEngine
+from core.frame import Floats
+from core.models import cues
+from core.models.architecture import STREAM_NAMES, StreamName
+from core.models.head_module import HeadModule
+from core.models.heads import Heads, Scores
+from core.models.inputs import Batch, Inputs
+from core.models.network import load_stream
+from core.models.streams import Streams
+
+BATCH_SIZES = (1, 2, 4, 8, 16, LARGEST_BATCH)
+LEAST_AGREEMENT = 0.999
+
+
+class CudaEngine(Engine):
+    """Raises RuntimeError where the GPU fails, or gives other answers than fp32 PyTorch."""
+
+    def __init__(self, streams: Streams) -> None:
+        super().__init__(streams)
+        self.name = f"CUDA fp16 ({torch.cuda.get_device_name()})"
+        specs = {name: streams.architecture.stream(name) for name in STREAM_NAMES}
+        self._networks = {
+            name: load_stream(streams, name).to(
+                "cuda", torch.half, memory_format=torch.channels_last
+            )
+            for name in STREAM_NAMES
+        }
+        self._pictures = {name: _pinned(specs[name].input_shape, torch.uint8) for name in specs}
+        self._cues = _pinned((cues.COUNT,), torch.float32)
+        self._features = {
+            name: torch.zeros(LARGEST_BATCH, specs[name].width, device="cuda") for name in specs
+        }
+        self._main, self._side = torch.cuda.Stream(), torch.cuda.Stream()
+        self._graphs = {
+            size: self._capture(lambda size=size: self._run_streams(size))  # type: ignore[misc]
+            for size in BATCH_SIZES
+        }
+        self._heads: tuple[Heads, HeadModule, torch.cuda.CUDAGraph] | None = None
+        self._scores: list[torch.Tensor] = []
+        self._check_against_reference()
+
+    def scores(self, inputs: Sequence[Inputs], heads: Heads) -> Scores:
+        parts = []
+        for batch in batches(inputs):
+            with self._lock, torch.cuda.stream(self._main):
+                graph = self._graph_for(heads)
+                self._replay_streams(batch)
+                graph.replay()
+                self._main.synchronize()
+                count = len(batch.cues)
+                parts.append(Scores(*(each.numpy()[:count].copy() for each in self._scores)))
+        return Scores.join(parts)
+
+    def _run(self, batch: Batch, names: Sequence[StreamName]) -> dict[StreamName, Floats]:
+        with torch.cuda.stream(self._main):
+            self._replay_streams(batch)
+            return {name: self._features[name][: len(batch.cues)].cpu().numpy() for name in names}
+
+    def _replay_streams(self, batch: Batch) -> None:
+        count = len(batch.cues)
+        for pinned, array in zip([*self._pictures.values(), self._cues], batch, strict=True):
+            pinned.numpy()[:count] = array
+        self._graphs[next(size for size in BATCH_SIZES if size >= count)].replay()
+
+    def _run_streams(self, size: int) -> None:
+        """Side by side: a few small crops leave most of a GPU idle."""
+        self._side.wait_stream(self._main)
+        for name, lane in zip(STREAM_NAMES, (self._main, self._side), strict=True):
+            with torch.cuda.stream(lane):
+                pictures = self._pictures[name][:size].to("cuda", non_blocking=True)
+                self._features[name][:size] = self._networks[name](pictures)
+        self._main.wait_stream(self._side)
+
+    def _graph_for(self, heads: Heads) -> torch.cuda.CUDAGraph:
+        if self._heads is None or self._heads[0] is not heads:
+            module = HeadModule(heads).cuda()
+            shapes = [(len(heads.classes),)] * 3 + [(2,), ()]
+            self._scores = [_pinned(shape, torch.float32) for shape in shapes]
+            self._heads = heads, module, self._capture(lambda: self._run_heads(module))
+        return self._heads[2]
+
+    def _run_heads(self, module: HeadModule) -> None:
+        with torch.autocast("cuda", torch.half, cache_enabled=False):
+            scores = module(*self._features.values(), self._cues.to("cuda", non_blocking=True))
+        for pinned, each in zip(self._scores, scores, strict=True):
+            pinned.copy_(each.float(), non_blocking=True)
+
+    @torch.no_grad()
+    def _capture(self, work: Callable[[], None]) -> torch.cuda.CUDAGraph:
+        torch.cuda.synchronize()
+        with torch.cuda.stream(self._main):
+            work()  # libraries choose their kernels on the first run, which cannot be captured
+        graph = torch.cuda.CUDAGraph()
+        with torch.cuda.graph(graph, stream=self._main, capture_error_mode="thread_local"):
+            work()
+        return graph
+
+    def _check_against_reference(self) -> None:
+        probes = probe_inputs(self.streams.architecture, range(1))[:5]
+        ours, reference = self.features(probes), ReferenceEngine(self.streams).features(probes)
+        cosines = [agreement(getattr(ours, n), getattr(reference, n)) for n in STREAM_NAMES]
+        if not np.min(cosines) >= LEAST_AGREEMENT:
+            raise RuntimeError("in half precision this model disagrees with the fp32 reference")
+
+
+def _pinned(shape: tuple[int, ...], dtype: torch.dtype) -> torch.Tensor:
+    return torch.zeros(LARGEST_BATCH, *shape, dtype=dtype, pin_memory=True)

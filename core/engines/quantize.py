@@ -1,0 +1,86 @@
+"""Compiles streams for the CPU engine, which runs this module as a child process."""
+
+import json
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from core.engines.cpu import NETWORK_FILE, PRECISION_FILE, compiled_folder
+from core.engines.probes import agreement, probe_inputs
+from core.engines.runtime import compile_for_cpu, openvino
+from core.errors import UserError
+from core.files import replacing, write_atomically
+from core.models.architecture import Architecture, StreamName
+from core.models.inputs import stack
+from core.models.network import load_stream
+from core.models.streams import Streams, WeightFile
+
+LEAST_AGREEMENT = 0.97
+CHUNK = 7  # pictures in one calibration step
+
+
+@torch.no_grad()
+def compile_stream(streams: Streams, name: StreamName) -> None:
+    """Save the fastest form that agrees with PyTorch on pictures it was not calibrated on."""
+    calibration, check = (
+        getattr(stack(probe_inputs(streams.architecture, seeds)), name)
+        for seeds in (range(2), range(2, 3))
+    )
+    stream = load_stream(streams, name)
+    example = torch.from_numpy(check)
+    reference = stream(example).numpy()
+    exact = openvino.convert_model(
+        stream, example_input=example[:2], input=[[-1, *check.shape[1:]]]
+    )
+    for precision, network in _candidates(exact, calibration):
+        if agreement(compile_for_cpu(network).infer(check)[0], reference) >= LEAST_AGREEMENT:
+            _save(network, precision, compiled_folder(streams, name))
+            return
+    raise UserError(f"the compiled {name} stream disagrees with PyTorch. Train again.")
+
+
+def _candidates(
+    exact: openvino.Model, calibration: NDArray[np.uint8]
+) -> Iterator[tuple[str, openvino.Model]]:
+    import nncf  # only after OpenVINO's telemetry has been shut out
+
+    chunks = np.array_split(calibration, len(calibration) // CHUNK)
+    # Without VNNI, products of 8-bit weights saturate; 7-bit weights leave them room.
+    for precision, fix in ("int8", nncf.OverflowFix.DISABLE), ("int7", nncf.OverflowFix.ENABLE):
+        quantized = nncf.quantize(
+            exact.clone(),
+            nncf.Dataset(chunks),
+            subset_size=len(chunks),
+            model_type=nncf.ModelType.TRANSFORMER,
+            advanced_parameters=nncf.AdvancedQuantizationParameters(overflow_fix=fix),
+        )
+        yield precision, quantized
+    yield "fp32", exact
+
+
+def _save(network: openvino.Model, precision: str, folder: Path) -> None:
+    path = folder / NETWORK_FILE
+    with replacing(path) as graph, replacing(path.with_suffix(".bin")) as weights:
+        openvino.serialize(network, graph, weights)
+    write_atomically(folder / PRECISION_FILE, precision.encode())  # last: it marks the folder whole
+
+
+def main(order: str, *names: StreamName) -> None:
+    architecture, files = json.loads(order)
+    streams = Streams(
+        Architecture(**architecture),
+        {name: WeightFile(Path(path), digest) for name, (path, digest) in files.items()},
+    )
+    try:
+        for name in names:
+            compile_stream(streams, name)
+    except (UserError, OSError) as error:
+        sys.exit(str(error))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])  # type: ignore[arg-type]

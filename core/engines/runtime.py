@@ -1,0 +1,16 @@
+"""OpenVINO, imported so that it cannot send telemetry, and the one way that we run it."""
+
+import sys
+
+# OpenVINO and NNCF each fall back to a stub that does nothing when this import fails.
+sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
+
+import openvino
+
+
+def compile_for_cpu(network: openvino.Model) -> openvino.InferRequest:
+    settings = {
+        "INFERENCE_PRECISION_HINT": "f32",  # between int8 layers, bf16 costs more than it saves
+        "ENABLE_CPU_PINNING": False,  # capture, tracking and drawing need the cores too
+    }
+    return openvino.Core().compile_model(network, "CPU", settings).create_infer_request()

@@ -1,0 +1,56 @@
+"""A model version: its description, its streams and its heads."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from pydantic import AwareDatetime, Field
+
+from core.models.architecture import Architecture, Record, StreamName
+from core.models.heads import Heads
+from core.models.sample_set import SampleSet
+from core.models.streams import Streams
+
+FORMAT = 1
+Digest = Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
+
+
+class Validation(Record):
+    accuracy: dict[str, float | None]  # "fused", "color" and "depth", as fractions
+    samples: int
+    split: str  # what was held out, in words
+
+
+class TaughtClass(Record):
+    id: int | None  # in the project, where it outlasts renaming
+    name: str
+
+
+class Digests(Record):
+    color: Digest
+    depth: Digest
+    heads: Digest
+
+
+class ModelCard(Record):
+    """The content of model.json."""
+
+    format: int = FORMAT
+    id: int = Field(default=0, exclude=True)  # the name of its folder
+    created: AwareDatetime
+    recipe: str
+    shortened: bool  # its stages were capped or stopped early
+    samples: int
+    validation: Validation | None
+    architecture: Architecture
+    classes: tuple[TaughtClass, ...] = Field(min_length=1)
+    streams: tuple[StreamName, ...]
+    adopted: bool
+    digests: Digests
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    card: ModelCard
+    streams: Streams
+    heads: Heads
+    trained_on: SampleSet

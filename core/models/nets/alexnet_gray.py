@@ -1,0 +1,18 @@
+"""AlexNet on a single channel, which Eitel et al. train from scratch (table III)."""
+
+import torch
+
+from core.models.nets import alexnet
+
+
+class Network(alexnet.Network):
+    def __init__(self, size: int) -> None:
+        super().__init__(size)
+        first = self.alexnet.features[0]
+        first.in_channels, first.weight = (
+            1,
+            torch.nn.Parameter(first.weight.detach()[:, :1].clone()),
+        )
+
+    def forward(self, pictures: torch.Tensor) -> torch.Tensor:
+        return self.alexnet(pictures[:, :1])

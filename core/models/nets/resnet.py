@@ -1,0 +1,23 @@
+"""ResNet-18 without its last stage, whose features are too tied to photographs to suit depth."""
+
+import torch
+from torchvision.models import resnet18
+
+from core.models.nets import MapNet, Weights, under
+
+STAGES = ("conv1", "bn1", "relu", "maxpool", "layer1", "layer2", "layer3")
+
+
+class Network(MapNet):
+    def __init__(self, size: int) -> None:
+        super().__init__(size)
+        whole = resnet18()
+        self.stages = torch.nn.Sequential()
+        for name in STAGES:
+            self.stages.add_module(name, getattr(whole, name))
+
+    def feature_map(self, pictures: torch.Tensor) -> torch.Tensor:
+        return self.stages(pictures)
+
+    def adapted(self, published: Weights) -> Weights:
+        return under("stages", published)

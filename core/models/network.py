@@ -1,0 +1,84 @@
+"""A stream as a PyTorch module: the reference that every engine is checked against."""
+
+import importlib
+import pickle
+from pathlib import Path
+
+import torch
+from safetensors import SafetensorError
+from safetensors.torch import load_file, save_file
+
+from core.errors import UserError
+from core.frame import Floats
+from core.models.architecture import StreamName, StreamSpec
+from core.models.backbones import BACKBONES
+from core.models.cropping import centre
+from core.models.nets import Net, Weights, under
+from core.models.streams import Streams, WeightSource
+from core.models.weights import pretrained_file
+
+IMAGENET_MEAN = (123.675, 116.28, 103.53)
+IMAGENET_DEVIATION = (58.395, 57.12, 57.375)
+
+
+class Stream(torch.nn.Module):
+    """Maps N x S x S x 3 pictures of 0 to 255 to features. A fourth channel is the focus."""
+
+    mean: torch.Tensor
+    deviation: torch.Tensor
+
+    def __init__(self, spec: StreamSpec) -> None:
+        super().__init__()
+        backbone = BACKBONES[spec.backbone]
+        self.spec, self.width = spec, backbone.width
+        module = importlib.import_module(f"core.models.nets.{backbone.module}")
+        self.backbone: Net = module.Network(spec.size)
+        mean = torch.tensor(IMAGENET_MEAN).view(1, 3, 1, 1)
+        self.register_buffer("mean", mean.repeat(1, 1, spec.size, spec.size))
+        self.register_buffer("deviation", torch.tensor(IMAGENET_DEVIATION).view(1, 3, 1, 1))
+
+    def forward(self, pictures: torch.Tensor) -> torch.Tensor:
+        channels = pictures.permute(0, 3, 1, 2).to(self.mean.dtype)
+        normalised = (channels[:, :3] - self.mean) / self.deviation
+        if channels.shape[1] == 3:
+            return self.backbone(normalised)
+        return self.backbone.focused(normalised, channels[:, 3:] / 255)
+
+    def subtract_mean_image(self, mean_canvas: Floats) -> None:
+        self.mean.copy_(torch.from_numpy(centre(mean_canvas, self.spec.size)).permute(2, 0, 1))
+
+    def save(self, path: Path) -> None:
+        weights = self.state_dict()
+        save_file({name: each.cpu().contiguous() for name, each in weights.items()}, path)
+
+
+def build_stream(spec: StreamSpec, weights: WeightSource) -> Stream:
+    stream = Stream(spec).eval()
+    if weights != "random":
+        _load(stream, pretrained_file(spec.backbone) if weights == "pretrained" else Path(weights))
+    return stream
+
+
+def load_stream(streams: Streams, name: StreamName) -> Stream:
+    return build_stream(streams.architecture.stream(name), streams.files[name].verified())
+
+
+def _load(stream: Stream, path: Path) -> None:
+    """Take a stream that we saved, or a backbone as it was published."""
+    own = stream.state_dict()
+    try:
+        weights = _read(path)
+        if "deviation" not in weights:
+            weights = under("backbone", stream.backbone.adapted(weights))
+            weights |= {"mean": stream.mean, "deviation": stream.deviation}
+        stream.load_state_dict({name: weights[name] for name in own if name in weights})
+    except (SafetensorError, pickle.UnpicklingError, RuntimeError, EOFError, KeyError) as error:
+        raise UserError(
+            f"{path} is damaged, or does not hold weights for {stream.spec.backbone}."
+        ) from error
+
+
+def _read(path: Path) -> Weights:
+    if path.suffix.lower() == ".safetensors":
+        return load_file(path)
+    return torch.load(path, map_location="cpu", weights_only=True)

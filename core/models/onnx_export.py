@@ -1,0 +1,62 @@
+"""The whole model as one ONNX file, from the networks' inputs to the app's scores."""
+
+import json
+import warnings
+from dataclasses import fields
+from pathlib import Path
+
+import onnx
+import torch
+
+from core.files import replacing
+from core.models import cues
+from core.models.architecture import STREAM_NAMES
+from core.models.head_module import HeadModule
+from core.models.heads import Scores
+from core.models.inputs import Batch
+from core.models.model import Model
+from core.models.network import load_stream
+
+OPSET = 18
+OUTPUTS = ["fused", "color_scores", "depth_scores", *(each.name for each in fields(Scores)[3:])]
+
+
+class _Whole(torch.nn.Module):
+    def __init__(self, model: Model) -> None:
+        super().__init__()
+        self.color, self.depth = (load_stream(model.streams, name) for name in STREAM_NAMES)
+        self.heads = HeadModule(model.heads)
+
+    def forward(
+        self, color: torch.Tensor, depth: torch.Tensor, cues: torch.Tensor
+    ) -> tuple[torch.Tensor, ...]:
+        return self.heads(self.color(color), self.depth(depth), cues)
+
+
+def export_onnx(model: Model, path: Path) -> None:
+    """Class names and preprocessing settings travel as JSON in the file's metadata."""
+    architecture = model.streams.architecture
+    pictures = [
+        torch.zeros(2, *architecture.stream(name).input_shape, dtype=torch.uint8)
+        for name in STREAM_NAMES
+    ]
+    objects = {0: torch.export.Dim("objects")}
+    with warnings.catch_warnings(action="ignore"):  # about the exporter's own internals
+        program = torch.onnx.export(
+            _Whole(model).eval(),
+            (*pictures, torch.ones(2, cues.COUNT)),
+            input_names=Batch._fields,
+            output_names=OUTPUTS,
+            dynamic_shapes=[objects] * len(Batch._fields),
+            opset_version=OPSET,
+            verbose=False,
+        )
+    assert program is not None
+    graph = program.model_proto
+    metadata = {
+        "classes": json.dumps(model.heads.classes),
+        "preprocessing": architecture.model_dump_json(),
+    }
+    onnx.helper.set_model_props(graph, metadata)
+    with replacing(path) as scratch:
+        scratch.write_bytes(graph.SerializeToString())

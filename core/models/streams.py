@@ -1,0 +1,102 @@
+"""The weights of a model's two streams, named by their content. This does not import torch."""
+
+import hashlib
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, Self
+
+from core.errors import UserError
+from core.files import replacing
+from core.folders import cache_folder
+from core.models.architecture import STREAM_NAMES, Architecture, StreamName, StreamSpec
+from core.models.sample_set import SampleSet
+from core.models.weights import pretrained_file
+from core.progress import Progress, quietly
+
+if TYPE_CHECKING:
+    from core.models.network import Stream
+
+WeightSource = Literal["pretrained", "random"] | Path
+
+
+@dataclass(frozen=True)
+class WeightFile:
+    path: Path  # safetensors
+    digest: str
+
+    @classmethod
+    def at(cls, path: Path) -> Self:
+        with path.open("rb") as file:
+            return cls(path, hashlib.file_digest(file, "sha256").hexdigest())
+
+    def verified(self) -> Path:
+        """Caches trust the digest, so nothing is built from a file that does not match it."""
+        if not self.path.is_file() or self.at(self.path) != self:
+            raise UserError(f"{self.path} is missing or damaged. Restore it, or train again.")
+        return self.path
+
+
+@dataclass(frozen=True)
+class Streams:
+    architecture: Architecture
+    files: Mapping[StreamName, WeightFile]
+    tuned_on: SampleSet = field(default_factory=SampleSet, compare=False)
+
+    @property
+    def key(self) -> tuple[Architecture, str, str]:
+        """Streams with equal keys give equal features, wherever their files lie."""
+        return self.architecture, self.files["color"].digest, self.files["depth"].digest
+
+
+def pretrained_streams(
+    architecture: Architecture,
+    progress: Progress = quietly,
+    weights: Mapping[StreamName, WeightSource] | None = None,
+) -> Streams:
+    files = {
+        name: _untuned(architecture.stream(name), (weights or {}).get(name, "pretrained"), progress)
+        for name in STREAM_NAMES
+    }
+    return Streams(architecture, files)
+
+
+def save_streams(
+    start: Streams,
+    tuned: Mapping[StreamName, "Stream"],
+    folder: Path,
+    tuned_on: Iterable[str] = (),
+) -> Streams:
+    """`start` with the tuned streams in place of its own. The others keep their compiled form."""
+    files = dict(start.files)
+    for name, stream in tuned.items():
+        files[name] = _saved(stream, folder / f"{name}.safetensors")
+    return Streams(start.architecture, files, SampleSet.of(tuned_on))
+
+
+def _untuned(spec: StreamSpec, source: WeightSource, progress: Progress) -> WeightFile:
+    if source == "pretrained":
+        source = pretrained_file(spec.backbone, progress)
+    if isinstance(source, Path):
+        if not source.is_file():
+            raise UserError(f"There is no weights file {source}.")
+        if source.suffix.lower() == ".safetensors":
+            return WeightFile.at(source)
+    origin = source if isinstance(source, str) else WeightFile.at(source).digest
+    path = cache_folder() / "streams" / f"{spec.backbone}-{spec.size}-{origin}.safetensors"
+    if path.exists():
+        return WeightFile.at(path)
+
+    import torch
+
+    from core.models.network import build_stream
+
+    with torch.random.fork_rng(devices=[]):
+        torch.manual_seed(0)
+        return _saved(build_stream(spec, source), path)
+
+
+def _saved(stream: "Stream", path: Path) -> WeightFile:
+    with replacing(path) as scratch:
+        stream.save(scratch)
+    return WeightFile.at(path)

@@ -1,0 +1,1 @@
+"""Naming tracked objects over time."""

@@ -1,0 +1,160 @@
+"""The streams' features of labelled samples, computed once and kept in a cache."""
+
+import hashlib
+import os
+import sqlite3
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from dataclasses import dataclass
+from itertools import groupby
+from pathlib import Path
+
+import numpy as np
+
+from core.engines.engine import Engine
+from core.errors import UserError
+from core.images import DamagedImage
+from core.models import cues, inputs
+from core.models.architecture import STREAM_NAMES
+from core.models.heads import Features
+from core.progress import Progress, quietly
+from core.project.project import Project
+from core.samples import Sample
+
+CHUNK = 16  # samples that one thread decodes and runs at a time
+MOST_THREADS = 8
+
+
+@dataclass(frozen=True)
+class Extraction:
+    samples: list[Sample]  # those that could be read
+    features: Features
+    skipped: list[str]  # a reason for each unreadable file
+
+
+def feature_cache(project: Project) -> Path:
+    return project.folder / "cache"
+
+
+def extract(
+    samples: Sequence[Sample],
+    engine: Engine,
+    cache_folder: Path | None = None,
+    progress: Progress = quietly,
+) -> Extraction:
+    architecture = engine.streams.architecture
+    widths = [architecture.stream(name).width for name in STREAM_NAMES]
+    table = np.zeros((len(samples), sum(widths) + cues.COUNT), np.float32)
+    found = np.zeros(len(samples), bool)
+    skipped: dict[str, None] = {}
+    with closing(_open_cache(cache_folder, engine)) as cache:
+        for row, sample in enumerate(samples):
+            stored = cache.execute(
+                "SELECT row FROM features WHERE key = ?", [sample.key]
+            ).fetchone()
+            if stored and len(stored[0]) == table[row].nbytes:
+                table[row], found[row] = np.frombuffer(stored[0], "<f4"), True
+        missing = np.flatnonzero(~found).tolist()
+        with closing(_computed(samples, missing, engine, skipped, progress)) as chunks:
+            for rows, features in chunks:
+                table[rows], found[rows] = np.hstack(features.arrays()), True
+                if cache_folder:
+                    entries = [(samples[row].key, table[row].tobytes()) for row in rows]
+                    with cache:
+                        cache.executemany("REPLACE INTO features VALUES (?, ?)", entries)
+    readable = [sample for sample, is_found in zip(samples, found, strict=True) if is_found]
+    columns = np.hsplit(table if found.all() else table[found], np.cumsum(widths))
+    return Extraction(readable, Features(*columns), list(skipped))
+
+
+def sample_features(
+    samples: Sequence[Sample],
+    engine: Engine,
+    cache_folder: Path | None = None,
+    progress: Progress = quietly,
+) -> Features:
+    """One row for every sample, for callers that cannot do without any."""
+    extraction = extract(samples, engine, cache_folder, progress)
+    if extraction.skipped:
+        raise UserError(extraction.skipped[0])
+    return extraction.features
+
+
+def _computed(
+    samples: Sequence[Sample],
+    missing: list[int],
+    engine: Engine,
+    skipped: dict[str, None],
+    progress: Progress,
+) -> Iterator[tuple[list[int], Features]]:
+    """Threads decode and crop while one of them has the engine."""
+
+    def compute(chunk: list[int]) -> tuple[list[int], Features | None]:
+        prepared = {}
+        for files, rows in groupby(chunk, key=lambda row: samples[row].files):
+            try:
+                frame = files.load()
+                for row in rows:
+                    region = samples[row].region(frame)
+                    prepared[row] = inputs.prepare(frame, region, engine.streams.architecture)
+            except DamagedImage as error:
+                skipped[str(error)] = None
+        names = STREAM_NAMES if any(samples[row].files.color for row in chunk) else STREAM_NAMES[1:]
+        return list(prepared), engine.features(list(prepared.values()), names) if prepared else None
+
+    pool = ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS), "features")
+    try:
+        done = 0
+        for rows, features in pool.map(compute, _chunks(samples, missing)):
+            progress("Looking at the samples", done := done + len(rows), len(missing))
+            if features:
+                yield rows, features
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _chunks(samples: Sequence[Sample], rows: list[int]) -> Iterator[list[int]]:
+    """All the boxes of one frame go together, so that it is decoded once."""
+    by_frame: dict[Path, list[int]] = {}
+    for row in rows:
+        by_frame.setdefault(samples[row].files.depth, []).append(row)
+    chunk: list[int] = []
+    for of_frame in by_frame.values():
+        chunk += of_frame
+        if len(chunk) >= CHUNK:
+            yield chunk
+            chunk = []
+    if chunk:
+        yield chunk
+
+
+def _open_cache(folder: Path | None, engine: Engine) -> sqlite3.Connection:
+    """One file per combination of weights, preprocessing and engine. Without a folder, empty."""
+    if folder is None:
+        return _connect(":memory:")
+    key = repr((engine.streams.key, inputs.VERSION, engine.name))
+    path = folder / f"features-{hashlib.sha256(key.encode()).hexdigest()[:32]}.sqlite"
+    if folder.is_symlink() or path.is_symlink():
+        raise UserError(f"{folder} links to another place. Delete it; it will be rebuilt.")
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        return _connect(path)
+    except sqlite3.OperationalError as error:
+        raise UserError(f"{path} cannot be written: {error}.") from error
+    except sqlite3.DatabaseError:
+        path.unlink()
+        return _connect(path)
+
+
+def _connect(path: Path | str) -> sqlite3.Connection:
+    cache = sqlite3.connect(path, timeout=60)
+    try:
+        cache.execute("PRAGMA synchronous = OFF")
+        cache.execute("CREATE TABLE IF NOT EXISTS features (key TEXT PRIMARY KEY, row BLOB)")
+        if cache.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
+            raise sqlite3.DatabaseError("damaged")
+    except sqlite3.Error:
+        cache.close()
+        raise
+    return cache

@@ -1,0 +1,123 @@
+"""Keeping the active model in step with what the user teaches, by refitting only its heads."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.engines.choice import open_engine
+from core.engines.engine import Engine
+from core.models.model import Model
+from core.models.store import ModelStore
+from core.models.streams import Streams, pretrained_streams
+from core.progress import Progress, quietly
+from core.project.project import Project
+from training.features import Extraction, extract, feature_cache
+from training.heads import fit_heads
+from training.recipe_files import load_recipe
+
+DEFAULT_RECIPE = "quick"
+REFIT_MARK = " + taught"
+
+
+@dataclass(frozen=True)
+class Loaded:
+    model: Model | None
+    engine: Engine
+
+
+class Learner:
+    """Every call blocks. One thread at a time may call it."""
+
+    def __init__(self, project: Project, device: str = "auto") -> None:
+        self.project, self.store, self._device = project, ModelStore(project), device
+        self._engine: Engine | None = None
+
+    def load(self, progress: Progress = quietly) -> Loaded:
+        """The active model, or with none, the engine that the first one will use."""
+        active = self.store.active_id()
+        model = None if active is None else self.store.load(active)
+        return Loaded(model, self._engine_for(model, progress))
+
+    def catch_up(self, progress: Progress = quietly) -> None:
+        """Look at new samples while the user is still teaching, so that `refit` is quick."""
+        self._extract(self._engine or self.load(progress).engine, progress)
+
+    def refit(self, progress: Progress = quietly) -> Loaded:
+        """Make new heads for the active streams from all the samples, and activate them."""
+        return self._refit(self.load(progress), progress)
+
+    def use(self, model_id: int, progress: Progress = quietly, keep_taught: bool = False) -> Loaded:
+        """Activate a version. `keep_taught` refits it first if it lacks what was taught since."""
+        model = self.store.load(model_id)
+        loaded = Loaded(model, self._engine_for(model, progress))
+        if keep_taught and lacks_lessons(model, self.project):
+            return self._refit(loaded, progress)
+        self.store.activate(model_id)
+        return loaded
+
+    def suspects(self, progress: Progress = quietly) -> dict[str, float]:
+        """For each sample's key, how much likelier another class is than its label."""
+        engine = self.load(progress).engine
+        found = self._extract(engine, progress)
+        if not found.samples:
+            return {}
+        heads = fit_heads(found.features, found.samples, engine.streams.architecture)
+        fused = heads.scores(found.features).fused
+        own = np.searchsorted(heads.classes, [sample.label for sample in found.samples])
+        doubts = 1 - fused[np.arange(len(fused)), own]
+        return {each.key: float(doubt) for each, doubt in zip(found.samples, doubts, strict=True)}
+
+    def _refit(self, loaded: Loaded, progress: Progress) -> Loaded:
+        base, engine = loaded.model, loaded.engine
+        found = self._extract(engine, progress)
+        if not found.samples:
+            self.store.activate(None)
+            return Loaded(None, engine)
+        progress("Fitting the heads", 0, 0)
+        streams = base.streams if base else engine.streams
+        heads = fit_heads(found.features, found.samples, streams.architecture)
+        model = self.store.save(
+            streams,
+            heads,
+            recipe=(base.card.recipe.removesuffix(REFIT_MARK) if base else DEFAULT_RECIPE)
+            + REFIT_MARK,
+            samples=found.samples,
+            validation=None,
+            shortened=bool(base and base.card.shortened),
+        )
+        self.store.activate(model.card.id)
+        return Loaded(model, engine)
+
+    def _engine_for(self, model: Model | None, progress: Progress) -> Engine:
+        streams = model.streams if model else _default_streams(progress)
+        if self._engine is None or self._engine.streams.key != streams.key:
+            self._engine = open_engine(streams, self._device, progress)
+        return self._engine
+
+    def _extract(self, engine: Engine, progress: Progress) -> Extraction:
+        samples = self.project.samples()
+        return extract(samples, engine, feature_cache(self.project) if samples else None, progress)
+
+
+def lacks_lessons(model: Model, project: Project) -> bool:
+    samples = project.samples()
+    return any(
+        sample.label not in model.heads.classes or sample.key not in model.trained_on
+        for sample in samples
+    )
+
+
+def activate_keeping_classes(
+    project: Project, model_id: int, device: str = "auto", progress: Progress = quietly
+) -> int:
+    """Activate a version with all that was taught since it began, and say which is now active."""
+    learner = Learner(project, device)
+    if lacks_lessons(learner.store.load(model_id), project):
+        learner.use(model_id, progress, keep_taught=True)
+    else:
+        learner.store.activate(model_id)
+    return learner.store.active_id() or model_id
+
+
+def _default_streams(progress: Progress) -> Streams:
+    return pretrained_streams(load_recipe(DEFAULT_RECIPE).architecture, progress)

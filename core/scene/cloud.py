@@ -2,13 +2,14 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
-import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from core.frame import Box, Floats, Frame, Intrinsics, Picture
+from core.frame import Box, Depth, Floats, Frame, Picture
 from core.scene.colors import color_bins
+from core.scene.kernel import kernel
 
 Labels = NDArray[np.int32]  # H x W; 0 is none
 
@@ -27,14 +28,15 @@ class Cloud:
     ray_x: Floats
     ray_y: Floats
     rgb: Picture
-    colors: NDArray[np.uint8]  # the histogram bin of each pixel
     focal: float  # in grid pixels
     window: Box  # the part of the frame that the grid covers
+    picture: Box  # all of the frame
     step: int  # frame pixels per grid pixel
 
-    @property
-    def bounds(self) -> Box:
-        return Box(0, 0, len(self.ray_x), len(self.ray_y))
+    @cached_property
+    def colors(self) -> NDArray[np.uint8]:
+        """The histogram bin of each pixel."""
+        return color_bins(self.rgb)
 
     def pixel_of(self, point: NDArray[np.floating]) -> tuple[int, int]:
         """The row and column nearest to where a point is seen."""
@@ -52,14 +54,15 @@ class Cloud:
         )
 
     def to_grid(self, box: Box) -> Box:
-        """The grid pixels that a box in the frame touches."""
+        """The grid pixels that a box in the frame touches, or the nearest one."""
         left, top, step = self.window.left, self.window.top, self.step
+        rows, columns = self.z.shape
         return Box(
-            (box.left - left) // step,
-            (box.top - top) // step,
+            min((box.left - left) // step, columns - 1),
+            min((box.top - top) // step, rows - 1),
             -((left - box.right) // step),
             -((top - box.bottom) // step),
-        ).intersection(self.bounds)
+        ).intersection(Box(0, 0, columns, rows))
 
 
 def thin(frame: Frame, window: Box, points: int = FRAME_POINTS) -> Cloud:
@@ -67,19 +70,37 @@ def thin(frame: Frame, window: Box, points: int = FRAME_POINTS) -> Cloud:
     step = max(1, min(round(math.sqrt(window.area / points)), window.width, window.height))
     columns, rows = window.width // step, window.height // step
     window = Box(window.left, window.top, window.left + columns * step, window.top + rows * step)
-    depth_mm, rgb = (
-        cv2.resize(image[window.slices], (columns, rows), interpolation=cv2.INTER_NEAREST_EXACT)
-        for image in (frame.depth_mm, frame.rgb)
-    )
-    camera = frame.intrinsics.shifted(window.left + step // 2, window.top + step // 2)
-    grid = Intrinsics(camera.fx / step, camera.fy / step, camera.cx / step, camera.cy / step)
-    return Cloud(
-        z=np.multiply(depth_mm, 0.001, dtype=np.float32),
-        ray_x=((np.arange(columns) - grid.cx) / grid.fx).astype(np.float32),
-        ray_y=((np.arange(rows) - grid.cy) / grid.fy).astype(np.float32),
-        rgb=rgb,
-        colors=color_bins(rgb),
-        focal=grid.fx,
+    left, top = window.left + step // 2, window.top + step // 2
+    camera = frame.intrinsics
+    cloud = Cloud(
+        z=np.empty((rows, columns), np.float32),
+        ray_x=((np.arange(columns) * step + left - camera.cx) / camera.fx).astype(np.float32),
+        ray_y=((np.arange(rows) * step + top - camera.cy) / camera.fy).astype(np.float32),
+        rgb=np.empty((rows, columns, 3), np.uint8),
+        focal=camera.fx / step,
         window=window,
+        picture=frame.bounds,
         step=step,
     )
+    _sample(_frozen(frame.depth_mm), _frozen(frame.rgb), left, top, step, cloud.z, cloud.rgb)
+    return cloud
+
+
+def _frozen(image: NDArray[np.generic]) -> NDArray[np.generic]:
+    """Numba would compile again for each memory layout, and for read-only arrays."""
+    view = np.ascontiguousarray(image).view()
+    view.flags.writeable = False
+    return view
+
+
+@kernel
+def _sample(
+    depth_mm: Depth, rgb: Picture, left: int, top: int, step: int, z: Floats, small: Picture
+) -> None:
+    for v in range(z.shape[0]):
+        depths, colors = depth_mm[top + v * step, left:], rgb[top + v * step, left:]
+        for u in range(z.shape[1]):
+            column = np.uint32(u * step)  # unsigned, so that it is not checked for being negative
+            z[v, u] = depths[column] * np.float32(0.001)
+            for channel in range(3):
+                small[v, u, channel] = colors[column, channel]

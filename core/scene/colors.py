@@ -39,6 +39,11 @@ def _blur() -> Floats:
     return (blur / blur.sum(1, keepdims=True)).astype(np.float32)
 
 
+# Hues from red to orange, neither grey nor vivid.
+SKIN = np.isin(
+    np.arange(BINS), [hue * SATURATIONS + level for hue in (0, 1) for level in (0, 1, 2)]
+)
+
 _BIN_OF = _bin_table()
 _BLUR = _blur()
 
@@ -48,15 +53,11 @@ def color_bins(rgb: Picture) -> NDArray[np.uint8]:
     return _BIN_OF.take(packed)
 
 
-def palette(counts: NDArray[np.number]) -> Floats:
+def palette(counts: Floats, total: float) -> Floats:
     """Counts per bin as smooth shares that add up to 1."""
-    return counts.astype(np.float32) @ _BLUR / max(float(counts.sum()), 1e-9)
-
-
-def palette_of(bins: NDArray[np.uint8]) -> Floats:
-    return palette(np.bincount(bins.ravel(), minlength=BINS))
+    return counts @ _BLUR / total
 
 
 def likeness(first: Floats, second: Floats) -> float:
     """The share of two palettes that is the same, from 0 to 1."""
-    return float(np.minimum(first, second).sum())
+    return 1 - cv2.norm(first, second, cv2.NORM_L1) / 2

@@ -1,65 +1,118 @@
 """Deciding which patches are one object."""
 
 from collections.abc import Callable
+from itertools import combinations
 
-from core.scene import patches as p
 from core.scene.colors import BLACK, likeness
-from core.scene.parts import Part
+from core.scene.parts import Border, Part
 
-Rule = Callable[[Part, Part, list[int]], bool]
+Rule = Callable[[Part, Part, Border], bool]
 
-SMALLEST_AREA_M2 = 0.025**2
-FEWEST_PIXELS = 30
-RIM_M = 0.015  # how well two sides of a rim agree in height
+FEWEST_PIXELS = 50
+SLIMMEST_M = 0.013  # a slimmer part is a handle, a finger or a wire
+NEAR_M = 0.02
+HOLLOW = 4.0  # per metre: a radius of 25 cm
+STRAIGHT = 10.0
+LOW_M = 0.04
+HIDDEN_M = 0.2
+PLAIN = 0.1
 
 
-def group(parts: list[Part], focal: float) -> list[Part]:
-    parts = _join(parts, _meet_at_an_edge)
+def join_faces(parts: list[Part]) -> list[Part]:
+    return _join(parts, _meet_at_an_edge)
+
+
+def join_pieces(parts: list[Part]) -> list[Part]:
     parts = _join(parts, _share_a_rim)
+    parts = _join(parts, _is_under_a_rim)
     parts = _join(parts, _is_appendage)
-    return _join(parts, lambda part, other, border: _is_scrap(part, focal) and _touch(border) > 0)
+    _join_across_occluders(parts)
+    return [part for part in parts if part.labels]
+
+
+def is_slight(part: Part) -> bool:
+    return part.pixels < FEWEST_PIXELS or part.breadth_m < SLIMMEST_M
 
 
 def _join(parts: list[Part], belongs: Rule) -> list[Part]:
     """Smallest first, give each part to the neighbour with most border that the rule allows."""
-    waiting = sorted(parts, key=lambda part: -part.pixels)
+    waiting = dict.fromkeys(sorted(parts, key=lambda part: -part.pixels))
     while waiting:
-        part = waiting.pop()
+        part, _ = waiting.popitem()
         allowed = [other for other, border in part.borders.items() if belongs(part, other, border)]
         if allowed:
-            owner = max(allowed, key=lambda other: _touch(part.borders[other]))
+            owner = max(allowed, key=lambda other: part.borders[other].touching)
             owner.absorb(part)
-            if owner not in waiting:
-                waiting.append(owner)
+            waiting.setdefault(owner)
     return [part for part in parts if part.labels]
 
 
-def _touch(border: list[int]) -> int:
-    return border[p.CONVEX] + border[p.CONCAVE]
-
-
-def _meet_at_an_edge(part: Part, other: Part, border: list[int]) -> bool:
+def _meet_at_an_edge(part: Part, other: Part, border: Border) -> bool:
     """The faces of one thing meet at outward edges; two things meet in a crease or a jump."""
-    return border[p.CONVEX] > max(sum(border) / 2, 4)
+    return border.convex > 4 and border.convex > sum(border) / 2
 
 
-def _share_a_rim(part: Part, other: Part, border: list[int]) -> bool:
-    """The inside of a vessel shows behind its outside, as high and as wide."""
-    outside, inside = (part, other) if border[p.IN_FRONT] > border[p.BEHIND] else (other, part)
-    if not inside.hollow or abs(inside.top - outside.top) > RIM_M:
+def _share_a_rim(part: Part, other: Part, border: Border) -> bool:
+    """The inside of a vessel shows behind its outside, and ends at the same height."""
+    outside, inside = (part, other) if border.in_front > border.behind else (other, part)
+    if abs(inside.top - outside.top) > NEAR_M:
         return False
-    return inside.gap_m(outside) < RIM_M and (
-        _touch(border) > 0 or likeness(part.palette, other.palette) > 0.6
-    )
-
-
-def _is_appendage(part: Part, other: Part, border: list[int]) -> bool:
-    """A handle, a peak or a spout: a small piece in the colour of what it is fixed to."""
-    if not _touch(border) or part.pixels > other.pixels / 2:
+    if inside.curvature < HOLLOW:
+        return not inside.stands and inside.gap_m(outside) < NEAR_M and _alike(part, other, 0.8)
+    # The sides of the rim are seen edge on, and often give no reading.
+    if inside.gap_m(outside) > max(NEAR_M, inside.longest_m / 3):
         return False
-    mine = part.palette
-    return mine[BLACK] < 0.7 and likeness(mine, other.palette) > 0.7
+    return border.touching > 0 or outside.curvature < -HOLLOW or _alike(part, other, 0.5)
 
 
-def _is_scrap(part: Part, focal: float) -> bool:
-    return part.pixels < FEWEST_PIXELS or part.area_m2(focal) < SMALLEST_AREA_M2
+def _is_under_a_rim(part: Part, other: Part, border: Border) -> bool:
+    """The outside of a shallow bowl shows beneath its inside, and lies within its rim."""
+    beneath = part.top < other.top + NEAR_M / 2 and part.bottom > other.bottom - LOW_M
+    hidden = border.behind + border.concave > border.in_front
+    return other.curvature > HOLLOW and beneath and hidden and part.overhang_m(other) < NEAR_M / 2
+
+
+def _is_appendage(part: Part, other: Part, border: Border) -> bool:
+    """A handle, a peak or a spout: too slight to be a thing, or in its owner's colour."""
+    if part.pixels > other.pixels:
+        return False
+    if is_slight(part) or part.smooth_share < 0.3:
+        return border.touching > 0 or part.gap_m(other) < (0 if part.stands else NEAR_M)
+    if part.pixels > 0.7 * other.pixels or (part.stands and part.top - part.bottom > LOW_M):
+        return False
+    joined = border.touching > 0 or part.gap_m(other) < 0
+    return joined and part.breadth_m < LOW_M and _is_plain(other) and _alike(part, other, 0.7)
+
+
+def _join_across_occluders(parts: list[Part]) -> None:
+    """Join the two ends of a thing whose middle is hidden."""
+    for occluder in parts:
+        ends = [
+            part
+            for part, border in occluder.borders.items()
+            if border.in_front + border.concave > part.outline / 4
+            and abs(part.curvature) < STRAIGHT
+        ]
+        for first, second in combinations(ends, 2):
+            if first.labels and second.labels and _continue_each_other(first, second):
+                first.absorb(second)
+
+
+def _continue_each_other(first: Part, second: Part) -> bool:
+    if abs(first.top - second.top) > NEAR_M / 2 or second in first.borders:
+        return False
+    depth = max(first.depth_with_m(first), second.depth_with_m(second))
+    if first.overhang_m(second) > HIDDEN_M or second.overhang_m(first) > HIDDEN_M:
+        return False
+    widening = first.depth_with_m(second) - depth
+    return widening < NEAR_M / 2 or (widening < depth / 2 + NEAR_M and _alike(first, second, 0.5))
+
+
+def _is_plain(part: Part) -> bool:
+    """Any two printed packets have much the same mix of colours."""
+    return float(part.palette @ part.palette) > PLAIN
+
+
+def _alike(first: Part, second: Part, least: float) -> bool:
+    """In the dark everything is black, which says nothing."""
+    return first.palette[BLACK] < 0.6 and likeness(first.palette, second.palette) > least

@@ -3,7 +3,7 @@
 import numpy as np
 
 from core.frame import Box, Frame, Mask
-from core.scene.cloud import thin
+from core.scene.cloud import Cloud, thin
 from core.scene.patches import label_patches
 from core.scene.planes import CELL, find_planes
 from core.scene.room import room_of
@@ -18,7 +18,15 @@ LEAST_COVER = 0.15  # of the box
 def mask_in_box(frame: Frame, box: Box) -> Mask | None:
     """A mask of the box's size, or None where depth shows no object. The box is in the frame."""
     sighting = object_in_box(frame, box)
-    return sighting.region(box).mask if sighting else None
+    return sighting.region().mask if sighting else None
+
+
+def contents(frame: Frame, box: Box, cloud: Cloud) -> Sighting:
+    """The object in a box or else, from the whole frame's cloud, all that the box holds."""
+    if sighting := object_in_box(frame, box):
+        return sighting
+    cells = cloud.to_grid(box)
+    return Sighting(cloud, cells, np.ones((cells.height, cells.width), np.bool_), box, solid=False)
 
 
 def object_in_box(frame: Frame, box: Box) -> Sighting | None:
@@ -35,4 +43,4 @@ def object_in_box(frame: Frame, box: Box) -> Sighting | None:
     chosen = np.bincount(labels[inner.slices].ravel(), minlength=len(sizes)) >= LEAST_INSIDE * sizes
     chosen[0] = False
     mask = chosen.take(labels[inner.slices])
-    return Sighting(cloud, inner, mask) if mask.mean() >= LEAST_COVER else None
+    return Sighting(cloud, inner, mask, box) if mask.mean() >= LEAST_COVER else None

@@ -4,28 +4,45 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from core.scene.appearance import Appearance
 from core.scene.planes import Doubles
 from core.scene.sighting import Sighting
 from core.scene.target import Target
 
-# Each cost is 1 for a change that one object seldom makes between two frames.
-STRAY = 0.7  # of its own size, from where it was expected
-GROWTH = 0.5  # the logarithm of a ratio of sizes
+Pairs = dict[Target, Sighting]
+
+# Each of these changes, which one object seldom makes between two frames, costs 1.
+STRAY = 0.8  # of its own size, from where it was expected
+GROWTH = 0.6  # the logarithm of a ratio of sizes
 APPROACH = 0.25  # the logarithm of a ratio of distances
-RECOLOUR = 0.5  # of its palette
+RECOLOUR = 0.4  # of its palette
+ABSENCE = 0.3  # the cost of having been missed in the last frame
 DEAREST = 3.0
+# A found object that stays in place keeps its id whatever it looks like. A followed one may not.
+UNLIKE_FOUND = 2.2
+UNLIKE_FOLLOWED = 1.8
 
 
 def match(
     targets: Sequence[Target], sightings: Sequence[Sighting], shift: tuple[float, float]
-) -> dict[Target, Sighting]:
-    """Cheapest pairs first. `shift` is how far the picture slid: a held object does not."""
+) -> Pairs:
+    """Cheapest pairs first. `shift` is how far the picture slid, which a held object did not."""
     if not targets or not sightings:
         return {}
-    costs = _costs(targets, sightings, shift)
-    pairs: dict[Target, Sighting] = {}
+    unlike = unlikeness(
+        [target.appearance for target in targets if target.appearance],
+        [sighting.appearance for sighting in sightings],
+    )
+    followed = np.array([[target.kind == "followed"] for target in targets])
+    absent = np.array([[target.missed > 1] for target in targets])
+    costs = (
+        _strays(targets, sightings, shift)
+        + unlike.clip(max=UNLIKE_FOUND + 0.1 * unlike)
+        + ABSENCE * absent
+    )
+    rows, columns = np.nonzero((costs < DEAREST) & ~(followed & (unlike > UNLIKE_FOLLOWED)))
+    pairs: Pairs = {}
     taken = set()
-    rows, columns = np.nonzero(costs < DEAREST)
     for k in np.argsort(costs[rows, columns]).tolist():
         target, sighting = targets[rows[k]], sightings[columns[k]]
         if target not in pairs and sighting not in taken:
@@ -34,26 +51,29 @@ def match(
     return pairs
 
 
-def _costs(
+def unlikeness(old: Sequence[Appearance], new: Sequence[Appearance]) -> Doubles:
+    """A cost for each pair. Size and distance count only where both have depth."""
+    before, after = (
+        np.array([(seen.span_m, seen.distance_m) for seen in group]) for group in (old, new)
+    )
+    ratios = (before[:, None] + 1e-9) / (after + 1e-9)
+    known = (before[:, None, 0] > 0) & (after[:, 0] > 0)
+    growth, approach = np.moveaxis((np.log(ratios) / (GROWTH, APPROACH)) ** 2, 2, 0)
+    cut = np.logical_or.outer([seen.is_cut for seen in old], [seen.is_cut for seen in new])
+    reshaped = (growth * np.where(cut, 0.25, 1) + approach) * known
+    colors_before, colors_after = (
+        np.array([seen.palette for seen in group]) for group in (old, new)
+    )
+    recoloured = 1 - np.minimum(colors_before[:, None], colors_after).sum(2)
+    return reshaped + (recoloured / RECOLOUR) ** 2
+
+
+def _strays(
     targets: Sequence[Target], sightings: Sequence[Sighting], shift: tuple[float, float]
 ) -> Doubles:
-    lasts = [target.last for target in targets if target.last]
     old = np.array([target.box for target in targets], float)[:, None]
-    new = np.array([sighting.box for sighting in sightings], float)[None]
-    offsets = (new[..., :2] + new[..., 2:] - old[..., :2] - old[..., 2:]) / 2
-    stray = np.minimum(np.linalg.norm(offsets, axis=2), np.linalg.norm(offsets + shift, axis=2))
-    sides = np.maximum(new[..., 2:] - new[..., :2], old[..., 2:] - old[..., :2]).mean(2)
-    before, after = (
-        np.log(np.array([(seen.span_m, seen.distance_m) for seen in group]) + 1e-3)
-        for group in (lasts, sightings)
-    )
-    changes = np.abs(before[:, None] - after[None]) / (GROWTH, APPROACH)
-    old_colors = np.array([seen.palette for seen in lasts])[:, None]
-    recolour = 1 - np.minimum(old_colors, np.array([seen.palette for seen in sightings])).sum(2)
-    absent = np.array([target.missed > 0 for target in targets])[:, None]
-    return (
-        (stray / sides / STRAY) ** 2
-        + (changes**2).sum(2).clip(max=2.5) * 0.6
-        + np.minimum(recolour / RECOLOUR, 1.2) ** 2
-        + 0.3 * absent
-    )
+    new = np.array([sighting.box for sighting in sightings], float)
+    offsets = (new[:, :2] + new[:, 2:] - old[..., :2] - old[..., 2:]) / 2
+    squares = np.minimum((offsets**2).sum(2), ((offsets + shift) ** 2).sum(2))
+    sides = np.maximum(new[:, 2:] - new[:, :2], old[..., 2:] - old[..., :2]).mean(2)
+    return squares / (STRAY * sides) ** 2

@@ -6,15 +6,18 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from core.frame import Floats, Mask
+from core.scene.kernel import kernel
 from core.scene.planes import Doubles
 from core.scene.room import Room
 from core.scene.sighting import Sighting
 from core.scene.track import Footprint, Vector
 
-FEWEST_POINTS = 12
+FEWEST_POINTS = 10
 LEAST_COVER = 0.15  # of the object's pixels must have a reading
-MOST_POINTS = 900
-CLEARED_M = 0.02  # an object's foot is this near to its surface at most, and is cleared with it
+ENOUGH_POINTS = 400
+CLEARED_M = 0.02  # an object's foot is cleared along with its surface, up to about this height
+DEEPEST_M = 0.15  # in a box with no mask, anything further from the middle is something else
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,38 +27,80 @@ class Measure:
     footprint: Footprint
 
 
-def measure(sighting: Sighting, room: Room) -> Measure | None:
+def measure(seen: Sighting, room: Room) -> Measure | None:
     """None where too little of the object has depth."""
-    points = _points(sighting)
-    if points is None:
+    mask = seen.mask if seen.solid else _at_middle_depth(seen)
+    pixels = np.count_nonzero(mask)
+    if pixels < LEAST_COVER * seen.mask.size and not seen.solid:
         return None
-    axes = room.axes
-    upright = (axes @ points).astype(np.float32)
-    (right, ahead), (length, width), angle = cv2.minAreaRect(np.ascontiguousarray(upright[:2].T))
+    cloud, cells, axes = seen.cloud, seen.cells, room.axes
+    stride = math.ceil(pixels / ENOUGH_POINTS)
+    ground, bottom, top = _upright_points(
+        cloud.z, cloud.ray_x, cloud.ray_y, mask, cells.left, cells.top, axes, stride
+    )
+    if len(ground) < FEWEST_POINTS:
+        return None
+    (right, ahead), (length, width), angle = cv2.minAreaRect(ground)
     if width > length:
         length, width, angle = width, length, angle + 90
-    bottom, top = float(upright[2].min()), float(upright[2].max())
-    for sheet in room.sheets:
-        clearance = float(sheet.heights(np.array([right, ahead, bottom]) @ axes))
-        if sheet.supports and 0 < clearance < CLEARED_M:
-            bottom -= clearance
-    centre = np.array([right, ahead, (bottom + top) / 2]) @ axes
-    footprint = Footprint(right, ahead, length, width, angle % 180)
-    return Measure(centre, (length, width, top - bottom), footprint)
+    foot = np.array([right, ahead, bottom]) @ axes
+    clearances = (float(sheet.heights(foot)) for sheet in room.sheets if sheet.supports)
+    cleared = next((clearance for clearance in clearances if 0 < clearance < CLEARED_M), 0.0)
+    height = top - bottom + cleared
+    centre = foot + (height / 2 - cleared) * room.up
+    return Measure(
+        centre, (length, width, height), Footprint(right, ahead, length, width, angle % 180)
+    )
 
 
-def _points(sighting: Sighting) -> Doubles | None:
-    """3 x N. The outline is left out, as readings there mix the object with what is behind."""
-    cloud, cells = sighting.cloud, sighting.cells
-    z = cloud.z[cells.slices]
-    valid = sighting.mask & (z > 0)
-    count = np.count_nonzero(valid)
-    if count < max(FEWEST_POINTS, LEAST_COVER * np.count_nonzero(sighting.mask)):
-        return None
-    cross = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
-    inner = cv2.erode(valid.view(np.uint8), cross, borderValue=0).view(np.bool_)
-    chosen = np.flatnonzero(inner if np.count_nonzero(inner) > count / 2 else valid)
-    rows, columns = np.divmod(chosen[:: math.ceil(len(chosen) / MOST_POINTS)], cells.width)
-    depth = z[rows, columns]
-    x, y = cloud.ray_x[cells.left :][columns], cloud.ray_y[cells.top :][rows]
-    return np.array([x * depth, y * depth, depth])
+def _at_middle_depth(seen: Sighting) -> Mask:
+    z = seen.cloud.z[seen.cells.slices]
+    rows, columns = z.shape
+    middle = z[rows // 4 : rows - rows // 4, columns // 4 : columns - columns // 4]
+    readings = middle[middle > 0]
+    if len(readings) < middle.size / 3:
+        return np.zeros_like(seen.mask)
+    return (z > 0) & (np.abs(z - np.median(readings)) < DEEPEST_M)
+
+
+@kernel
+def _upright_points(
+    z: Floats,
+    ray_x: Floats,
+    ray_y: Floats,
+    mask: Mask,
+    left: int,
+    top: int,
+    axes: Doubles,
+    stride: int,
+) -> tuple[Floats, float, float]:
+    """Some of the points as seen from above, and the least and greatest height of them all.
+
+    Each is averaged with its neighbours, or the sensor's noise would add to every extent. The
+    outline is left out, as readings there mix the object with what is behind it.
+    """
+    rows, columns = mask.shape
+    ground = np.zeros((rows * columns, 2), np.float32)
+    lowest, highest, count, kept = np.inf, -np.inf, 0, 0
+    for v in range(1, rows - 1):
+        for u in range(1, columns - 1):
+            beside = mask[v, u - 1] and mask[v, u + 1]
+            if not (mask[v, u] and beside and mask[v - 1, u] and mask[v + 1, u]):
+                continue
+            row, column = top + v, left + u
+            depth = z[row, column]
+            around = (
+                z[row, column - 1] + z[row, column + 1] + z[row - 1, column] + z[row + 1, column]
+            )
+            if abs(around / 4 - depth) > 0.01 * depth:
+                continue
+            depth = (depth + around) / 5
+            x, y = depth * ray_x[column], depth * ray_y[row]
+            height = x * axes[2, 0] + y * axes[2, 1] + depth * axes[2, 2]
+            lowest, highest = min(lowest, height), max(highest, height)
+            count += 1
+            if count % stride == 0:
+                for k in range(2):
+                    ground[kept, k] = x * axes[k, 0] + y * axes[k, 1] + depth * axes[k, 2]
+                kept += 1
+    return ground[:kept], lowest, highest

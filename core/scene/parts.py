@@ -1,5 +1,8 @@
 """Patches as the nodes of a graph, which can be joined into larger parts."""
 
+from operator import add, sub
+from typing import NamedTuple
+
 import numpy as np
 
 from core.frame import Box, Floats
@@ -7,99 +10,149 @@ from core.scene import patches as p
 from core.scene.colors import palette
 from core.scene.planes import Doubles
 
+STANDING_SHARE = 0.12  # of an outline: as much as a tall box's foot
+
+
+class Border(NamedTuple):
+    """The pixels along which a part meets another, by how it does."""
+
+    convex: int
+    concave: int
+    in_front: int
+    behind: int
+
+    @property
+    def touching(self) -> int:
+        return self.convex + self.concave
+
 
 class Part:
     """One or more patches. Heights are along the room's up, from the camera."""
 
-    def __init__(self, patches: p.Patches, label: int) -> None:
+    def __init__(self, patches: p.Patches, label: int, focal: float) -> None:
         self.labels = [label]
-        self.sums = patches.sums[label]
-        self.lows = patches.lows[label]
-        self.highs = patches.highs[label]
-        self.borders: dict[Part, list[int]] = {}  # pixels for each way of meeting
-        self.pixels = float(self.sums[p.PIXELS])
-        self.hollow = self.sums[p.BEND] > HOLLOW_CURVATURE * max(self.sums[p.BENDS], 20)
+        self.borders: dict[Part, Border] = {}
+        self._focal = focal
+        self._sums: list[float] = patches.sums[label].tolist()
+        self._lows: list[float] = patches.lows[label].tolist()
+        self._highs: list[float] = patches.highs[label].tolist()
+        self._colors = patches.colors[label]
+        self._palette: Floats | None = None
+        self.pixels = self._sums[p.PIXELS]
+        # Sideways, per metre, of its largest patch. Hollow is positive.
+        self.curvature = self._sums[p.BEND] / max(self._sums[p.BENDS], 1)
+        self._largest_patch = self.pixels
 
     def absorb(self, other: "Part") -> None:
         self.labels += other.labels
-        other.labels = []
-        self.sums = self.sums + other.sums
-        self.lows = np.minimum(self.lows, other.lows)
-        self.highs = np.maximum(self.highs, other.highs)
-        self.hollow = (
-            self.hollow
-            if self.pixels > 3 * other.pixels
-            else (other.hollow if other.pixels > 3 * self.pixels else self.hollow or other.hollow)
-        )
+        self._sums = list(map(add, self._sums, other._sums))
+        self._lows = list(map(min, self._lows, other._lows))
+        self._highs = list(map(max, self._highs, other._highs))
+        self._colors, self._palette = self._colors + other._colors, None
         self.pixels += other.pixels
-        self.borders.pop(other, None)
+        if other._largest_patch > self._largest_patch:
+            self.curvature, self._largest_patch = other.curvature, other._largest_patch
+        if shared := self.borders.pop(other, None):
+            self._sums[p.OUTLINE] -= 2 * min(
+                shared.touching / 2 + shared.in_front / 2 + shared.behind / 2,
+                other._sums[p.OUTLINE] / 2,
+            )
         for neighbour, border in other.borders.items():
             if neighbour is not self:
                 self._meet(neighbour, border)
                 neighbour._meet(self, neighbour.borders.pop(other))
-        other.borders = {}
+        other.labels, other.borders = [], {}
 
-    def _meet(self, other: "Part", border: list[int]) -> None:
+    def _meet(self, other: "Part", border: Border) -> None:
         known = self.borders.get(other)
-        self.borders[other] = (
-            [a + b for a, b in zip(known, border, strict=True)] if known else border
-        )
+        self.borders[other] = Border(*map(add, known, border)) if known else border
+
+    def set_apart(self) -> None:
+        """Let no neighbour join it."""
+        for neighbour in self.borders:
+            del neighbour.borders[self]
+        self.borders = {}
 
     @property
     def box(self) -> Box:
         """In the cloud's grid."""
-        (left, top), (right, bottom) = self.lows[:2].tolist(), self.highs[:2].tolist()
-        return Box(int(left), int(top), int(right) + 1, int(bottom) + 1)
+        left, top, right, bottom = map(int, self._lows[:2] + self._highs[:2])
+        return Box(left, top, right + 1, bottom + 1)
 
     @property
     def centre(self) -> Doubles:
-        return self.sums[p.X : p.Z + 1] / self.pixels
+        return np.array(self._sums[p.X : p.Z + 1]) / self.pixels
 
     @property
     def distance_m(self) -> float:
-        return float(self.sums[p.Z]) / self.pixels
+        return self._sums[p.Z] / self.pixels
 
     @property
     def bottom(self) -> float:
-        return float(self.lows[p.HEIGHT])
+        return self._lows[p.HEIGHT]
 
     @property
     def top(self) -> float:
-        return float(self.highs[p.HEIGHT])
+        return self._highs[p.HEIGHT]
 
     @property
     def longest_m(self) -> float:
-        return max((self.highs - self.lows)[p.HEIGHT :].tolist())
+        return max(map(sub, self._highs[p.HEIGHT :], self._lows[p.HEIGHT :]))
+
+    @property
+    def breadth_m(self) -> float:
+        """Twice its area over its outline: the width of a strip, or half that of a square."""
+        return 2 * self.pixels / max(self._sums[p.OUTLINE], 4) * self.distance_m / self._focal
+
+    @property
+    def smooth_share(self) -> float:
+        return self._sums[p.BENDS] / self.pixels
 
     @property
     def palette(self) -> Floats:
-        return palette(self.sums[p.COLORS :])
+        if self._palette is None:
+            self._palette = palette(self._colors, self.pixels)
+        return self._palette
 
-    def area_m2(self, focal: float) -> float:
-        """As seen from the camera."""
-        return self.pixels * (self.distance_m / focal) ** 2
+    @property
+    def stands(self) -> bool:
+        """Whether it meets a surface of the room."""
+        return self.share(p.ON_ROOM) > STANDING_SHARE
+
+    @property
+    def outline(self) -> float:
+        return self._sums[p.OUTLINE]
+
+    def share(self, way: int) -> float:
+        """Of its outline."""
+        return self._sums[way] / max(self.outline, 1)
 
     def gap_m(self, other: "Part") -> float:
-        """Between the two, seen from above; negative by as much as they overlap."""
-        gaps = np.maximum(self.lows - other.highs, other.lows - self.highs)
-        return max(gaps[p.GROUND :].tolist())
+        """Between the two, seen from above; negative where they overlap."""
+        return max(_beyond(self._lows, other._highs), _beyond(other._lows, self._highs))
 
     def overhang_m(self, other: "Part") -> float:
         """How far this reaches beyond the other, seen from above."""
-        beyond = np.maximum(other.lows - self.lows, self.highs - other.highs)
-        return max(beyond[p.GROUND :].tolist())
+        return max(_beyond(other._lows, self._lows), _beyond(self._highs, other._highs))
+
+    def depth_with_m(self, other: "Part") -> float:
+        """The narrowest that the two are together, seen from above."""
+        return min(
+            max(self._highs[k], other._highs[k]) - min(self._lows[k], other._lows[k])
+            for k in range(p.GROUND, len(self._lows))
+        )
 
 
-HOLLOW_CURVATURE = 4.0  # per metre: a radius of 25 cm
+def _beyond(first: list[float], second: list[float]) -> float:
+    return max(map(sub, first[p.GROUND :], second[p.GROUND :]))
 
 
-def parts_of(patches: p.Patches) -> list[Part]:
-    parts = [Part(patches, label) for label in range(1, len(patches.sums))]
+def parts_of(patches: p.Patches, focal: float) -> list[Part]:
+    parts = [Part(patches, label, focal) for label in range(1, len(patches.sums))]
+    first, second = np.nonzero(patches.met[1:, 1:])
     one_way = patches.borders[1:, 1:]
-    met = one_way.view(np.complex128)[..., 0] != 0
-    first, second = np.nonzero(met | met.T)
-    swapped = [p.CONVEX, p.CONCAVE, p.BEHIND, p.IN_FRONT]
-    borders = one_way[first, second] + one_way[second, first][:, swapped]
-    for a, b, border in zip(first.tolist(), second.tolist(), borders.tolist(), strict=True):
-        parts[a].borders[parts[b]] = border
+    other_way = one_way[second, first][:, (p.CONVEX, p.CONCAVE, p.BEHIND, p.IN_FRONT)]
+    borders = (one_way[first, second] + other_way).tolist()
+    for a, b, border in zip(first.tolist(), second.tolist(), borders, strict=True):
+        parts[a].borders[parts[b]] = Border(*border)
     return parts

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
-from core.frame import Floats
+from core.frame import Floats, Mask
+from core.scene.kernel import kernel
 from core.scene.cloud import Cloud, Labels
 from core.scene.colors import BINS
 from core.scene.planes import Doubles
@@ -18,7 +18,7 @@ REACH = 3  # grid pixels to each side over which a bend is measured
 STEEPEST = 5.0  # depth per unit of width, 79°: between neighbours, any more is a jump
 VALLEY_COSINE = 0.88  # a hollow bend of 28° is a crease
 RIDGE_COSINE = 0.75  # an outward bend of 41° is an edge
-FEWEST_CORE_PIXELS = 5
+FEWEST_CORE_PIXELS = 10
 MOST_PATCHES = 200
 DIRECTIONS = 8  # along which a patch's extent on the ground is kept
 
@@ -27,7 +27,7 @@ SMOOTH, RIDGE, VALLEY, EMPTY = range(4)
 # How one patch meets another, per pixel of their border.
 CONVEX, CONCAVE, IN_FRONT, BEHIND = range(4)
 # Columns of `Patches.sums`.
-PIXELS, X, Y, Z, BEND, BENDS, ON_ROOM, BEFORE_ROOM, BEHIND_ROOM, CUT, COLORS = range(11)
+PIXELS, X, Y, Z, BEND, BENDS, OUTLINE, ON_ROOM, BEFORE_ROOM, BEHIND_ROOM, CUT = range(11)
 # Columns of `Patches.lows` and `Patches.highs`.
 COLUMN, ROW, HEIGHT, GROUND = range(4)
 
@@ -40,6 +40,8 @@ class Patches:
     sums: Doubles
     lows: Floats
     highs: Floats
+    colors: Floats  # pixels in each colour bin
+    met: Mask  # patch x patch
     borders: NDArray[np.int32]  # patch x patch x way of meeting
 
 
@@ -70,23 +72,36 @@ def cut_patches(cloud: Cloud, loose: Floats, noise: float, axes: Doubles) -> Pat
     along = np.stack([np.cos(angles), np.sin(angles)], 1) @ axes[:2]
     directions = np.concatenate([axes[2:], along]).astype(np.float32)
     count = labels.max() + 1
-    sums = np.zeros((count, COLORS + BINS))
+    sums, colors = np.zeros((count, CUT + 1)), np.zeros((count, BINS), np.float32)
+    met = np.zeros((count, count), np.bool_)
     lows = np.full((count, GROUND + DIRECTIONS), np.inf, np.float32)
     highs = -lows
     borders = np.zeros((count, count, BEHIND + 1), np.int32)
-    _add_up(labels, z, cloud.ray_x, cloud.ray_y, cloud.colors, bends, directions, sums, lows, highs)
-    _walk_borders(labels, cloud.z, shapes, slack, noise, sums, borders)
+    _add_up(
+        labels,
+        z,
+        cloud.ray_x,
+        cloud.ray_y,
+        cloud.colors,
+        bends,
+        directions,
+        sums,
+        colors,
+        lows,
+        highs,
+    )
+    _walk_borders(labels, cloud.z, shapes, slack, noise, sums, met, borders)
     sums[:, BEND] *= 2 * (cloud.focal / REACH) ** 2  # to a curvature, per metre
-    return Patches(labels, sums, lows, highs, borders)
+    return Patches(labels, sums, lows, highs, colors, met, borders)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _jump(z: float, slack: float, noise: float) -> float:
     """The largest step in depth between neighbouring pixels of one surface."""
     return z * (slack + 2 * noise * z)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _smoothed(z: Floats, slack: float, noise: float) -> Floats:
     """Average opposite neighbours in pairs, which leaves slopes and outlines where they are."""
     rows, columns = z.shape
@@ -105,7 +120,7 @@ def _smoothed(z: Floats, slack: float, noise: float) -> Floats:
     return result
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _shapes(
     z: Floats, ray_x: Floats, ray_y: Floats, slack: float, noise: float
 ) -> tuple[Shapes, Floats]:
@@ -142,11 +157,11 @@ def _shapes(
                 if cosine < (VALLEY_COSINE if sag > 0 else RIDGE_COSINE):
                     shape = max(shape, VALLEY if sag > 0 else RIDGE)
             shapes[v, u] = shape
-            bends[v, u] = sideways if shape == SMOOTH else 0.0
+            bends[v, u] = sideways + 1e-12 if shape == SMOOTH else 0.0
     return shapes, bends
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _spread(
     labels: Labels, renumbered: NDArray[np.int32], z: Floats, slack: float, noise: float
 ) -> None:
@@ -171,16 +186,17 @@ def _spread(
                 taken += 1
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _add_up(
     labels: Labels,
     z: Floats,
     ray_x: Floats,
     ray_y: Floats,
-    colors: NDArray[np.uint8],
+    bins: NDArray[np.uint8],
     bends: Floats,
     directions: Floats,
     sums: Doubles,
+    colors: Floats,
     lows: Floats,
     highs: Floats,
 ) -> None:
@@ -195,7 +211,7 @@ def _add_up(
             sums[k, X] += x
             sums[k, Y] += y
             sums[k, Z] += depth
-            sums[k, COLORS + colors[v, u]] += 1
+            colors[k, bins[v, u]] += 1
             sums[k, BEND] += bends[v, u]
             sums[k, BENDS] += bends[v, u] != 0
             if labels[v, u - 1] == labels[v, u + 1] == labels[v - 1, u] == labels[v + 1, u] == k:
@@ -208,7 +224,7 @@ def _add_up(
                 highs[k, HEIGHT + d] = max(highs[k, HEIGHT + d], along)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _walk_borders(
     labels: Labels,
     z: Floats,
@@ -216,6 +232,7 @@ def _walk_borders(
     slack: float,
     noise: float,
     sums: Doubles,
+    met: Mask,
     borders: NDArray[np.int32],
 ) -> None:
     """From each outline pixel, look outwards, across a few missing readings, at what comes next."""
@@ -235,6 +252,7 @@ def _walk_borders(
                     inside = 0 < row < rows - 1 and 0 < column < columns - 1
                 other, step = labels[row, column], z[row, column] - z[v, u]
                 level = abs(step) < _jump(z[v, u], slack, noise) * (1 + min(gap, 2) / 4)
+                sums[k, OUTLINE] += other != k
                 if not inside:
                     sums[k, CUT] += 1
                 elif z[row, column] == 0 or other == k:
@@ -242,8 +260,10 @@ def _walk_borders(
                 elif other == 0:
                     sums[k, ON_ROOM if level else BEFORE_ROOM if step > 0 else BEHIND_ROOM] += 1
                 elif not level:
+                    met[k, other] = met[other, k] = True
                     borders[k, other, IN_FRONT if step > 0 else BEHIND] += 1
                 elif gap <= REACH:
                     near = (shapes[v, u], shapes[v - dv, u - du], shapes[row, column])
                     creased = VALLEY in near or shapes[row + dv, column + du] == VALLEY
+                    met[k, other] = met[other, k] = True
                     borders[k, other, CONCAVE if creased else CONVEX] += 1

@@ -5,12 +5,13 @@ sensor's noise is even. So planes are fitted there, by least squares on sums tha
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from core.frame import Floats
+from core.scene.kernel import kernel
 from core.scene.cloud import LEAST_NOISE, Cloud, Labels
 
 Doubles = NDArray[np.float64]
@@ -32,11 +33,11 @@ class Planes:
     lengths_m: Doubles
     noise: float  # the sensor's error in metres at 1 m, as measured on flat cells
 
-    @property
+    @cached_property
     def distances_m(self) -> Doubles:
         return 1 / np.linalg.norm(self.coefficients, axis=1)
 
-    @property
+    @cached_property
     def normals(self) -> Doubles:
         """Towards the camera's side."""
         return -self.coefficients * self.distances_m[:, None]
@@ -61,7 +62,7 @@ def find_planes(cloud: Cloud) -> Planes:
     return Planes(cells, coefficients, counts, means, lengths, float(noise))
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _fit(s: Doubles) -> tuple[float, float, float]:
     """The plane through the sums of 1, x, y, w, xx, xy, yy, xw, yw and ww, where w is 1/z."""
     x, y, w = s[1] / s[0], s[2] / s[0], s[3] / s[0]
@@ -72,7 +73,7 @@ def _fit(s: Doubles) -> tuple[float, float, float]:
     return a, b, w - a * x - b * y
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _misfit(s: Doubles, a: float, b: float, c: float) -> float:
     """The root mean square of the samples' distance from a plane, in inverse depth."""
     fitted = a * a * s[4] + b * b * s[6] + c * c * s[0] + 2 * (a * b * s[5] + a * c * s[1])
@@ -80,7 +81,7 @@ def _misfit(s: Doubles, a: float, b: float, c: float) -> float:
     return max(total / s[0], 0.0) ** 0.5
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _cell_sums(z: Floats, ray_x: Floats, ray_y: Floats) -> tuple[Doubles, Doubles]:
     """Each cell's sums, and the misfit of its own plane: infinite with too few readings."""
     rows, columns = z.shape[0] // CELL, z.shape[1] // CELL
@@ -102,7 +103,7 @@ def _cell_sums(z: Floats, ray_x: Floats, ray_y: Floats) -> tuple[Doubles, Double
     return sums, roughness
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _grow(
     sums: Doubles, roughness: Doubles, order: NDArray[np.intp], noise: float
 ) -> tuple[Labels, Doubles]:

@@ -5,15 +5,17 @@ from functools import cached_property
 
 import cv2
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from core.frame import Floats, Mask
+from core.scene.kernel import kernel
 from core.scene.cloud import Cloud
 from core.scene.planes import CELL, WARP_M, Doubles, Planes, find_planes
 
 LONGEST_FACE_M = 0.6  # a longer flat area is furniture or building
 LONGEST_CUT_FACE_M = 0.42  # the same, for one that goes on beyond the picture
+CLADDING_M = 0.035  # skirting, tiles and pictures stand this proud of a wall
+THICKNESS_M = 0.08  # what lies this far behind a sheet is its own edge, or a recess in it
 MOST_SHEETS = 12
 LEAST_UPWARD = 0.25  # a surface's normal along the camera's up: it looks down by under 75°
 PARALLEL = 0.97  # the cosine of 14°
@@ -89,7 +91,13 @@ def _is_structure(planes: Planes) -> Mask:
     cuts = sum(np.bincount(edge.ravel(), minlength=count + 1)[1:] > 0 for edge in edges)
     fills_view = (cuts >= 3) & (planes.counts > cells.size / 5)
     longest = np.where(cuts, LONGEST_CUT_FACE_M, LONGEST_FACE_M)
-    return (planes.lengths_m > longest) | fills_view
+    structural = (planes.lengths_m > longest) | fills_view
+    upward = -planes.normals[:, 1]
+    level = upward > max(LEAST_UPWARD, upward.max(initial=0) - 0.2)
+    if level.any():  # a crowded worktop shows little of itself, but more than any lid on it
+        k = (planes.counts * level).argmax()
+        structural[k] |= cuts[k] > 0 and planes.lengths_m[k] > LONGEST_CUT_FACE_M / 2
+    return structural
 
 
 def _sheets(planes: Planes, structural: Mask) -> tuple[Sheet, ...]:
@@ -97,19 +105,24 @@ def _sheets(planes: Planes, structural: Mask) -> tuple[Sheet, ...]:
     largest_first = [k for k in np.argsort(-planes.counts) if structural[k]][:MOST_SHEETS]
     ground = _ground(normals, planes.counts, largest_first)
     largest_first.sort(key=lambda k: k != ground)
+    level = (
+        np.zeros(len(normals), np.bool_) if ground is None else normals @ normals[ground] > PARALLEL
+    )
+    offsets = np.abs(planes.centres @ normals.T + distances).T
+    parallel = normals @ normals.T > PARALLEL
+    cladding = (parallel & (offsets < CLADDING_M))[structural & ~level].any(0) & ~structural
+    largest_first += np.flatnonzero(cladding).tolist()
     taken = np.zeros(len(normals), np.bool_)
     sheets = []
     for k in largest_first:
         if taken[k]:
             continue
         # Clutter cuts a surface into pieces, some of them too small to be known by their size.
-        offsets = np.abs(planes.centres @ normals[k] + distances[k])
-        pieces = (normals @ normals[k] > PARALLEL) & (offsets < 4 * WARP_M) & ~taken
+        pieces = parallel[k] & (offsets[k] < 4 * WARP_M) & ~taken
         pieces[k] = True
         taken |= pieces
-        level = ground is not None and normals[k] @ normals[ground] > PARALLEL
         span = _span(np.concatenate([[False], pieces])[planes.cells])
-        sheets.append(Sheet(normals[k], float(distances[k]), span, bool(level)))
+        sheets.append(Sheet(normals[k], float(distances[k]), span, bool(level[k])))
     return tuple(sheets)
 
 
@@ -129,7 +142,7 @@ def _span(cells: Mask) -> Mask:
     return cv2.dilate(hull, np.ones((5, 5), np.uint8)).view(np.bool_)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _clear_sheets(
     z: Floats, ray_x: Floats, ray_y: Floats, equations: Floats, spans: Mask, noise: float
 ) -> None:
@@ -146,5 +159,6 @@ def _clear_sheets(
                 for u in range(start, min(start + CELL, columns)):
                     height = z[v, u] * (equations[k, 0] * ray_x[u] + along_row) + distance
                     # Noise lies along the ray, so a glancing view moves a point little in height.
-                    if abs(height) < 2 * WARP_M + 3 * noise * z[v, u] * distance:
+                    tolerance = 2 * WARP_M + 3 * noise * z[v, u] * distance
+                    if -max(tolerance, THICKNESS_M) < height < tolerance:
                         z[v, u] = 0

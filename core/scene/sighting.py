@@ -5,12 +5,16 @@ from functools import cached_property
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
-from core.frame import Box, Floats, Mask, Region
+from core.frame import Box, Floats, Mask, Picture, Region
+from core.scene.appearance import Appearance
 from core.scene.cloud import Cloud
-from core.scene.colors import palette_of
+from core.scene.colors import BINS, palette
+from core.scene.kernel import kernel
 
-THUMBNAIL = (6, 6)
+EDGE = 0.07  # of the picture
+THUMBNAIL = 4  # pixels a side: coarse enough not to change when the box shifts a little
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,57 +22,38 @@ class Sighting:
     cloud: Cloud
     cells: Box  # in the cloud's grid
     mask: Mask  # of that box's size
+    box: Box  # in the frame
+    solid: bool = True  # depth tells the object from its surroundings
 
     @cached_property
-    def box(self) -> Box:
-        return self.cloud.to_frame(self.cells)
+    def appearance(self) -> Appearance:
+        cloud, cells = self.cloud, self.cells
+        counts = np.zeros(BINS, np.float32)
+        thumbnail = np.zeros((THUMBNAIL, THUMBNAIL, 3), np.float32)
+        pixels, distance = _describe(
+            cloud.z, cloud.rgb, cloud.colors, self.mask, cells.left, cells.top, counts, thumbnail
+        )
+        span = pixels**0.5 * distance / cloud.focal
+        return Appearance(palette(counts, pixels), thumbnail, span, distance, self.is_cut)
 
-    @cached_property
-    def palette(self) -> Floats:
-        return palette_of(self.cloud.colors[self.cells.slices][self.mask])
+    @property
+    def is_cut(self) -> bool:
+        """Whether it may go on beyond the picture. Depth stops a little short of the edge."""
+        inner = self.cloud.picture.grown(-EDGE)
+        return self.box.intersection(inner) != self.box
 
-    @cached_property
-    def distance_m(self) -> float:
-        """0 where there is no depth."""
-        z = self.cloud.z[self.cells.slices]
-        return cv2.mean(z, (self.mask & (z > 0)).view(np.uint8))[0]
-
-    @cached_property
-    def span_m(self) -> float:
-        """The side of a square that would look as large."""
-        return np.count_nonzero(self.mask) ** 0.5 * self.distance_m / self.cloud.focal
-
-    @cached_property
-    def thumbnail(self) -> Floats:
-        """Coarse enough not to change when the box shifts by a pixel."""
-        crop = self.cloud.rgb[self.cells.slices]
-        masked = cv2.copyTo(crop, self.mask.view(np.uint8))
-        fine = cv2.resize(masked, (4 * THUMBNAIL[0], 4 * THUMBNAIL[1]))
-        return cv2.resize(fine, THUMBNAIL, interpolation=cv2.INTER_AREA).astype(np.float32)
-
-    def region(self, box: Box | None = None) -> Region:
+    def region(self) -> Region:
         """At the frame's resolution, with the gaps filled that shiny or black areas leave."""
-        box = box or self.box
-        solid = self.mask.astype(np.uint8)
-        hull = np.zeros_like(solid)
-        outlines, _ = cv2.findContours(solid, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
-        cv2.fillConvexPoly(hull, cv2.convexHull(np.concatenate(outlines)), 255)
-        hull[self.cloud.z[self.cells.slices] > 0] = 0
-        cv2.drawContours(hull, outlines, -1, 255, cv2.FILLED)
-        own = self.box
-        enlarged = cv2.resize(hull, (own.width, own.height)) > 100
-        if box == own:
-            return Region(box, enlarged)
-        mask = np.zeros((box.height, box.width), np.bool_)
-        shared = box.intersection(own)
-        mask[moved(shared, -box.left, -box.top).slices] = enlarged[
-            moved(shared, -own.left, -own.top).slices
-        ]
-        return Region(box, mask)
-
-
-def whole_box(cloud: Cloud, cells: Box) -> Sighting:
-    return Sighting(cloud, cells, np.ones((cells.height, cells.width), np.bool_))
+        if not self.solid:
+            return Region(self.box)
+        outlines, _ = cv2.findContours(
+            self.mask.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE
+        )
+        filled = np.zeros(self.mask.shape, np.uint8)
+        cv2.fillConvexPoly(filled, cv2.convexHull(np.concatenate(outlines)), 255)
+        filled *= self.cloud.z[self.cells.slices] == 0
+        cv2.drawContours(filled, outlines, -1, 255, cv2.FILLED)
+        return Region(self.box, cv2.resize(filled, (self.box.width, self.box.height)) > 100)
 
 
 def moved(box: Box, dx: float, dy: float) -> Box:
@@ -76,5 +61,29 @@ def moved(box: Box, dx: float, dy: float) -> Box:
     return Box(box.left + dx, box.top + dy, box.right + dx, box.bottom + dy)
 
 
-def middle(box: Box) -> tuple[float, float]:
-    return (box.left + box.right) / 2, (box.top + box.bottom) / 2
+@kernel
+def _describe(
+    z: Floats,
+    rgb: Picture,
+    colors: NDArray[np.uint8],
+    mask: Mask,
+    left: int,
+    top: int,
+    counts: Floats,
+    thumbnail: Floats,
+) -> tuple[int, float]:
+    """Fill in the colour counts and the thumbnail; return the pixel count and the mean depth."""
+    rows, columns = mask.shape
+    pixels, readings, total = 0, 0, 0.0
+    across, down = THUMBNAIL / columns, THUMBNAIL / rows
+    for v in range(rows):
+        for u in range(columns):
+            if mask[v, u]:
+                row, column = top + v, left + u
+                pixels, readings = pixels + 1, readings + (z[row, column] > 0)
+                total += z[row, column]
+                counts[colors[row, column]] += 1
+                for channel in range(3):
+                    share = rgb[row, column, channel] * across * down
+                    thumbnail[int(v * down), int(u * across), channel] += share
+    return pixels, total / max(readings, 1)

@@ -1,19 +1,16 @@
-"""What is remembered of one object between frames, and how well a sighting agrees with it."""
+"""What is remembered of one object between frames."""
 
-import numpy as np
+from collections import deque
 
 from core.frame import Box
-from core.scene.colors import likeness
-from core.scene.sighting import Sighting
+from core.scene.appearance import Appearance
 from core.scene.track import TrackKind
 
-# Changes of a thumbnail, as a share of its brightness, and of a palette.
-NEW_LOOK = 0.25
-NEW_PALETTE = 0.75
-OTHER_LOOK = 0.5
-OTHER_PALETTE = 0.5
-OTHER_SIZE = 1.4
-NEW_SIZE = 1.2
+# In the units of `Appearance.change`.
+NEW_VIEW = 1.0
+MUCH_CHANGED = 2.0
+CALM_FRAMES = 12  # the least between two looks, unless much has changed
+HIDDEN_FRAMES = 5  # long enough for a hand to have put something else there
 
 
 class Target:
@@ -23,27 +20,31 @@ class Target:
         self.box = box  # where it is, or is expected
         self.look = 0
         self.swaps = 0
-        self.missed = 0  # frames in a row
-        self.last: Sighting | None = None
-        self._recognised: Sighting | None = None  # as it was when `look` last counted up
+        self.age = 0  # in frames
+        self.missed = 0  # frames since it was seen
+        self.appearance: Appearance | None = None
+        self._looks: deque[Appearance] = deque(maxlen=3)  # so that a flicker counts only once
+        self._looked_at = 0
 
-    def see(self, sighting: Sighting) -> None:
-        if self.last and _differ(self.last, sighting, OTHER_LOOK, OTHER_PALETTE, OTHER_SIZE):
+    def wait(self) -> None:
+        """A frame has passed."""
+        self.age += 1
+        self.missed += 1
+
+    def see(self, appearance: Appearance) -> None:
+        if self._is_another(appearance):
             self.swaps += 1
-            self._recognised = None
-        known = self._recognised
-        if not known or _differ(known, sighting, NEW_LOOK, NEW_PALETTE, NEW_SIZE):
-            self.look += self.last is not None
-            self._recognised = sighting
-        self.last, self.missed = sighting, 0
-        if self.kind != "pinned":
-            self.box = sighting.box
+            self._looks.clear()
+        enough = NEW_VIEW if self.age - self._looked_at >= CALM_FRAMES else MUCH_CHANGED
+        if all(known.change(appearance) > enough for known in reversed(self._looks)):
+            self.look += self.appearance is not None
+            self._looks.append(appearance)
+            self._looked_at = self.age
+        self.appearance, self.missed = appearance, 0
 
-
-def _differ(old: Sighting, new: Sighting, look: float, palette: float, size: float) -> bool:
-    if likeness(old.palette, new.palette) < palette:
-        return True
-    if max(old.span_m, new.span_m) > size * min(old.span_m, new.span_m):
-        return True
-    change = np.abs(old.thumbnail - new.thumbnail).sum()
-    return bool(change > look * (old.thumbnail.sum() + 10 * old.thumbnail.size))
+    def _is_another(self, appearance: Appearance) -> bool:
+        if self.appearance is None:
+            return False
+        if self.missed > HIDDEN_FRAMES:
+            return self.appearance.change(appearance) > NEW_VIEW
+        return self.appearance.contradicts(appearance)

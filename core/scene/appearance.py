@@ -1,0 +1,45 @@
+"""A summary of how an object looks, small enough to keep and quick to compare."""
+
+import math
+from dataclasses import dataclass
+
+import cv2
+
+from core.frame import Floats
+from core.scene.colors import likeness
+
+# Changes that make a view worth recognising again.
+RECOLOURED = 0.25  # of the palette
+RESIZED = 0.18  # the logarithm of a ratio of sizes
+REARRANGED = 0.25  # of the thumbnail's brightness
+DARKEST = 20  # out of 255: a thumbnail darker than this is mostly noise
+
+
+@dataclass(frozen=True, eq=False)
+class Appearance:
+    palette: Floats
+    thumbnail: Floats
+    span_m: float  # the side of a square that would look as large; 0 without depth
+    distance_m: float
+    is_cut: bool  # by the picture's edge, so that its size says little
+
+    def change(self, other: "Appearance") -> float:
+        """1 for a view that is just worth recognising again."""
+        return max(self._recoloured(other), self._resized(other), self._rearranged(other))
+
+    def contradicts(self, other: "Appearance") -> bool:
+        """Whether no turn or partial hiding between two frames explains the difference."""
+        recoloured = self._recoloured(other)
+        if recoloured > 2:
+            return True
+        return recoloured > 1 and max(self._resized(other), self._rearranged(other)) > 1.5
+
+    def _recoloured(self, other: "Appearance") -> float:
+        return (1 - likeness(self.palette, other.palette)) / RECOLOURED
+
+    def _resized(self, other: "Appearance") -> float:
+        return abs(math.log((self.span_m + 1e-3) / (other.span_m + 1e-3))) / RESIZED
+
+    def _rearranged(self, other: "Appearance") -> float:
+        brightness = cv2.norm(self.thumbnail, cv2.NORM_L1) + DARKEST * self.thumbnail.size
+        return cv2.norm(self.thumbnail, other.thumbnail, cv2.NORM_L1) / brightness / REARRANGED

@@ -6,6 +6,9 @@ if TYPE_CHECKING:
     from core.frame import Box
 
 
+SMALLEST_SIDE = 4
+
+
 def parse_box(text: str) -> "Box":
     from core.errors import UserError
     from core.frame import Box
@@ -20,3 +23,14 @@ def parse_box(text: str) -> "Box":
     if not box.area:
         raise UserError(f"--box {text} is empty or inverted. The order is left,top,right,bottom.")
     return box
+
+
+def visible_part(box: "Box", bounds: "Box") -> "Box":
+    from core.errors import UserError
+
+    typed, shown = ",".join(map(str, box)), box.intersection(bounds)
+    if min(box.width, box.height) < SMALLEST_SIDE:
+        raise UserError(f"--box {typed} is too small: the least is {SMALLEST_SIDE} pixels a side.")
+    if min(shown.width, shown.height) < SMALLEST_SIDE:
+        raise UserError(f"--box {typed} lies outside the {bounds.width}x{bounds.height} frame.")
+    return shown

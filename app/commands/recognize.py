@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from app.box_options import parse_box
+from app.box_options import parse_box, visible_part
 from app.camera_options import CameraOption, DepthScaleOption, IntrinsicsOption, calibration_from
 from app.options import DeviceOption, ModelOption, OptionalProjectOption
 from app.terminal import progress_bar, say
@@ -58,7 +58,7 @@ def recognize(
         first = next(stream, None)
         if first is None:
             sys.exit(f"Error: {camera_name} has no frame that can be read.")
-        drawn = [parse_box(text, first.bounds) for text in boxes or ()]
+        drawn = [visible_part(parse_box(text), first.bounds) for text in boxes or ()]
         recognizer = _recognizer(project, model_id, device)
 
         from core.recognition.lines import json_lines

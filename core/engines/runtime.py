@@ -5,7 +5,7 @@ import sys
 # OpenVINO and NNCF each fall back to a stub that does nothing when this import fails.
 sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
 
-import openvino
+import openvino  # noqa: E402
 
 
 def compile_for_cpu(network: openvino.Model) -> openvino.InferRequest:

@@ -5,14 +5,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from core.models.inputs import canvas
-from core.project.project import Project
 from numpy.random import Generator
 
 from core.depth.encodings import ENCODINGS
 from core.frame import Frame, Picture, Region
 from core.models.architecture import StreamSpec
+from core.models.inputs import canvas
 from core.progress import Progress, quietly
+from core.project.folder import refuse_links
+from core.project.project import Project
 from training import noise_sources
 from training.noise_bank import MASKS, NoiseBank, TooFewHoles, draw_bank
 
@@ -38,8 +39,10 @@ def noisy_canvas(
 
 
 def mask_picture(picture: Picture, bank: NoiseBank, rng: Generator) -> Picture:
-    """A copy that is black where a random mask has holes."""
-    return picture * bank.sample(rng, picture.shape)[..., None]
+    """A copy that is black where a random mask has holes. A focus channel is left as it is."""
+    masked = picture.copy()
+    masked[..., :3] *= bank.sample(rng, picture.shape)[..., None]
+    return masked
 
 
 class Built(NamedTuple):
@@ -76,7 +79,11 @@ def stored_bank(project: Project) -> NoiseBank | None:
 
 
 def bank_path(project: Project) -> Path:
-    return project.folder / "noise" / "bank.safetensors"
+    folder = project.folder / "noise"
+    if folder.is_dir():
+        refuse_links(project.folder)
+        refuse_links(folder)
+    return folder / "bank.safetensors"
 
 
 def _real_bank(project: Project) -> NoiseBank | None:

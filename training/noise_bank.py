@@ -6,7 +6,7 @@ frames' holes and how each mask is made from them, which is a hundredth of the m
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import cv2
 import numpy as np
@@ -65,7 +65,11 @@ class NoiseBank:
         return square[top : top + height, left : left + width].view(np.bool_)
 
     def save(self, path: Path) -> None:
-        arrays = {"holes": self.holes, "patches": self.patches, "recipes": self.recipes}
+        arrays: dict[str, NDArray[Any]] = {
+            "holes": self.holes,
+            "patches": self.patches,
+            "recipes": self.recipes,
+        }
         content = safetensors.numpy.save(arrays, {"format": _FORMAT, "source": self.source})
         write_atomically(path, content)
 
@@ -157,10 +161,10 @@ def _count(bits: Bits) -> NDArray[np.int64]:
 
 
 def _fit_together(holes: Bits, patches: Table, recipes: Table) -> bool:
-    layout = [(array.dtype, array.shape[1:]) for array in (holes, patches, recipes)]
+    layout = [(array.dtype.name, array.shape[1:]) for array in (holes, patches, recipes)]
     frame = FRAME_SIZE[1], FRAME_SIZE[0] // 8
     return bool(
-        layout == [(np.uint8, frame), (np.uint16, (3,)), (np.uint16, (4,))]
+        layout == [("uint8", frame), ("uint16", (3,)), ("uint16", (4,))]
         and len(recipes)
         and (patches < _windows(holes).shape[:3]).all()
         and (recipes[:, :2] < len(patches)).all()

@@ -5,14 +5,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from core.project.project import Project
 
 from core import images
 from core.cameras.demo import Simulation, mixed_kinds
 from core.cameras.pairing import pair_files
 from core.errors import UserError
 from core.progress import Progress
+from core.project.project import Project
 from training.noise_bank import Bits, TooFewHoles, pack_holes
+from training.wording import counted
 
 MAX_FRAMES = 400  # neighbouring frames have much the same holes, so more would add little
 DEMO_SOURCE = "From the demo camera's simulated holes, for want of real frames that have any."
@@ -80,5 +81,5 @@ def _read(paths: list[Path], origin: str, skipped: list[str], progress: Progress
             bits.append(pack_holes(~(np.isfinite(depth) & (depth > 0))))
     if not bits:
         raise TooFewHoles(" ".join([f"No depth frame of {origin} can be used.", *unusable[:1]]))
-    frames = f"{len(bits)} depth frame{'s' * (len(bits) != 1)}"
+    frames = counted(len(bits), "depth frame")
     return Holes(np.stack(bits), f"From {frames} of {origin}.", skipped + unusable)

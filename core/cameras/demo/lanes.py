@@ -1,5 +1,7 @@
 """Colours as four 16-bit lanes of one integer, so that one multiplication scales them all."""
 
+from typing import Any
+
 import cv2
 import numpy as np
 from numba import njit
@@ -16,15 +18,10 @@ GLARING_WHITE = COLOR_LANES | OPAQUE << 48
 
 # The kernels allocate nothing, and counting references to their arrays would take longer than
 # the drawing. Helpers are never called from Python, so wrappers would only slow the compiling.
-kernel = njit(cache=True, nogil=True, fastmath=True, error_model="numpy", _nrt=False)
-helper = njit(
-    fastmath=True,
-    error_model="numpy",
-    _nrt=False,
-    forceinline=True,
-    no_cpython_wrapper=True,
-    no_cfunc_wrapper=True,
-)
+_FAST: dict[str, Any] = {"fastmath": True, "error_model": "numpy", "_nrt": False}
+_NO_WRAPPERS: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+kernel = njit(cache=True, nogil=True, **_FAST)
+helper = njit(forceinline=True, **_FAST, **_NO_WRAPPERS)
 
 
 def texels(rgb: Picture, opacity: Picture | None = None) -> Texels:
@@ -40,7 +37,7 @@ def channels(image: Texels) -> Picture:
 
 @helper
 def spread(texel: np.uint32) -> int:
-    return (np.int64(texel) | np.int64(texel) << 24) & ALL_LANES
+    return int(np.int64(texel) | np.int64(texel) << 24) & ALL_LANES
 
 
 @helper

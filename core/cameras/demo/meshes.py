@@ -60,7 +60,8 @@ def lathe(*profile: ArrayLike, section: Points | None = None) -> Points:
 
 
 def ellipsoid(centre: ArrayLike, radii: ArrayLike, sides: int = 20) -> Points:
-    return lathe(arc((0, 0), 1, -90, 90, sides // 2 + 3), section=circle(sides)) * radii + centre
+    ball = lathe(arc((0, 0), 1, -90, 90, sides // 2 + 3), section=circle(sides))
+    return ball * np.asarray(radii, float) + np.asarray(centre, float)
 
 
 def tube(path: ArrayLike, radii: ArrayLike, across: ArrayLike, sides: int = 10) -> Points:

@@ -36,10 +36,10 @@ class Renderer:
         )
 
     def draw(
-        self, table: Panel, wall: Panel, table_to_camera: Points, poses: Mapping[int, Points]
+        self, table: Panel, wall: Panel, camera: Points, poses: Mapping[int, Points]
     ) -> raster.Canvas:
-        """Draw the room, then the bodies with these numbers at their poses in the camera."""
-        canvas = self._draw_room(table, wall, self._lens @ table_to_camera)
+        """Draw the room from this viewpoint, then numbered bodies at their poses in the camera."""
+        canvas = self._draw_room(table, wall, self._lens @ np.linalg.inv(camera))
         views = np.zeros((len(self._scenery.starts), 5, 4), np.float32)
         for number, pose in poses.items():
             views[number, :3], views[number, 3:, :3] = self._lens @ pose, pose[:2, :3]

@@ -42,7 +42,7 @@ class Sensor:
     def measure(self, canvas: Canvas, rng: Generator) -> Depth:
         depth = np.zeros(canvas.nearness.shape, np.uint16)
         dy, dx = rng.integers(_SLACK_PX, size=2)
-        seen = np.empty(depth.shape[1], np.float32)
+        seen = np.empty_like(canvas.nearness[0])
         _measure(canvas, self._noise, dy, dx, self._shadow_px, seen, depth)
         return depth
 

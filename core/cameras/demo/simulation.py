@@ -125,7 +125,7 @@ class Simulation:
 
     def _draw(self, time_s: float, cast: dict[int, Points]) -> raster.Canvas:
         panels = self._tables[self._swapped(time_s)], self._wall
-        return self._renderer.draw(*panels, np.linalg.inv(self.camera_to_table(time_s)), cast)
+        return self._renderer.draw(*panels, self.camera_to_table(time_s), cast)
 
     def _develop(self, canvas: raster.Canvas, time_s: float) -> Frame:
         rgb = cv2.cvtColor(channels(canvas.color), cv2.COLOR_RGBA2RGB)

@@ -36,7 +36,7 @@ def bowl(rng: Generator, colors: Scheme) -> Body:
     outside = lathe((belly[0, 0] - 0.001, 0), belly, arc(lip, wall / 2, 30, 90, 2))
     hollow = arc((0, height), (radius - wall, height - wall), -5, -90, 9)
     glaze = paints.pottery(rng, colors, 2 * np.pi * radius, 1.3 * height)
-    lining = np.tile(np.uint8(WHITE), (20, 2, 1))
+    lining = np.full((20, 2, 3), WHITE, np.uint8)
     lining[-1:] = glaze[-1, 0]
     return (
         Part(outside, glaze, 0.9, _STANDING),

@@ -1,0 +1,32 @@
+"""No command at all: the window."""
+
+import typer
+
+from app.camera_options import (
+    DepthScaleOption,
+    IntrinsicsOption,
+    OptionalCameraOption,
+    calibration_from,
+)
+from app.options import DeviceOption, OptionalProjectOption
+
+
+def register(cli: typer.Typer) -> None:
+    cli.callback(invoke_without_command=True)(window)
+
+
+def window(
+    context: typer.Context,
+    camera: OptionalCameraOption = None,
+    project: OptionalProjectOption = None,
+    device: DeviceOption = "auto",
+    depth_scale: DepthScaleOption = None,
+    intrinsics: IntrinsicsOption = None,
+) -> None:
+    """Live RGB-D object recognition. With no command, opens the window."""
+    if context.invoked_subcommand is None:
+        from app.window.launch import run
+
+        run(camera, calibration_from(depth_scale, intrinsics), project, device)
+    elif camera or project or depth_scale or intrinsics or device != "auto":
+        context.fail(f"Put the options after the command: {context.invoked_subcommand} --OPTION …")

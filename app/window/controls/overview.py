@@ -1,0 +1,48 @@
+"""What the window shows of a project, read in one go on a worker thread."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from core.errors import UserError
+from core.project.lesson import Hint, hints
+from core.project.project import Project
+from core.project.records import ClassInfo, SessionInfo
+
+if TYPE_CHECKING:
+    from core.models.model import ModelCard
+
+
+@dataclass(frozen=True)
+class Overview:
+    revision: int | None = None  # None until the project has been read
+    classes: Sequence[ClassInfo] = ()
+    sessions: Sequence[SessionInfo] = ()
+    hints: Sequence[Hint] = ()
+    versions: Mapping[int, "ModelCard | UserError"] = field(default_factory=dict)
+    active_id: int | None = None
+    undo: str | None = None
+    redo: str | None = None
+
+
+def read_overview(project: Project, known: Overview) -> Overview:
+    """Returns `known` itself, and at little cost, if nothing has changed."""
+    from core.models.store import ModelStore
+
+    store, revision = ModelStore(project), project.revision()
+    try:
+        active_id = store.active_id()
+    except UserError:  # loading the model reports this; the versions must still be listed
+        active_id = None
+    if (revision, store.ids(), active_id) == (known.revision, [*known.versions], known.active_id):
+        return known
+    return Overview(
+        revision,
+        project.classes(),
+        project.sessions(),
+        hints(project),
+        store.survey(),
+        active_id,
+        project.next_undo(),
+        project.next_redo(),
+    )

@@ -1,0 +1,74 @@
+"""Opening the window, and leaving promptly when it closes."""
+
+import os
+import signal
+import sys
+import threading
+import time
+from importlib import resources
+from pathlib import Path
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QApplication
+
+from app.window.controls.camera import Source
+from app.window.controls.workbench import Workbench
+from app.window.crashes import ErrorReporter
+from app.window.main_window import MainWindow
+from app.window.theme import follow_system_theme
+from core.cameras.camera import Calibration
+from core.errors import UserError
+
+SWITCH_INTERVAL_S = 0.001  # with the default 5 ms, a busy worker makes every call into Qt wait
+THREADS_END_S = 1.2
+
+
+def open_window(
+    camera: str | None, calibration: Calibration | None, project: Path | None, device: str
+) -> MainWindow:
+    app = QApplication.instance() or _application()
+    app.setApplicationName("FusionSight")
+    bench = Workbench(camera, project, device)
+    if camera is not None:
+        bench.start_camera(Source(camera, calibration))
+    window = MainWindow(bench)
+    window.show()
+    return window
+
+
+def run(
+    camera: str | None, calibration: Calibration | None, project: Path | None, device: str
+) -> None:
+    window = open_window(camera, calibration, project, device)
+    reporter = ErrorReporter(window)
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, lambda *_: QTimer.singleShot(0, window.close))
+    QApplication.exec()
+    reporter.close()
+    _leave()
+
+
+def _application() -> QApplication:
+    screens = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+    if sys.platform == "linux" and not any(map(os.environ.get, screens)):  # Qt would abort
+        raise UserError(
+            "There is no display to open the window on. To work without one, see --help."
+        )
+    sys.setswitchinterval(SWITCH_INTERVAL_S)
+    app = QApplication(sys.argv[:1])
+    app.setDesktopFileName("fusionsight")
+    app.setWindowIcon(QIcon(str(resources.files("resources") / "icons" / "fusionsight.svg")))
+    follow_system_theme(app)
+    return app
+
+
+def _leave() -> None:
+    """All is saved. A thread stuck in a driver or a download must not keep the process alive."""
+    deadline = time.monotonic() + THREADS_END_S
+    for thread in threading.enumerate():
+        if thread is not threading.current_thread() and thread.daemon and thread.is_alive():
+            thread.join(max(deadline - time.monotonic(), 0))
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(0)

@@ -1,0 +1,63 @@
+"""One project's slow calls to its model, for worker threads."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from core.progress import Progress
+from core.project.project import Project
+from training.demo_project import prepare_if_demo
+
+if TYPE_CHECKING:
+    from training.learner import Learner, Loaded
+
+WAIT_S = 0.1
+
+
+class Learning:
+    """Callers take turns with one `Learner`, and so share its engine."""
+
+    def __init__(self, project: Project, device: str) -> None:
+        self._project, self._device = project, device
+        self._learner: Learner | None = None
+        self._lock = threading.Lock()
+
+    def load(self, progress: Progress) -> "Loaded":
+        with self._turn(progress) as learner:
+            prepare_if_demo(self._project, self._device, progress)
+            return learner.load(progress)
+
+    def is_behind(self, progress: Progress) -> bool:
+        """Whether samples came after the last model, as when the window closed before a refit."""
+        with self._turn(progress) as learner:
+            learnt = max((card.created.timestamp() for card in learner.store.cards()), default=0)
+        return any(each.samples and each.created > learnt for each in self._project.sessions())
+
+    def catch_up(self, progress: Progress) -> None:
+        with self._turn(progress) as learner:
+            learner.catch_up(progress)
+
+    def refit(self, progress: Progress) -> "Loaded":
+        with self._turn(progress) as learner:
+            return learner.refit(progress)
+
+    def use(self, model_id: int, keep_taught: bool, progress: Progress) -> "Loaded":
+        with self._turn(progress) as learner:
+            return learner.use(model_id, progress, keep_taught=keep_taught)
+
+    def suspects(self, progress: Progress) -> dict[str, float]:
+        with self._turn(progress) as learner:
+            return learner.suspects(progress)
+
+    @contextmanager
+    def _turn(self, progress: Progress) -> Iterator["Learner"]:
+        from training.learner import Learner  # too slow for the GUI thread
+
+        while not self._lock.acquire(timeout=WAIT_S):
+            progress("Waiting for the model", 0, 0)
+        try:
+            self._learner = self._learner or Learner(self._project, self._device)
+            yield self._learner
+        finally:
+            self._lock.release()

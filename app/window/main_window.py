@@ -1,0 +1,95 @@
+"""The main window, which lays out the panels and connects them to the workbench."""
+
+from PySide6.QtCore import QSize
+from PySide6.QtGui import QCloseEvent
+from PySide6.QtWidgets import QFrame, QMainWindow, QScrollArea, QSplitter, QWidget
+
+from app.window.camera_menu import CameraMenu
+from app.window.controls.workbench import Workbench
+from app.window.dialogs import Dialogs
+from app.window.live.pictures import DEFAULT_VIEWS
+from app.window.live_display import LiveDisplay
+from app.window.menus import Menus
+from app.window.panels.centre import Centre
+from app.window.panels.object_panel import ObjectPanel
+from app.window.panels.project_panel import ProjectPanel
+from app.window.panels.status_bar import StatusBar
+from app.window.panels.toolbar import ToolBar
+from app.window.preferences import Preferences
+from app.window.widgets import show_problem
+
+FIRST_SIZE = QSize(1340, 840)
+COLUMN_WIDTHS = [250, 780, 310]
+
+
+class MainWindow(QMainWindow):
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__()
+        self.bench = bench
+        bench.setParent(self)
+        self.dialogs = Dialogs(bench, self)
+        self.cameras = CameraMenu(self)
+        self.centre = Centre(bench, self.cameras, self.dialogs)
+        self.views = self.centre.views
+        self.project_panel = ProjectPanel(bench, self.dialogs)
+        self.object_panel = ObjectPanel()
+        self.toolbar = ToolBar(bench, self.cameras, self.views.large)
+        self.status = StatusBar(bench)
+        self.menus = Menus(self, bench, self.dialogs, self.toolbar, self.views)
+        LiveDisplay(bench, self.views, self.object_panel, self)
+
+        self._panels = {"project": self.project_panel, "object": _scrolling(self.object_panel)}
+        self._columns = QSplitter(childrenCollapsible=False)
+        for column in (self._panels["project"], self.centre, self._panels["object"]):
+            self._columns.addWidget(column)
+        self._columns.setStretchFactor(1, 1)
+        self.setCentralWidget(self._columns)
+        self.addToolBar(self.toolbar)
+        self.setStatusBar(self.status)
+        self.menus.offer_panel("&Project panel", self._panels["project"], "F9")
+        self.menus.offer_panel("&Object panel", self._panels["object"], "F10")
+
+        bench.problem.connect(lambda message: show_problem(self, message))
+        bench.projects.switched.connect(self._name_project)
+        self.toolbar.refused.connect(self.centre.guide.warn)
+        self.project_panel.class_picked.connect(self.toolbar.take_name)
+        self.status.jobs.open_requested.connect(self.dialogs.train)
+        self.status.jobs.finished.connect(bench.projects.refresh)
+        self._name_project()
+        self._restore_layout()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.hide()
+        self.dialogs.close_all()
+        self.bench.close()
+        self._remember_layout()
+        event.accept()
+
+    def _name_project(self) -> None:
+        folder = self.bench.projects.project.folder
+        self.setWindowTitle(f"{folder.absolute().name} – FusionSight")
+        Preferences().note_project(folder)
+
+    def _restore_layout(self) -> None:
+        preferences = Preferences()
+        if not self.restoreGeometry(preferences.layout("geometry")):
+            self.resize(FIRST_SIZE.boundedTo(self.screen().availableSize() * 0.95))
+        if not self._columns.restoreState(preferences.layout("columns")):
+            self._columns.setSizes(COLUMN_WIDTHS)
+        self.views.arrange(preferences.words("views") or DEFAULT_VIEWS)
+        for name, panel in self._panels.items():
+            panel.setHidden(name in preferences.words("hidden"))
+
+    def _remember_layout(self) -> None:
+        preferences = Preferences()
+        preferences.keep("geometry", self.saveGeometry())
+        preferences.keep("columns", self._columns.saveState())
+        preferences.keep("views", self.views.keys)
+        preferences.keep("hidden", [name for name, each in self._panels.items() if each.isHidden()])
+
+
+def _scrolling(panel: QWidget) -> QScrollArea:
+    area = QScrollArea(widgetResizable=True, minimumWidth=panel.minimumSizeHint().width() + 20)
+    area.setFrameShape(QFrame.Shape.NoFrame)
+    area.setWidget(panel)
+    return area

@@ -1,0 +1,1 @@
+"""What surrounds the pictures: side panels, the notice and the status bar."""

@@ -1,0 +1,114 @@
+"""Boxes, names and the distance under the pointer, painted so that they read on any picture."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen, QTransform
+
+from core.frame import Box
+
+SHADE = QColor(0, 0, 0, 150)
+WHITE = QColor("white")
+INK = QColor("#101216")
+TAG_PADDING = 5
+LONGEST_TAG = 220
+HANDLE = 3.5
+
+
+@dataclass(frozen=True)
+class Mark:
+    """How one tracked object is shown."""
+
+    id: int
+    box: Box
+    text: str
+    note: str  # follows the text, and is never cut short
+    color: QColor
+    editable: bool = False
+    selected: bool = False
+    lost: bool = False
+
+
+def on_screen(box: Box, transform: QTransform) -> QRectF:
+    return transform.mapRect(QRectF(box.left, box.top, box.width, box.height))
+
+
+def paint_outline(painter: QPainter, area: QRectF, color: QColor, width: int, dashed: bool) -> None:
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
+    for pen in (QPen(SHADE, width + 2), QPen(color, width, style)):
+        pen.setJoinStyle(Qt.PenJoinStyle.MiterJoin)
+        painter.setPen(pen)
+        painter.drawRect(area.toRect())
+
+
+def paint_marks(
+    painter: QPainter, marks: Sequence[Mark], transform: QTransform, room: QRectF
+) -> None:
+    areas = [on_screen(mark.box, transform) for mark in marks]
+    for mark, area in zip(marks, areas, strict=True):
+        paint_outline(painter, area, mark.color, 4 if mark.selected else 2, mark.lost)
+    taken: list[QRectF] = []
+    for mark, area in zip(marks, areas, strict=True):
+        if (mark.text or mark.note) and area.intersects(room):
+            taken.append(_paint_name(painter, mark, area, room, taken))
+        if mark.editable:
+            _paint_handles(painter, area)
+
+
+def paint_small_marks(painter: QPainter, marks: Sequence[Mark], transform: QTransform) -> None:
+    for mark in marks:
+        painter.setPen(WHITE if mark.selected else mark.color)
+        painter.drawRect(on_screen(mark.box, transform))
+
+
+def paint_caption(painter: QPainter, text: str, corner: QPointF, room: QRectF) -> None:
+    area = _tag_area(painter, text).translated(corner)
+    _paint_tag(painter, _kept_inside(area, room), text, QColor(0, 0, 0, 190))
+
+
+def paint_crosshair(painter: QPainter, point: QPointF) -> None:
+    for pen in (QPen(SHADE, 3), QPen(WHITE, 1)):
+        painter.setPen(pen)
+        for arm in (QPointF(6, 0), QPointF(0, 6)):
+            painter.drawLine(point - arm, point + arm)
+
+
+def _paint_name(
+    painter: QPainter, mark: Mark, box: QRectF, room: QRectF, taken: Sequence[QRectF]
+) -> QRectF:
+    name = painter.fontMetrics().elidedText(mark.text, Qt.TextElideMode.ElideRight, LONGEST_TAG)
+    text = f"{name}  {mark.note}".strip()
+    tag = _tag_area(painter, text)
+    heights = (box.top() - tag.height(), box.bottom(), box.top(), box.bottom() - tag.height())
+    places = [_kept_inside(tag.translated(box.left() - 1, y), room) for y in heights]
+    place = min(places, key=lambda place: sum(map(place.intersects, taken)))
+    _paint_tag(painter, place, text, mark.color)
+    return place
+
+
+def _paint_handles(painter: QPainter, area: QRectF) -> None:
+    painter.setPen(INK)
+    painter.setBrush(WHITE)
+    reach = QPointF(HANDLE, HANDLE)
+    for corner in (area.topLeft(), area.topRight(), area.bottomLeft(), area.bottomRight()):
+        painter.drawRect(QRectF(corner - reach, corner + reach))
+
+
+def _tag_area(painter: QPainter, text: str) -> QRectF:
+    metrics = painter.fontMetrics()
+    return QRectF(0, 0, metrics.horizontalAdvance(text) + 2 * TAG_PADDING, metrics.height() + 4)
+
+
+def _kept_inside(area: QRectF, room: QRectF) -> QRectF:
+    left = max(min(area.left(), room.right() - area.width()), room.left())
+    top = max(min(area.top(), room.bottom() - area.height()), room.top())
+    return QRectF(round(left), round(top), area.width(), area.height())
+
+
+def _paint_tag(painter: QPainter, area: QRectF, text: str, color: QColor) -> None:
+    painter.fillRect(area, color)
+    brightness = 0.3 * color.redF() + 0.59 * color.greenF() + 0.11 * color.blueF()
+    painter.setPen(INK if brightness > 0.4 else WHITE)
+    painter.drawText(area, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextSingleLine, text)

@@ -1,0 +1,51 @@
+"""The demo's own project, which it teaches on first start so that there is something to see."""
+
+from pathlib import Path
+
+from core.cameras.sources import DEMOS
+from core.errors import UserError
+from core.files import write_atomically
+from core.folders import default_project, demo_project
+from core.progress import Progress
+from core.project.project import Project
+from core.project.recorder import Recorder
+
+TAUGHT_FILE = "demo-taught"  # written last; from then on the project is the user's to change
+
+
+def project_for(camera: str | None, folder: Path | None) -> Path:
+    """The folder that was asked for, or else the usual one for this camera."""
+    if folder is not None:
+        return folder
+    return demo_project() if camera and camera.lower() in DEMOS else default_project()
+
+
+def prepare_if_demo(project: Project, device: str, progress: Progress) -> None:
+    """Teach the demo's project, carrying on from any interrupted start. Others are left alone."""
+    taught = project.folder / TAUGHT_FILE
+    if project.folder != demo_project() or taught.exists():
+        return
+    from training.jobs.reporter import Reporter
+    from training.order import Order
+    from training.recipe_files import load_recipe
+    from training.train import train
+
+    _record_sessions(project, progress)
+    train(project, Order(recipe=load_recipe("quick")), device=device, reporter=Reporter(progress))
+    write_atomically(taught, b"")
+
+
+def _record_sessions(project: Project, progress: Progress) -> None:
+    from core.cameras.demo import TEACHING_FRAMES, teaching_sessions
+
+    recorded = {session.name for session in project.sessions() if session.samples}
+    done = 0
+    for name, views in teaching_sessions():
+        if name in recorded:
+            continue
+        progress("Photographing the demo's objects", done, TEACHING_FRAMES)
+        recorder = Recorder(project, name)
+        for frame, labelled in views:
+            done += recorder.add(frame, labelled, wait=True)
+        if error := recorder.stop().error:
+            raise UserError(error)

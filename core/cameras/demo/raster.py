@@ -194,7 +194,9 @@ def _resolve(canvas: Canvas, scenery: Scenery, body: int, scratch: Scratch, x: i
     for line in range(first, first + (1 if inside else LINES)):
         if nearness[line, x] > behind:
             across = x + _LINE_SHIFTS[line & LINES - 1]
-            total += _shade(scenery, screen, seen[line, x], across, _line_y(line))
+            total += _shade(
+                scenery, screen, seen[line, x], np.float32(across), np.float32(_line_y(line))
+            )
         else:
             total += spread(canvas.color[y, x])
     canvas.color[y, x] = gather(total if inside else total // LINES & ALL_LANES)
@@ -216,7 +218,7 @@ def _shade(scenery: Scenery, screen: Floats, triangle: int, x: float, y: float) 
     wa = (bx * cy - by * cx) * screen[a, 2]
     wb = (cx * ay - cy * ax) * screen[b, 2]
     wc = (ax * by - ay * bx) * screen[c, 2]
-    scale = 1 / (wa + wb + wc)
+    scale = np.float32(1) / (wa + wb + wc)
     corners = a, b, c, wa * scale, wb * scale, wc * scale
     last = len(lighting) - 1
     column = np.uintp(min(max(int((1 + _blend(screen, 3, corners)) * last / 2), 0), last))

@@ -53,19 +53,21 @@ class Renderer:
         to_table, to_wall = np.linalg.inv(
             [projection @ table.placement, projection @ wall.placement]
         )
-        top = _warp(table.texture, to_table, width, height)
+        far_corners = projection @ table.placement @ [(0, table.texture.shape[1]), (0, 0), (1, 1)]
+        first_row = int(np.clip(min(far_corners[1] / far_corners[2]), 0, height - 1))
+        top = np.zeros((height, width), np.uint32)
+        _warp(table.texture, to_table @ [(1, 0, 0), (0, 1, first_row), (0, 0, 1)], top[first_row:])
         # The table's outline has no dents, so a row that it covers at both ends hides the wall.
         open_rows = np.count_nonzero(np.minimum(top[:, 0], top[:, -1]) >> 24 < OPAQUE)
-        behind = _warp(wall.texture, to_wall, width, max(int(open_rows), 1))
+        behind = np.empty_like(top[: open_rows + 1])
+        _warp(wall.texture, to_wall, behind)
         canvas = raster.Canvas(top, np.empty(top.shape, np.float32), np.empty(top.shape, np.int16))
         raster.join_panels(canvas, behind, np.array([to_table[2], to_wall[2]], np.float32))
         return canvas
 
 
-def _warp(texture: Texels, to_texel: Points, width: int, height: int) -> Texels:
-    image = np.empty((height, width), np.uint32)
+def _warp(texture: Texels, to_texel: Points, image: Texels) -> None:
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     cv2.warpPerspective(
-        channels(texture), to_texel, (width, height), channels(image), flags, cv2.BORDER_REPLICATE
+        channels(texture), to_texel, image.shape[::-1], channels(image), flags, cv2.BORDER_REPLICATE
     )
-    return image

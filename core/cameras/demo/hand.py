@@ -36,7 +36,7 @@ def hand(held: Body) -> Body:
 def _girth(held: Body, height: float) -> float:
     """How far the object's main part reaches from its axis, up to this height."""
     if not held:
-        return 0.075
+        return 0.052
     points = points_of(held[:1])
     return float(np.hypot(*points[points[:, 2] <= height, :2].T).max())
 

@@ -15,6 +15,7 @@ from core.images import encode_color
 from core.samples import Sample
 from training.evaluation import Evaluation, percent
 from training.report import MISTAKES_SHOWN, Report, thumbnail
+from training.wording import shortened
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
@@ -40,7 +41,7 @@ def _page(report: Report) -> str:
     environment = jinja2.Environment(
         autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
-    environment.filters |= {"percent": percent, "picture": _data_url}
+    environment.filters |= {"percent": percent, "picture": _data_url, "shortened": shortened}
     template = (resources.files("resources") / "report" / "report.html").read_text("utf-8")
     evaluation = report.evaluation
     return environment.from_string(template).render(

@@ -16,4 +16,6 @@ def duration(seconds: float) -> str:
 
 
 def shortened(text: str, length: int = 30) -> str:
-    return text if len(text) <= length else text[: length - 1] + "…"
+    """Cut from the middle, since long names often differ only at their ends."""
+    tail = length // 3
+    return text if len(text) <= length else f"{text[: length - tail - 1]}…{text[-tail:]}"

@@ -55,6 +55,7 @@ class EvaluationDialog(QDialog):
         self.setWindowTitle("Evaluate a model")
 
         self.models = QComboBox(accessibleName="Model")
+        self.models.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.models.activated.connect(lambda: self._material and self._score(self._material))
         self.dataset_button = QPushButton(icon("folder-outline"), "On a &dataset…")
         self.dataset_button.clicked.connect(
@@ -88,7 +89,8 @@ class EvaluationDialog(QDialog):
             widget.setEnabled(False)
             top.addWidget(widget)
         top.addStretch()
-        bottom = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+        bottom = QDialogButtonBox()
+        bottom.addButton("Close", QDialogButtonBox.ButtonRole.RejectRole)
         bottom.addButton(self.save_button, QDialogButtonBox.ButtonRole.ActionRole)
         bottom.rejected.connect(self.reject)
         self.save_button.setEnabled(False)
@@ -96,7 +98,7 @@ class EvaluationDialog(QDialog):
         self._layout.addLayout(top)
         self._layout.addWidget(self.body, 1)
         self._layout.addWidget(bottom)
-        self.resize(900, 660)
+        self.resize(820, 660)
 
     def _offer(self, listed: tuple[list[ModelCard], int | None]) -> None:
         cards, chosen = listed
@@ -155,8 +157,8 @@ def with_dataset(
     def take(result: Material | NeedsCalibration) -> None:
         if isinstance(result, Material):
             then(result)
-        elif given := ask_calibration(parent, folder, result):
-            with_dataset(parent, folder, then, given)
+        else:
+            ask_calibration(parent, folder, result, partial(with_dataset, parent, folder, then))
 
     run_with_dialog(parent, "Reading the dataset", read, take)
 

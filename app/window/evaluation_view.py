@@ -23,7 +23,7 @@ from training.report import THUMBNAIL_SIDE, Report
 from training.wording import shortened
 
 LABEL_ROOM = 110
-LARGEST_CELL, SMALLEST_LABELLED_CELL, SMALLEST_NUMBERED_CELL = 56, 13, 28
+LARGEST_CELL, SMALLEST_LABELLED_CELL = 56, 13
 
 
 class EvaluationView(QWidget):
@@ -144,13 +144,13 @@ class ConfusionMatrix(QWidget):
         return QPointF((self.width() + margin - cell * count) / 2, MARGIN + margin), cell, labelled
 
     def _paint_row(self, painter: QPainter, score: ClassScore, top: float, cell: float) -> None:
-        side = max(cell, 2)  # so that a lone mistake among hundreds of classes can be seen
+        side = max(cell, 3)  # so that a lone mistake among hundreds of classes can be seen
         for name, count in score.named.items():
             area = QRectF(self._columns[name] * cell, top, side, side)
             fill = QColor(STREAM_COLORS["fused" if name == score.name else "color"])
             fill.setAlphaF(0.35 + 0.45 * count / score.size)
             painter.fillRect(area, fill)
-            if cell >= SMALLEST_NUMBERED_CELL:
+            if cell >= max(self.fontMetrics().size(0, str(count)).toTuple()):
                 painter.drawText(area, Qt.AlignmentFlag.AlignCenter, str(count))
 
     def _paint_names(
@@ -158,6 +158,6 @@ class ConfusionMatrix(QWidget):
     ) -> None:
         width = LABEL_ROOM - SPACING
         for place, name in enumerate(names):
-            text = self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, width)
+            text = self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, width)
             flags = side | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip
             painter.drawText(QRectF(left, place * cell, width, cell), flags, text)

@@ -69,13 +69,11 @@ class JobsIndicator(QToolButton):
         job, more = pending[0], f" (+{len(pending) - 1})" * (len(pending) > 1)
         self.setIcon(icon(STATE_ICONS[job.state]))
         self.setText(self._line(job) + more)
-        self.setToolTip(plain_tooltip("\n".join(map(_describe, pending))))
+        self.setToolTip(plain_tooltip("\n".join(map(str, pending))))
 
     def _line(self, job: Job) -> str:
         metrics = self.fontMetrics()
-        return menu_text(
-            metrics.elidedText(_describe(job), Qt.TextElideMode.ElideMiddle, MAX_TEXT_WIDTH)
-        )
+        return menu_text(metrics.elidedText(str(job), Qt.TextElideMode.ElideMiddle, MAX_TEXT_WIDTH))
 
     def _open(self) -> None:
         pending = self._pending()
@@ -87,10 +85,6 @@ class JobsIndicator(QToolButton):
             action = self._menu.addAction(icon(STATE_ICONS[job.state]), self._line(job))
             action.triggered.connect(lambda _=False, job=job: self.open_requested.emit(job.id))
         self._menu.popup(self.mapToGlobal(self.rect().topLeft()))
-
-
-def _describe(job: Job) -> str:
-    return f"{job.request.title}: {job.standing}"
 
 
 def _ended(jobs: list[Job]) -> set[str]:

@@ -46,6 +46,9 @@ class Job:
     stopping: bool  # early
     seen: bool  # the user has looked at how it ended
 
+    def __str__(self) -> str:
+        return f"{self.request.title}: {self.standing}"
+
     @property
     def state(self) -> JobState:
         return self.status.state

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QVBoxLayout, QWizardPage
 
 from app.window.tables import Bar, FigureTable
 from app.window.tasks import Task
+from app.window.theme import MARGIN
 from app.window.widgets import heading, plain_label
 from app.window.wizard.plan import Plan
 from core.project.names import class_key, counted
@@ -37,6 +38,7 @@ class DataPage(QWizardPage):
         self.notes = plain_label(wrap=True)
         self.table = FigureTable(["Class", "Samples", "", "Sessions", "Held out"], [1, 3, 4])
         layout = QVBoxLayout(self)
+        layout.setSpacing(MARGIN)
         for widget in (self.summary, self.notes, self.table):
             layout.addWidget(widget)
 

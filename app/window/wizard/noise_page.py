@@ -31,7 +31,7 @@ from training.noise import noisy_canvas, preview_bank
 from training.wording import shortened
 
 EXAMPLES = 5
-SIDE = 96
+SIDE = 104
 ROW_TITLES = ("Colour", "Depth", "With noise")
 PURPOSE = (
     "Depth cameras miss shiny, dark and thin parts. Adding such gaps to some of the training "
@@ -108,6 +108,7 @@ class NoisePage(QWizardPage):
             buttons.addWidget(button)
         buttons.addStretch()
         layout = QVBoxLayout(self)
+        layout.setSpacing(SPACING)
         layout.addWidget(self.purpose)
         layout.addWidget(self.use_noise)
         layout.addLayout(grid)
@@ -147,7 +148,7 @@ class NoisePage(QWizardPage):
         if asked_in != self._round:
             return
         source, examples = result
-        self.source.setText(shortened(source, 300))
+        self.source.setText(f"Noise patterns: {shortened(source, 300)}")
         blank: Example = ("", [QImage()] * len(ROW_TITLES))
         for column, (label, images) in enumerate(examples + [blank] * (EXAMPLES - len(examples))):
             self.names[column].setText(label)

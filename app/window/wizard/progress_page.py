@@ -1,6 +1,7 @@
 """The fourth page: a job as it runs, and how it ended."""
 
 from PySide6.QtCore import Signal
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import (
     QHBoxLayout,
     QPlainTextEdit,
@@ -11,16 +12,17 @@ from PySide6.QtWidgets import (
 )
 
 from app.window.tasks import Task, run_task, show_progress
-from app.window.theme import icon
+from app.window.theme import SPACING, icon
 from app.window.widgets import ElidedLabel, confirm, embolden, plain_label
 from app.window.wizard.curves import CurvesView
 from app.window.wizard.job_watcher import JobWatcher
 from app.window.wizard.plan import Plan
 from training.jobs.curves import CurveReader
 from training.jobs.folder import JobState
-from training.jobs.queue import Job
+from training.jobs.queue import Job, JobQueue
 from training.wording import duration, shortened
 
+GOES_ON = "You can close this wizard, or FusionSight itself: the job goes on."
 UNTOUCHED = "The active model is untouched."
 
 
@@ -60,6 +62,7 @@ class ProgressPage(QWizardPage):
         buttons.addStretch()
         buttons.addWidget(self.log_button)
         layout = QVBoxLayout(self)
+        layout.setSpacing(SPACING)
         for widget in (self.headline, self.bar, self.explanation):
             layout.addWidget(widget)
         layout.addWidget(self.curves, 100)
@@ -76,6 +79,12 @@ class ProgressPage(QWizardPage):
             task = Task(lambda _: plan.start(), self)
             task.succeeded.connect(self._follow)
             task.failed.connect(self._show_refusal)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        """An end counts as seen only now."""
+        super().showEvent(event)
+        if self._plan.job:
+            self._watcher.look()
 
     def isComplete(self) -> bool:
         return self._plan.job is not None and self._plan.job.state.succeeded
@@ -100,7 +109,7 @@ class ProgressPage(QWizardPage):
             self.curves.show_stages(self._points.stages)
             self._watcher.keep_looking()
         self.headline.setText(_headline(job) if job else "This job has been removed")
-        self.explanation.setText(_explanation(job) if job else "")
+        self.explanation.setText(_explanation(job, self._plan.queue) if job else "")
         self._show_controls(job)
         if job and job.state.ongoing:
             show_progress(self.bar, min(job.status.done, job.status.total), job.status.total)
@@ -176,12 +185,13 @@ def _headline(job: Job) -> str:
     return job.standing + (f", about {duration(left)} left" if timed and left else "")
 
 
-def _explanation(job: Job) -> str:
+def _explanation(job: Job, queue: JobQueue) -> str:
     if job.state.succeeded:
         return shortened(job.status.message, 600)
     if not job.state.ongoing:
         return f"{shortened(job.status.message, 600)} {UNTOUCHED}".strip()
     if job.stopping:
         return "Stopping early. The best model so far is being finished and saved."
-    wait = "It starts when the jobs before it have ended. " * (job.state is JobState.QUEUED)
-    return f"{wait}You can close this wizard, or FusionSight itself: the job goes on."
+    others = queue.jobs() if job.state is JobState.QUEUED else []
+    ahead = [f"Ahead of it: {each}\n" for each in others if each.state.ongoing and each.id < job.id]
+    return f"{''.join(ahead[:1])}{GOES_ON}"

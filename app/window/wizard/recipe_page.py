@@ -19,7 +19,7 @@ from training.estimate import estimate_seconds
 from app.window.file_dialogs import ask_file
 from app.window.tasks import Task, run_task
 from app.window.theme import SPACING, icon
-from app.window.widgets import ElidedLabel, embolden, menu_text, plain_label
+from app.window.widgets import embolden, menu_text, plain_label
 from app.window.wizard.plan import Plan
 from app.window.wizard.stage_editor import StageEditor
 from core.errors import UserError
@@ -112,7 +112,7 @@ class RecipePage(QWizardPage):
         button = QRadioButton(menu_text(shortened(recipe.name, 20)) + remark)
         self.choices.addButton(button, row)
         self._list.addWidget(button, row, 0)
-        self._list.addWidget(ElidedLabel(recipe.summary), row, 1)
+        self._list.addWidget(plain_label(shortened(recipe.summary, 160), wrap=True), row, 1)
         return button
 
     def _choose(self, row: int, checked: bool) -> None:

@@ -1,6 +1,5 @@
 """The last page: the new model beside the active one, and the choice between them."""
 
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -12,7 +11,7 @@ from app.window.file_dialogs import ask_folder
 from app.window.tables import FigureTable
 from app.window.tasks import run_task, run_with_dialog
 from app.window.theme import SPACING, icon
-from app.window.widgets import confirm, heading, plain_label
+from app.window.widgets import confirm, embolden, heading, plain_label
 from app.window.wizard.plan import Plan
 from core.errors import UserError
 from core.models.model import ModelCard
@@ -55,6 +54,7 @@ class ResultsPage(QWizardPage):
         self.evaluate_button = QPushButton(icon("chart-box-outline"), "&Evaluate in detail…")
         self.evaluate_button.clicked.connect(self._evaluate)
         self.use_button = QPushButton(icon("check"), "&Use this model")
+        embolden(self.use_button)
         self.use_button.clicked.connect(self._ask_to_use)
 
         buttons = QHBoxLayout()
@@ -158,7 +158,7 @@ class ResultsPage(QWizardPage):
     def _ask_to_use(self) -> None:
         if self._card is None:
             return
-        use: Callable[[], None] = partial(self.chosen.emit, self._card.id)
+        use = partial(self.chosen.emit, self._card.id)
         if (self._gain() or 0) < 0:
             confirm(self, "This model scored worse than the active one.", "Use it anyway", use)
         else:

@@ -72,13 +72,11 @@ def _recognizer(project: "Project", model_id: int | None, device: str) -> "Recog
     from training.demo_project import ensure_demo_project
 
     from core.engines.choice import open_engine
-    from core.folders import demo_project
     from core.models.store import ModelStore
     from core.recognition.recognizer import Recognizer
 
     with progress_bar() as progress:
-        if project.folder == demo_project():
-            ensure_demo_project(project, device, progress)
+        ensure_demo_project(project, device, progress)
         model = ModelStore(project).load(model_id)
         engine = open_engine(model.streams, device, progress)
     say(f"Model {model.card.id} on {engine.name}. {engine.note}".strip())

@@ -7,12 +7,12 @@ from core.frame import Floats, Region
 from core.models.architecture import Architecture
 from core.models.inputs import Inputs, prepare
 
-MOMENTS_S = (0.0, 9.0)
+VIEWS_APART_S = 5.0
 
 
 def probe_inputs(architecture: Architecture, seeds: range) -> list[Inputs]:
     """The objects of the demo's tables, one table per seed."""
-    views = (Simulation(seed).render(time_s) for seed in seeds for time_s in MOMENTS_S)
+    views = (Simulation(seed).render(seed * VIEWS_APART_S) for seed in seeds)
     return [
         prepare(frame, Region(thing.box, thing.mask), architecture)
         for frame, things in views

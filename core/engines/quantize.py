@@ -19,7 +19,7 @@ from core.models.inputs import stack
 from core.models.network import load_stream
 from core.models.streams import Streams, WeightFile
 
-LEAST_AGREEMENT = 0.97
+LEAST_AGREEMENT = 0.985
 CHUNK = 7  # pictures in one calibration step
 
 
@@ -28,7 +28,7 @@ def compile_stream(streams: Streams, name: StreamName) -> None:
     """Save the fastest form that agrees with PyTorch on pictures it was not calibrated on."""
     calibration, check = (
         getattr(stack(probe_inputs(streams.architecture, seeds)), name)
-        for seeds in (range(2), range(2, 3))
+        for seeds in (range(3), range(3, 4))
     )
     stream = load_stream(streams, name)
     example = torch.from_numpy(check)
@@ -51,12 +51,18 @@ def _candidates(
     chunks = np.array_split(calibration, len(calibration) // CHUNK)
     # Without VNNI, products of 8-bit weights saturate; 7-bit weights leave them room.
     for precision, fix in ("int8", nncf.OverflowFix.DISABLE), ("int7", nncf.OverflowFix.ENABLE):
+        settings = nncf.AdvancedQuantizationParameters(
+            overflow_fix=fix,
+            # NNCF's default of 0.95, and bias correction, both lean too hard on synthetic probes.
+            smooth_quant_alphas=nncf.AdvancedSmoothQuantParameters(matmul=0.5),
+            disable_bias_correction=True,
+        )
         quantized = nncf.quantize(
             exact.clone(),
             nncf.Dataset(chunks),
             subset_size=len(chunks),
             model_type=nncf.ModelType.TRANSFORMER,
-            advanced_parameters=nncf.AdvancedQuantizationParameters(overflow_fix=fix),
+            advanced_parameters=settings,
         )
         yield precision, quantized
     yield "fp32", exact

@@ -1,6 +1,7 @@
 """A frame thinned to a grid of 3D points, so that the work does not grow with the resolution."""
 
 import math
+from bisect import bisect
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -40,9 +41,10 @@ class Cloud:
 
     def pixel_of(self, point: NDArray[np.floating]) -> tuple[int, int]:
         """The row and column nearest to where a point is seen."""
-        x, y = point[:2] / max(point[2], 1e-3)
-        row, column = self.ray_y.searchsorted(y), self.ray_x.searchsorted(x)
-        return min(int(row), len(self.ray_y) - 1), min(int(column), len(self.ray_x) - 1)
+        x, y, z = point.tolist()
+        z = max(z, 1e-3)
+        row, column = bisect(self.ray_y, y / z), bisect(self.ray_x, x / z)
+        return min(row, len(self.ray_y) - 1), min(column, len(self.ray_x) - 1)
 
     def to_frame(self, box: Box) -> Box:
         left, top, step = self.window.left, self.window.top, self.step

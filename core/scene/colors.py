@@ -41,7 +41,7 @@ def _blur() -> Floats:
 
 # Hues from red to orange, neither grey nor vivid.
 SKIN = np.isin(
-    np.arange(BINS), [hue * SATURATIONS + level for hue in (0, 1) for level in (0, 1, 2)]
+    np.arange(BINS), [hue * SATURATIONS + level for hue in (HUES - 1, 0, 1) for level in (0, 1, 2)]
 )
 
 _BIN_OF = _bin_table()

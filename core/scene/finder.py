@@ -7,18 +7,21 @@ import numpy as np
 from core.frame import Box
 from core.scene import patches as p
 from core.scene.cloud import Cloud, Labels
+from core.scene.cutting import MOST_PATCHES, cut
 from core.scene.grouping import FEWEST_PIXELS, is_slight, join_faces, join_pieces
 from core.scene.hands import REACH_M, take_out_arms
 from core.scene.parts import Part, parts_of
 from core.scene.planes import CELL
-from core.scene.room import LONGEST_FACE_M, Room
+from core.scene.room import HIGHEST_STACK_M, LONGEST_FACE_M, Room
 from core.scene.sighting import Sighting
 
 SHORTEST_M = 0.03
 RESTING_M = 0.035  # the underside of a ball or a bowl is hidden from above
 THINNEST_M = 0.012
+LEG_M = 0.027  # anything slimmer under a surface holds it up
+GLIMPSE_M = 0.02
+UNSEEN_FOOT_M = 0.08
 EDGE_M = 0.1  # how far a table's edge and apron go down
-HIGHEST_STACK_M = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +32,7 @@ class Findings:
     objects: list[Part]
 
     def sighting(self, *parts: Part) -> Sighting:
-        chosen = np.zeros(p.MOST_PATCHES + 1, np.bool_)
+        chosen = np.zeros(MOST_PATCHES + 1, np.bool_)
         for part in parts:
             chosen[part.labels] = True
         lefts, tops, rights, bottoms = zip(*(part.box for part in parts), strict=True)
@@ -40,46 +43,65 @@ class Findings:
 
 def find(cloud: Cloud, room: Room, far_m: float) -> Findings:
     """What lies well beyond `far_m` is not looked at."""
-    loose = room.loose * (room.loose < far_m + LONGEST_FACE_M / 2)
-    patches = p.cut_patches(cloud, loose, room.noise, room.axes)
+    pieces = cut(cloud, room.loose, room.noise, far_m + LONGEST_FACE_M / 2)
+    patches = p.tabulate(cloud, pieces, room.noise, room.axes)
     parts = join_pieces(take_out_arms(join_faces(parts_of(patches, cloud.focal))))
     parts = [part for part in parts if part.pixels >= FEWEST_PIXELS]
     objects: list[Part] = []
     for part in sorted(parts, key=lambda part: part.bottom):
         if SHORTEST_M < part.longest_m < LONGEST_FACE_M and _is_object(part, objects, cloud, room):
             objects.append(part)
-    return Findings(cloud, patches.labels, parts, objects)
+    return Findings(cloud, pieces.labels, parts, objects)
 
 
 def _is_object(part: Part, lower: list[Part], cloud: Cloud, room: Room) -> bool:
     """It rests on a surface or on a lower object, or is held in the air."""
-    if is_slight(part) and not part.stands:
+    if _is_glimpse(part) or (is_slight(part) and not part.stands):
         return False
-    level = _support_level(part, cloud, room)
-    if level is not None and part.top - level < THINNEST_M + 2 * room.noise * part.distance_m**2:
+    rises = _rises(part, cloud, room)
+    if part.breadth_m < LEG_M and any(rise < -EDGE_M for rise in rises[:1]):
         return False
-    in_front = sum(border.in_front for border in part.borders.values()) / 2 / part.outline
-    clear = part.share(p.BEFORE_ROOM) + in_front
+    level = next((float(room.up @ part.centre) - rise for rise in rises if rise > -EDGE_M), None)
     sunk = part.share(p.BEHIND_ROOM)
-    if level is not None and part.bottom - level < RESTING_M:
-        lying = part.top - level < RESTING_M and part.share(p.ON_ROOM) > 0.4
-        return sunk < 0.1 and (lying or not is_slight(part))
-    if is_slight(part):
-        return False
     fixed = part.share(p.ON_ROOM) + sunk
-    if level is not None and (part.share(p.CUT) or any(other in part.borders for other in lower)):
-        return fixed < 0.15
-    return fixed < 0.1 and clear > 0.3 and (level is not None or part.distance_m < REACH_M)
+    if level is None:
+        return part.distance_m < REACH_M and fixed < 0.1 and _is_clear(part)
+    height, clearance = part.top - level, part.bottom - level
+    if height < THINNEST_M + 2 * room.noise * part.distance_m**2:
+        return False
+    if clearance < RESTING_M:
+        lying = height < RESTING_M and part.share(p.ON_ROOM) > 0.4
+        return sunk < 0.1 and (lying or not is_slight(part))
+    if is_slight(part) or fixed > 0.15:
+        return False
+    # Its foot may be out of the picture, hidden, or too shiny to give a reading.
+    if part.share(p.CUT) or any(other in part.borders for other in lower):
+        return True
+    return _is_clear(part) and (
+        clearance < UNSEEN_FOOT_M or (part.distance_m < REACH_M and part.breadth_m > GLIMPSE_M)
+    )
 
 
-def _support_level(part: Part, cloud: Cloud, room: Room) -> float | None:
-    """The height of the highest supporting surface that is straight below a part."""
-    centre = part.centre
-    below = [(float(sheet.heights(centre)), sheet) for sheet in room.sheets if sheet.supports]
-    for height, sheet in sorted(below, key=lambda pair: pair[0]):
-        if -EDGE_M < height < HIGHEST_STACK_M:
-            row, column = cloud.pixel_of(centre - height * sheet.normal)
+def _is_glimpse(part: Part) -> bool:
+    """A narrow view of something that is mostly hidden is not enough to name or measure."""
+    hidden = sum(border.behind + border.concave for border in part.borders.values()) / 2
+    return part.breadth_m < GLIMPSE_M and hidden > part.outline / 3
+
+
+def _is_clear(part: Part) -> bool:
+    """Whether it stands out from what is behind it."""
+    in_front = sum(border.in_front for border in part.borders.values()) / 2
+    return part.share(p.BEFORE_ROOM) + in_front / part.outline > 0.3
+
+
+def _rises(part: Part, cloud: Cloud, room: Room) -> list[float]:
+    """Its centre's height over each supporting surface straight above or below it, least first."""
+    centre, rises = part.centre, []
+    for sheet in room.supports:
+        rise = float(sheet.heights(centre))
+        if rise < HIGHEST_STACK_M:
+            row, column = cloud.pixel_of(centre - rise * sheet.normal)
             rows, columns = sheet.cells.shape
             if sheet.cells[min(row // CELL, rows - 1), min(column // CELL, columns - 1)]:
-                return float(room.up @ centre) - height
-    return None
+                rises.append(rise)
+    return sorted(rises)

@@ -55,14 +55,21 @@ def _meet_at_an_edge(part: Part, other: Part, border: Border) -> bool:
 def _share_a_rim(part: Part, other: Part, border: Border) -> bool:
     """The inside of a vessel shows behind its outside, and ends at the same height."""
     outside, inside = (part, other) if border.in_front > border.behind else (other, part)
-    if abs(inside.top - outside.top) > NEAR_M:
+    near = NEAR_M * max(1, part.distance_m**2)
+    if abs(inside.top - outside.top) > near or not _are_in_line(inside, outside):
         return False
     if inside.curvature < HOLLOW:
-        return not inside.stands and inside.gap_m(outside) < NEAR_M and _alike(part, other, 0.8)
+        return not inside.stands and inside.gap_m(outside) < near and _alike(part, other, 0.8)
     # The sides of the rim are seen edge on, and often give no reading.
-    if inside.gap_m(outside) > max(NEAR_M, inside.longest_m / 3):
+    if inside.gap_m(outside) > max(near, inside.longest_m / 3):
         return False
     return border.touching > 0 or outside.curvature < -HOLLOW or _alike(part, other, 0.5)
+
+
+def _are_in_line(first: Part, second: Part) -> bool:
+    """Whether they take up much the same columns of the picture."""
+    a, b = first.box, second.box
+    return min(a.right, b.right) - max(a.left, b.left) > 0.6 * max(a.width, b.width)
 
 
 def _is_under_a_rim(part: Part, other: Part, border: Border) -> bool:

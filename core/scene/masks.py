@@ -4,7 +4,7 @@ import numpy as np
 
 from core.frame import Box, Frame, Mask
 from core.scene.cloud import Cloud, thin
-from core.scene.patches import label_patches
+from core.scene.cutting import count_labels, cut
 from core.scene.planes import CELL, find_planes
 from core.scene.room import room_of
 from core.scene.sighting import Sighting
@@ -38,9 +38,10 @@ def object_in_box(frame: Frame, box: Box) -> Sighting | None:
     cells = Box(*((side + CELL // 2) // CELL for side in inner))
     within = np.bincount(planes.cells[cells.slices].ravel(), minlength=len(planes.counts) + 1)[1:]
     room = room_of(cloud, planes, within < LEAST_INSIDE * planes.counts)
-    labels = label_patches(cloud, room.loose, room.noise)
-    sizes = np.bincount(labels.ravel())
-    chosen = np.bincount(labels[inner.slices].ravel(), minlength=len(sizes)) >= LEAST_INSIDE * sizes
-    chosen[0] = False
-    mask = chosen.take(labels[inner.slices])
-    return Sighting(cloud, inner, mask, box) if mask.mean() >= LEAST_COVER else None
+    patches = cut(cloud, room.loose, room.noise)
+    labels = patches.labels[inner.slices].copy()
+    whole, inside = np.zeros((2, patches.count + 1), np.int32)
+    chosen = count_labels(labels, inside) > LEAST_INSIDE * count_labels(patches.labels, whole)
+    if inside[chosen].sum() < LEAST_COVER * inner.area:
+        return None
+    return Sighting(cloud, inner, chosen.take(labels), box)

@@ -44,7 +44,7 @@ def measure(seen: Sighting, room: Room) -> Measure | None:
     if width > length:
         length, width, angle = width, length, angle + 90
     foot = np.array([right, ahead, bottom]) @ axes
-    clearances = (float(sheet.heights(foot)) for sheet in room.sheets if sheet.supports)
+    clearances = (float(sheet.heights(foot)) for sheet in room.supports)
     cleared = next((clearance for clearance in clearances if 0 < clearance < CLEARED_M), 0.0)
     height = top - bottom + cleared
     centre = foot + (height / 2 - cleared) * room.up

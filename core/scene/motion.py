@@ -6,7 +6,7 @@ import numpy as np
 from core.frame import Floats
 from core.scene.cloud import Cloud
 
-SIZE = (64, 48)
+SIZE = (48, 36)
 LEAST_RESPONSE = 0.1  # under this, the two pictures have nothing in common
 
 

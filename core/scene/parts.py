@@ -40,7 +40,7 @@ class Part:
         self._palette: Floats | None = None
         self.pixels = self._sums[p.PIXELS]
         # Sideways, per metre, of its largest patch. Hollow is positive.
-        self.curvature = self._sums[p.BEND] / max(self._sums[p.BENDS], 1)
+        self.curvature = self._sums[p.BEND] / max(self._sums[p.SMOOTH_PIXELS], 1)
         self._largest_patch = self.pixels
 
     def absorb(self, other: "Part") -> None:
@@ -106,7 +106,7 @@ class Part:
 
     @property
     def smooth_share(self) -> float:
-        return self._sums[p.BENDS] / self.pixels
+        return self._sums[p.SMOOTH_PIXELS] / self.pixels
 
     @property
     def palette(self) -> Floats:

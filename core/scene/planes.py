@@ -4,13 +4,14 @@ A plane is linear in inverse depth, 1/z = a·ray_x + b·ray_y + c, which is also
 sensor's noise is even. So planes are fitted there, by least squares on sums that simply add up.
 """
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
-from core.frame import Floats
+from core.frame import Floats, Mask
 from core.scene.kernel import kernel
 from core.scene.cloud import LEAST_NOISE, Cloud, Labels
 
@@ -19,6 +20,8 @@ Doubles = NDArray[np.float64]
 CELL = 8  # grid pixels a side, of which every second one is sampled
 FEWEST_SAMPLES = 12  # of a cell's 16
 FEWEST_CELLS = 6
+PARALLEL = 0.97  # the cosine of 14°
+FLUSH_M = 0.01
 WARP_M = 0.002  # how far from flat a real table or wall is, as a root mean square
 
 
@@ -27,39 +30,52 @@ class Planes:
     """Row k of each array describes the cells labelled k + 1."""
 
     cells: Labels
-    coefficients: Doubles  # a, b, c
+    sums: Doubles
     counts: NDArray[np.intp]
+    normals: Doubles  # towards the camera's side
+    distances_m: Doubles  # of the camera
     centres: Doubles
     lengths_m: Doubles
     noise: float  # the sensor's error in metres at 1 m, as measured on flat cells
 
     @cached_property
-    def distances_m(self) -> Doubles:
-        return 1 / np.linalg.norm(self.coefficients, axis=1)
+    def heights(self) -> Doubles:
+        """[j, k] is how far the centre of plane k is in front of plane j."""
+        return self.normals @ self.centres.T + self.distances_m[:, None]
 
     @cached_property
-    def normals(self) -> Doubles:
-        """Towards the camera's side."""
-        return -self.coefficients * self.distances_m[:, None]
+    def parallel(self) -> Mask:
+        return self.normals @ self.normals.T > PARALLEL
+
+    @cached_property
+    def coplanar(self) -> Mask:
+        return self.parallel & (np.abs(self.heights) < FLUSH_M)
+
+    def fit(self, members: Mask) -> tuple[Doubles, float]:
+        """The normal and the distance of one plane through several."""
+        a, b, c = _fit(self.sums[members].sum(0))
+        distance = 1 / math.hypot(a, b, c)
+        return np.array([a, b, c]) * -distance, distance
 
 
 def find_planes(cloud: Cloud) -> Planes:
     sums, roughness = _cell_sums(cloud.z, cloud.ray_x, cloud.ray_y)
-    order = np.argsort(roughness, axis=None)[: np.count_nonzero(np.isfinite(roughness))]
-    noise = max(LEAST_NOISE, roughness.flat[order[len(order) // 2]] if len(order) else 0.0)
-    cells, coefficients = _grow(sums, roughness, order, noise)
-
-    flat = cells > 0
-    owners, cell_sums = cells[flat] - 1, sums[flat]
-    counts = np.bincount(owners, minlength=len(coefficients))
-    centres = np.stack([cell_sums[:, 1], cell_sums[:, 2], cell_sums[:, 0]], 1) / cell_sums[:, 3:4]
-    share = (owners == np.arange(len(counts))[:, None]) / counts[:, None]
-    means = share @ centres
-    squares = share @ (centres[:, :, None] * centres[:, None, :]).reshape(-1, 9)
-    spreads = squares.reshape(-1, 3, 3) - means[:, :, None] * means[:, None, :]
+    order = np.argsort(roughness, axis=None)[: np.count_nonzero(roughness < np.inf)]
+    noise = max(LEAST_NOISE, float(roughness.flat[order[len(order) // 2]]) if len(order) else 0.0)
+    cells, totals, coefficients = _grow(sums, roughness, order, noise)
+    moments = np.zeros((len(totals), 4, 4))
+    _add_moments(cells, sums, moments)
+    counts = moments[:, 3, 3]
+    means = moments / counts[:, None, None]
+    centres = means[:, 3, :3]
+    spreads = means[:, :3, :3] - centres[:, :, None] * centres[:, None]
     # An even spread over a length L has a variance of L²/12.
-    lengths = np.sqrt(12 * np.linalg.eigvalsh(spreads)[:, -1].clip(0))
-    return Planes(cells, coefficients, counts, means, lengths, float(noise))
+    lengths = np.sqrt(12 * np.abs(np.linalg.eigvalsh(spreads)[:, -1]))
+    distances = (coefficients**2).sum(1) ** -0.5
+    normals = -coefficients * distances[:, None]
+    return Planes(
+        cells, totals, counts.astype(np.intp), normals, distances, centres, lengths, noise
+    )
 
 
 @kernel
@@ -106,18 +122,21 @@ def _cell_sums(z: Floats, ray_x: Floats, ray_y: Floats) -> tuple[Doubles, Double
 @kernel
 def _grow(
     sums: Doubles, roughness: Doubles, order: NDArray[np.intp], noise: float
-) -> tuple[Labels, Doubles]:
+) -> tuple[Labels, Doubles, Doubles]:
     """From the smoothest free cell outwards, take in the neighbours that lie on its plane."""
     rows, columns = roughness.shape
     cells = np.zeros((rows, columns), np.int32)
     queue = np.zeros(rows * columns, np.int32)
-    coefficients = np.zeros((rows * columns // FEWEST_CELLS + 1, 3))
+    most = rows * columns // FEWEST_CELLS + 1
+    totals, coefficients = np.zeros((most, 10)), np.zeros((most, 3))
     found = 0
     for seed in order:
         row, column = divmod(seed, columns)
         if cells[row, column] or roughness[row, column] > 2 * noise:
             continue
-        total = np.zeros(10)
+        total = totals[found]
+        for k in range(10):
+            total[k] = 0
         cells[row, column], queue[0], done, taken = found + 1, seed, 0, 1
         a = b = c = 0.0
         while done < taken:
@@ -144,4 +163,18 @@ def _grow(
         else:
             for k in range(taken):
                 cells[queue[k] // columns, queue[k] % columns] = 0
-    return cells, coefficients[:found]
+    return cells, totals[:found], coefficients[:found]
+
+
+@kernel
+def _add_moments(cells: Labels, sums: Doubles, moments: Doubles) -> None:
+    """For each plane, the products of x, y, z and 1 at the middles of its cells."""
+    for row in range(cells.shape[0]):
+        for column in range(cells.shape[1]):
+            k = cells[row, column]
+            if k > 0:
+                s = sums[row, column]
+                point = (s[1] / s[3], s[2] / s[3], s[0] / s[3], 1.0)
+                for i in range(4):
+                    for j in range(4):
+                        moments[k - 1, i, j] += point[i] * point[j]

@@ -10,15 +10,15 @@ from numpy.typing import NDArray
 from core.frame import Floats, Mask
 from core.scene.kernel import kernel
 from core.scene.cloud import Cloud
-from core.scene.planes import CELL, WARP_M, Doubles, Planes, find_planes
+from core.scene.planes import CELL, FLUSH_M, PARALLEL, WARP_M, Doubles, Planes, find_planes
 
 LONGEST_FACE_M = 0.6  # a longer flat area is furniture or building
 LONGEST_CUT_FACE_M = 0.42  # the same, for one that goes on beyond the picture
 CLADDING_M = 0.035  # skirting, tiles and pictures stand this proud of a wall
-THICKNESS_M = 0.08  # what lies this far behind a sheet is its own edge, or a recess in it
+THICKNESS_M = 0.08  # what lies this far below a surface is its own edge
+HIGHEST_STACK_M = 0.5
 MOST_SHEETS = 12
 LEAST_UPWARD = 0.25  # a surface's normal along the camera's up: it looks down by under 75°
-PARALLEL = 0.97  # the cosine of 14°
 FACING = 0.85  # the cosine of 32°
 CAMERA_UP = np.array([0.0, -1.0, 0.0])
 
@@ -50,9 +50,13 @@ class Room:
     def axes(self) -> Doubles:
         return axes_under(self.up)
 
+    @cached_property
+    def supports(self) -> list[Sheet]:
+        return [sheet for sheet in self.sheets if sheet.supports]
+
     @property
     def ground(self) -> Sheet | None:
-        return self.sheets[0] if self.sheets and self.sheets[0].supports else None
+        return self.supports[0] if self.supports else None
 
 
 def axes_under(up: Doubles) -> Doubles:
@@ -72,10 +76,10 @@ def room_of(cloud: Cloud, planes: Planes, structural: Mask) -> Room:
     """The room that these of the planes make up."""
     sheets = _sheets(planes, structural)
     spans = np.zeros((*planes.cells.shape, len(sheets)), np.bool_)
-    equations = np.zeros((len(sheets), 4), np.float32)
+    equations = np.zeros((len(sheets), 5), np.float32)
     for k, sheet in enumerate(sheets):
         spans[..., k] = sheet.cells
-        equations[k] = (*sheet.normal, sheet.distance_m)
+        equations[k] = (*sheet.normal, sheet.distance_m, THICKNESS_M * sheet.supports)
     loose = cloud.z.copy()
     if sheets:
         _clear_sheets(loose, cloud.ray_x, cloud.ray_y, equations, spans, planes.noise)
@@ -87,42 +91,51 @@ def _is_structure(planes: Planes) -> Mask:
     # Depth often stops short of the picture's edge, so the edge is where the flat cells end.
     left, top, width, height = cv2.boundingRect((cells > 0).view(np.uint8))
     seen = cells[top : top + height, left : left + width]
-    edges = (seen[:2], seen[-2:], seen[:, :2], seen[:, -2:])
-    cuts = sum(np.bincount(edge.ravel(), minlength=count + 1)[1:] > 0 for edge in edges)
+    edges = np.zeros((4, count + 1), np.bool_)
+    for reached, edge in zip(edges, (seen[:2], seen[-2:], seen[:, :2], seen[:, -2:]), strict=True):
+        reached[edge] = True
+    cuts = edges[:, 1:].sum(0)
     fills_view = (cuts >= 3) & (planes.counts > cells.size / 5)
     longest = np.where(cuts, LONGEST_CUT_FACE_M, LONGEST_FACE_M)
     structural = (planes.lengths_m > longest) | fills_view
+    return structural | _crowded_surface(planes, structural, cuts > 0)
+
+
+def _crowded_surface(planes: Planes, structural: Mask, cut: Mask) -> Mask:
+    """A worktop that shows only between things: the level pieces that reach furthest together."""
     upward = -planes.normals[:, 1]
     level = upward > max(LEAST_UPWARD, upward.max(initial=0) - 0.2)
-    if level.any():  # a crowded worktop shows little of itself, but more than any lid on it
-        k = (planes.counts * level).argmax()
-        structural[k] |= cuts[k] > 0 and planes.lengths_m[k] > LONGEST_CUT_FACE_M / 2
-    return structural
+    lids = (planes.heights > -FLUSH_M) & (planes.heights < HIGHEST_STACK_M)
+    level &= ~lids[structural & level].any(0)
+    if not level.any():
+        return level
+    apart = np.linalg.norm(planes.centres[:, None] - planes.centres, axis=2)
+    reaches = ((apart + (planes.lengths_m[:, None] + planes.lengths_m) / 2) * planes.coplanar).max(
+        1
+    )
+    k = (reaches * level * planes.counts**0.5).argmax()
+    pieces = planes.coplanar[k] & level
+    return pieces & (reaches[k] > (LONGEST_CUT_FACE_M / 2 if cut[pieces].any() else LONGEST_FACE_M))
 
 
 def _sheets(planes: Planes, structural: Mask) -> tuple[Sheet, ...]:
-    normals, distances = planes.normals, planes.distances_m
-    largest_first = [k for k in np.argsort(-planes.counts) if structural[k]][:MOST_SHEETS]
-    ground = _ground(normals, planes.counts, largest_first)
+    if not structural.any():
+        return ()
+    largest_first = [k for k in np.argsort(-planes.counts).tolist() if structural[k]]
+    ground = _ground(planes.normals, planes.counts, largest_first)
     largest_first.sort(key=lambda k: k != ground)
-    level = (
-        np.zeros(len(normals), np.bool_) if ground is None else normals @ normals[ground] > PARALLEL
-    )
-    offsets = np.abs(planes.centres @ normals.T + distances).T
-    parallel = normals @ normals.T > PARALLEL
-    cladding = (parallel & (offsets < CLADDING_M))[structural & ~level].any(0) & ~structural
-    largest_first += np.flatnonzero(cladding).tolist()
-    taken = np.zeros(len(normals), np.bool_)
+    level = np.zeros_like(structural) if ground is None else planes.parallel[ground]
+    cladding = (planes.parallel & (np.abs(planes.heights) < CLADDING_M))[structural & ~level].any(0)
+    free = np.ones_like(structural)
     sheets = []
-    for k in largest_first:
-        if taken[k]:
-            continue
-        # Clutter cuts a surface into pieces, some of them too small to be known by their size.
-        pieces = parallel[k] & (offsets[k] < 4 * WARP_M) & ~taken
-        pieces[k] = True
-        taken |= pieces
-        span = _span(np.concatenate([[False], pieces])[planes.cells])
-        sheets.append(Sheet(normals[k], float(distances[k]), span, bool(level[k])))
+    for k in largest_first + np.flatnonzero(cladding).tolist():
+        if free[k] and len(sheets) < MOST_SHEETS:
+            # Clutter cuts a surface into pieces, some of them too small to be known by their size.
+            pieces = planes.coplanar[k] & free
+            pieces[k] = True
+            free &= ~pieces
+            span = _span(np.concatenate([[False], pieces])[planes.cells])
+            sheets.append(Sheet(*planes.fit(pieces), span, bool(level[k])))
     return tuple(sheets)
 
 
@@ -160,5 +173,5 @@ def _clear_sheets(
                     height = z[v, u] * (equations[k, 0] * ray_x[u] + along_row) + distance
                     # Noise lies along the ray, so a glancing view moves a point little in height.
                     tolerance = 2 * WARP_M + 3 * noise * z[v, u] * distance
-                    if -max(tolerance, THICKNESS_M) < height < tolerance:
+                    if -max(tolerance, equations[k, 4]) < height < tolerance:
                         z[v, u] = 0

@@ -36,8 +36,7 @@ def export(
             export_onnx(model, out)
             summary = f"Wrote model {model.card.id} to {out}."
         else:
-            from training.exports import export_coco, export_yolo
+            from training.exports import LABEL_FORMATS
 
-            write = export_coco if kind == "coco" else export_yolo
-            summary = write(project, out, progress).summary()
+            summary = LABEL_FORMATS[kind](project, out, progress).summary()
     print(summary)

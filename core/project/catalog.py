@@ -13,9 +13,9 @@ from pydantic import ValidationError
 from core.errors import explain
 from core.frame import Box, Intrinsics
 from core.project.database import Database
-from core.project.folder import SessionFolder
+from core.project.folder import SessionFolder, refuse_escape
 from core.project.names import class_key
-from core.project.records import ClassInfo, SessionInfo, StoredBox, StoredFrame
+from core.project.records import ClassInfo, Listed, SessionInfo, StoredBox, StoredFrame
 from core.project.settings import Settings
 from core.samples import FrameFiles, Sample
 
@@ -24,6 +24,7 @@ LIVE_BOXES = """boxes
     JOIN sessions ON sessions.id = session_id AND state = 'kept' AND NOT deleted"""
 
 _FILE_COLUMNS = "session_id, number, time, color_suffix, fx, fy, cx, cy"
+_YEAR_3000_S = 32_503_680_000  # the last time that every system can show as a date
 _CAPTURE_ORDER = "ORDER BY session_id, number, boxes.id"
 
 
@@ -94,16 +95,22 @@ class Catalog:
                 for id, width, height, *row in rows
             ]
 
-    def box_keys(self, class_id: int | None = None) -> dict[int, str]:
-        """The sample key of each box id, in order of capture. Cheap enough for a whole gallery."""
-        query = f"""SELECT boxes.id, key FROM {LIVE_BOXES}
+    def listing(self, class_id: int | None = None) -> list[Listed]:
+        """The boxes of one class or of all, in order of capture."""
+        query = f"""SELECT boxes.id, key, class_id FROM {LIVE_BOXES}
             WHERE class_id = coalesce(?, class_id) {_CAPTURE_ORDER}"""
         with self._reading() as db:
-            return dict(db.execute(query, (class_id,)))
+            labels = _labels(db)
+            rows = db.execute(query, (class_id,)).fetchall()
+            return [Listed(id, key, labels[owner]) for id, key, owner in rows]
 
     def boxes(self, box_ids: Iterable[int]) -> list[StoredBox]:
+        """Those of them that have not been deleted."""
         with self._reading() as db:
-            return self._boxes(db, *_among(box_ids))
+            boxes = self._boxes(db, *_among(box_ids))
+        for files in {box.sample.files for box in boxes}:
+            refuse_escape(self.folder, files)
+        return boxes
 
     def frame_digests(self) -> dict[str, tuple[int, bool]]:
         """For each stored frame's digest: its session, and whether that is in the trash."""
@@ -136,7 +143,7 @@ class Catalog:
                     id,
                     str(name),
                     str(kind),
-                    float(created),
+                    min(max(float(created), 0), _YEAR_3000_S),
                     frames,
                     samples,
                     SessionFolder(self.folder, id).path,
@@ -146,7 +153,7 @@ class Catalog:
             ]
 
     def _boxes(self, db: sqlite3.Connection, condition: str, *values: object) -> list[StoredBox]:
-        labels = {id: str(name) for id, name in db.execute("SELECT id, name FROM classes")}
+        labels = _labels(db)
         groups = {id: f"{name} #{id}" for id, name in db.execute("SELECT id, name FROM sessions")}
         rows = db.execute(
             f"""SELECT boxes.id, frame_id, class_id, key, x0, y0, x1, y1, mask, {_FILE_COLUMNS}
@@ -198,6 +205,10 @@ def _intrinsics(fx: float, fy: float, cx: float, cy: float) -> Intrinsics:
     if not (1 < fx < 1e6 and 1 < fy < 1e6 and abs(cx) < 1e6 and abs(cy) < 1e6):
         raise ValueError(f"intrinsics {fx}, {fy}, {cx}, {cy}")
     return Intrinsics(fx, fy, cx, cy)
+
+
+def _labels(db: sqlite3.Connection) -> dict[int, str]:
+    return {id: str(name) for id, name in db.execute("SELECT id, name FROM classes")}
 
 
 def _among(box_ids: Iterable[int]) -> tuple[str, str]:

@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from core.errors import UserError
+from core.samples import FrameFiles
 
 SESSIONS = "sessions"
 STORED_COLOR_SUFFIXES = (".jpg", ".png")
@@ -40,6 +41,13 @@ def refuse_links(folder: Path) -> None:
         for entry in entries:
             if entry.is_symlink():
                 raise _link_error(Path(entry))
+
+
+def refuse_escape(project_folder: Path, files: FrameFiles) -> None:
+    """The same check for one frame, which is quicker than that of its whole session."""
+    for path in filter(None, (files.color, files.depth)):
+        if not path.resolve().is_relative_to(project_folder.resolve()):
+            raise _link_error(path)
 
 
 def _link_error(path: Path) -> UserError:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from core.frame import Box
 from core.samples import FrameFiles, Sample
@@ -29,6 +29,14 @@ class SessionInfo:
     samples: int
     folder: Path
     replayable: bool  # whole frames of one camera, so that `folder` can be opened as a camera
+
+
+class Listed(NamedTuple):
+    """The least that a gallery must know of a box."""
+
+    id: int
+    key: str
+    label: str
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,4 +3,4 @@
 from training.exports.coco import export_coco
 from training.exports.yolo import export_yolo
 
-__all__ = ["export_coco", "export_yolo"]
+LABEL_FORMATS = {"coco": export_coco, "yolo": export_yolo}

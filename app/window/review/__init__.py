@@ -1,0 +1,1 @@
+"""Looking through what a project holds and correcting it; importing and exporting."""

@@ -1,0 +1,87 @@
+"""The review window: a gallery, a session player and the trash, under one undo history."""
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QHideEvent, QKeySequence, QShowEvent
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QTabWidget, QWidget
+
+from app.window.review import parts
+from app.window.review.classes_page import ClassesPage, Suspects
+from app.window.review.editor import Editor
+from app.window.review.sessions_page import SessionsPage
+from app.window.review.trash_page import TrashPage
+from app.window.theme import MARGIN, icon
+from app.window.widgets import ElidedLabel, plain_tooltip
+from core.project.project import Project
+
+
+class ReviewDialog(QDialog):
+    """`suspects` blocks, on a background thread, and scores each sample key from 0 to 1."""
+
+    edited = Signal()
+
+    def __init__(
+        self, project: Project, parent: QWidget | None = None, suspects: Suspects | None = None
+    ) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Review")
+        self.setWindowFlag(Qt.WindowType.WindowMaximizeButtonHint)
+        self.resize(1120, 680)
+        self.editor = editor = Editor(project, self)
+        self.classes_page = ClassesPage(editor, suspects)
+        self.sessions_page = SessionsPage(editor)
+        self.trash_page = TrashPage(editor)
+        self.tabs = QTabWidget()
+        self.tabs.addTab(self.classes_page, icon("view-grid-outline"), "&Classes")
+        self.tabs.addTab(self.sessions_page, icon("filmstrip"), "&Sessions")
+        self.tabs.addTab(self.trash_page, icon("delete-outline"), "&Trash")
+
+        keys = QKeySequence.StandardKey
+        self.undo = parts.action(self, "Undo", "undo", lambda: editor.edit(project.undo), keys.Undo)
+        self.redo = parts.action(self, "Redo", "redo", lambda: editor.edit(project.redo), keys.Redo)
+        self.history = ElidedLabel()
+        close = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+        close.button(QDialogButtonBox.StandardButton.Close).setAutoDefault(False)
+        close.rejected.connect(self.reject)
+        steps = map(parts.button, (self.undo, self.redo))
+        layout = parts.column(self, MARGIN)
+        layout.addWidget(self.tabs)
+        layout.addLayout(parts.row(*steps, self.history, close, wide=self.history))
+
+        editor.changed.connect(self._show_history)
+        editor.edited.connect(self.edited)
+        self.classes_page.sample_opened.connect(self._show_box)
+        self.classes_page.gallery.setFocus()
+        self._show_history()
+
+    def show_class(self, class_id: int) -> None:
+        self.tabs.setCurrentWidget(self.classes_page)
+        self.classes_page.show_class(class_id)
+
+    def show_session(self, session_id: int) -> None:
+        self.tabs.setCurrentWidget(self.sessions_page)
+        self.sessions_page.show_session(session_id)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self.editor.refresh()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.editor.stop_watching()
+
+    def done(self, result: int) -> None:
+        """Closing may delete the dialog, so edits that are still on their way go first."""
+        self.classes_page.stop()
+        self.editor.when_saved(lambda: QDialog.done(self, result))
+
+    def _show_box(self, box_id: int) -> None:
+        self.tabs.setCurrentWidget(self.sessions_page)
+        self.sessions_page.show_box(box_id)
+
+    def _show_history(self) -> None:
+        contents = self.editor.contents
+        for step, description in ((self.undo, contents.next_undo), (self.redo, contents.next_redo)):
+            keys = step.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+            step.setEnabled(description is not None)
+            step.setToolTip(plain_tooltip(f"{step.text()} ({keys})\n{description or ''}".strip()))
+        self.history.setText(f"Last edit: {contents.next_undo}" if contents.next_undo else "")
+        self.tabs.setTabText(2, f"&Trash ({len(contents.trash)})" if contents.trash else "&Trash")

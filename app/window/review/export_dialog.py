@@ -1,0 +1,95 @@
+"""Exporting the labels as COCO or YOLO, or the active model as ONNX."""
+
+import subprocess
+import tempfile
+import time
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QButtonGroup, QLineEdit, QPushButton, QRadioButton, QWidget
+
+from app.window.file_dialogs import ask_folder
+from app.window.review import parts
+from app.window.review.work_dialog import WorkDialog
+from app.window.theme import SPACING, icon
+from app.window.widgets import plain_label
+from core.errors import UserError
+from core.progress import Progress
+from core.project.project import Project
+from training.exports import LABEL_FORMATS
+from training.jobs.launch import end_tree, start_aside
+
+KINDS = {
+    "coco": ("&COCO", "Images, depth, boxes and masks. Another project can import it."),
+    "yolo": ("&YOLO", "Images, depth and boxes, split into training and validation."),
+    "onnx": ("&ONNX", "The active model, with its class names and preprocessing settings."),
+}
+POLL_S = 0.1
+INDENT = 22  # a description starts under its radio button's text
+
+
+class ExportDialog(WorkDialog):
+    def __init__(self, project: Project, parent: QWidget | None = None) -> None:
+        super().__init__("Export", "Export", parent)
+        self._project = project
+        self.kinds = QButtonGroup(self)
+        layout = parts.column(self.form)
+        for number, (title, description) in enumerate(KINDS.values()):
+            self.kinds.addButton(QRadioButton(title, checked=number == 0), number)
+            explanation = plain_label(description, muted=True)
+            explanation.setContentsMargins(INDENT, 0, 0, SPACING)
+            layout.addWidget(self.kinds.button(number))
+            layout.addWidget(explanation)
+        self.target = QLineEdit()
+        label = plain_label("&Write to")
+        label.setBuddy(self.target)
+        choose = QPushButton(icon("folder-open-outline"), "Choose &folder…", autoDefault=False)
+        choose.clicked.connect(lambda: ask_folder(self, "Export into", self._suggest))
+        layout.addLayout(parts.row(label, self.target, choose, wide=self.target))
+        layout.addStretch()
+        self.kinds.idClicked.connect(lambda: self._suggest(Path(self.target.text()).parent))
+        self.target.textChanged.connect(lambda: self.go.setEnabled(self.can_go()))
+        self.go.clicked.connect(self._export)
+        self._suggest(Path.home())
+
+    def can_go(self) -> bool:
+        return bool(self.target.text().strip())
+
+    def _kind(self) -> str:
+        return list(KINDS)[self.kinds.checkedId()]
+
+    def _suggest(self, folder: Path) -> None:
+        ending = ".onnx" if self._kind() == "onnx" else f"-{self._kind()}"
+        self.target.setText(str(folder / f"{self._project.folder.absolute().name}{ending}"))
+
+    def _export(self) -> None:
+        target = Path(self.target.text().strip()).expanduser().absolute()
+        work = partial(_write, self._project, self._kind(), target)
+        self.run(work, self.message.setText, if_cancelled="Cancelled. Nothing was written.")
+
+
+def _write(project: Project, kind: str, target: Path, progress: Progress) -> str:
+    if kind in LABEL_FORMATS:
+        return LABEL_FORMATS[kind](project, target, progress).summary()
+    if target.exists():
+        raise UserError(f"{target} already exists. Choose a new name.")
+    # In a process of its own, because converting needs PyTorch and its memory.
+    with tempfile.TemporaryDirectory() as scratch:
+        log = Path(scratch, "export.log")
+        child = start_aside(["export", kind, str(target), "--project", str(project.folder)], log)
+        _await(child, progress)
+        last_line = log.read_text(encoding="utf-8", errors="replace").strip().rpartition("\n")[2]
+    if child.returncode:
+        raise UserError(last_line.removeprefix("Error: "))
+    return last_line
+
+
+def _await(child: subprocess.Popen[bytes], progress: Progress) -> None:
+    try:
+        while child.poll() is None:
+            progress("Converting the networks", 0, 0)
+            time.sleep(POLL_S)
+    finally:
+        if child.poll() is None:
+            end_tree(child.pid)
+            child.wait()

@@ -1,0 +1,99 @@
+"""Importing a dataset: first a summary of what it holds, and only then adding it."""
+
+from collections import Counter
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QPlainTextEdit, QPushButton, QWidget
+
+from app.window.camera_dialogs import ask_calibration
+from app.window.file_dialogs import ask_folder
+from app.window.review import parts
+from app.window.review.work_dialog import WorkDialog
+from app.window.tables import FigureTable
+from app.window.theme import icon
+from app.window.widgets import ElidedLabel, plain_label
+from core.cameras.camera import Calibration, NeedsCalibration
+from core.progress import Progress
+from core.project.names import counted
+from core.project.project import Project
+from training.datasets import ImportPlan, import_dataset, plan_import, read_dataset
+
+SKIPPED_SHOWN = 1000
+LAYOUTS = (
+    "Choose a Washington Scenes or Object folder, a COCO export of FusionSight, or a folder that "
+    "has a folder of colour and depth pairs for each class. You see what it holds before anything "
+    "is added."
+)
+
+
+class ImportDialog(WorkDialog):
+    imported = Signal()
+
+    def __init__(self, project: Project, parent: QWidget | None = None) -> None:
+        super().__init__("Import a dataset", "Import", parent)
+        self.resize(620, 520)
+        self._project = project
+        self._plan: ImportPlan | None = None
+        choose = QPushButton(icon("folder-open-outline"), "Choose &folder…", autoDefault=False)
+        choose.clicked.connect(lambda: ask_folder(self, "Choose a dataset", self.read))
+        self._path = ElidedLabel()
+        self.summary = plain_label(wrap=True)
+        self.classes = FigureTable(["Class", "Found", "New"], figures=[1, 2])
+        self._skipped_title = plain_label()
+        self.skipped = QPlainTextEdit(readOnly=True, maximumHeight=110, tabChangesFocus=True)
+        self.skipped.setAccessibleName("Skipped")
+        layout = parts.column(self.form)
+        layout.addLayout(parts.row(choose, self._path, wide=self._path))
+        for widget in (self.summary, self.classes, self._skipped_title, self.skipped):
+            layout.addWidget(widget)
+        self.go.clicked.connect(self._import)
+        self._show_plan(None)
+
+    def read(self, path: Path, calibration: Calibration | None = None) -> None:
+        def work(progress: Progress) -> ImportPlan | NeedsCalibration:
+            try:
+                return plan_import(self._project, read_dataset(path, calibration, progress))
+            except NeedsCalibration as need:
+                return need
+
+        def take(result: ImportPlan | NeedsCalibration) -> None:
+            if isinstance(result, NeedsCalibration):
+                ask_calibration(self, path, result, partial(self.read, path))
+            else:
+                self._show_plan(result)
+
+        self._path.setText(str(path))
+        self._show_plan(None)
+        self.run(work, take, if_cancelled="")
+
+    def can_go(self) -> bool:
+        return self._plan is not None and bool(self._plan.new)
+
+    def _show_plan(self, plan: ImportPlan | None) -> None:
+        self._plan = plan
+        self.go.setEnabled(self.can_go())
+        self.summary.setText("\n".join([plan.found(), *plan.left_out()]) if plan else LAYOUTS)
+        found = Counter(sample.label for sample in plan.dataset.samples) if plan else Counter()
+        new = plan.classes() if plan else Counter()
+        self.classes.set_rows(
+            [(name, f"{found[name]:,}", f"{new[name]:,}") for name in sorted(found)]
+        )
+        skipped = plan.dataset.skipped if plan else []
+        first = f", of which the first {SKIPPED_SHOWN:,}" if len(skipped) > SKIPPED_SHOWN else ""
+        self._skipped_title.setText(f"Skipped {counted(len(skipped), 'unusable item')}{first}:")
+        self.skipped.setPlainText("\n".join(skipped[:SKIPPED_SHOWN]))
+        for widget in (self._skipped_title, self.skipped):
+            widget.setVisible(bool(skipped))
+
+    def _import(self) -> None:
+        if self._plan is not None:
+            work = partial(import_dataset, self._project, self._plan.dataset)
+            stopped = "Stopped. What was copied is kept; Import adds the rest."
+            self.run(work, self._show_added, stopped).finished.connect(self.imported)
+
+    def _show_added(self, done: ImportPlan) -> None:
+        self._plan = None
+        self.go.setEnabled(False)
+        self.message.setText(f"Added {counted(done.classes().total(), 'sample')} to the project.")

@@ -1,0 +1,88 @@
+"""Small things that the review's pages share."""
+
+from collections.abc import Callable, Sequence
+from datetime import datetime
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QHBoxLayout, QSplitter, QToolButton, QVBoxLayout, QWidget
+
+from app.window.panels.entry_list import Entry
+from app.window.theme import MARGIN, SPACING, icon
+from app.window.widgets import ask_text
+from core.project.names import counted
+from core.project.records import SessionInfo
+
+SIDE_WIDTH = 250
+
+_KIND_ICONS = {"taught": "school-outline", "imported": "import"}
+
+
+def action(
+    owner: QWidget,
+    text: str,
+    icon_name: str,
+    then: Callable[[], object],
+    keys: str | QKeySequence.StandardKey = "",
+) -> QAction:
+    """Its keys work while the focus is anywhere in `owner`."""
+    made = QAction(icon(icon_name), text, owner)
+    made.setShortcuts([QKeySequence(keys)] if isinstance(keys, str) else keys)
+    made.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
+    shortcut = made.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+    made.setToolTip(text.rstrip("…") + (f" ({shortcut})" if shortcut else ""))
+    made.triggered.connect(lambda: then())
+    owner.addAction(made)
+    return made
+
+
+def button(offered: QAction, *, text: bool = True) -> QToolButton:
+    made = QToolButton(autoRaise=True)
+    made.setDefaultAction(offered)
+    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    if text:
+        made.setText(offered.text())
+        made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+    return made
+
+
+def row(*widgets: QWidget, wide: QWidget) -> QHBoxLayout:
+    layout = QHBoxLayout()
+    layout.setSpacing(SPACING // 2)
+    for widget in widgets:
+        layout.addWidget(widget, stretch=int(widget is wide))
+    return layout
+
+
+def column(owner: QWidget, margin: int = 0) -> QVBoxLayout:
+    layout = QVBoxLayout(owner)
+    layout.setContentsMargins(margin, margin, margin, margin)
+    layout.setSpacing(SPACING)
+    return layout
+
+
+def side_by_side(page: QWidget, side: QWidget, main: QWidget) -> None:
+    splitter = QSplitter(childrenCollapsible=False, handleWidth=MARGIN)
+    splitter.addWidget(side)
+    splitter.addWidget(main)
+    splitter.setStretchFactor(1, 1)
+    splitter.setSizes([SIDE_WIDTH, 3 * SIDE_WIDTH])
+    column(page, MARGIN).addWidget(splitter)
+
+
+def ask_class(
+    parent: QWidget, title: str, prompt: str, names: Sequence[str], then: Callable[[str], object]
+) -> None:
+    """One of `names`, or a new one."""
+    dialog = ask_text(parent, title, prompt, then)
+    dialog.setComboBoxEditable(True)
+    dialog.setComboBoxItems(names)
+    dialog.setTextValue("")
+
+
+def session_entry(session: SessionInfo) -> Entry:
+    counts = f"{counted(session.frames, 'frame')}, {counted(session.samples, 'sample')}"
+    made = datetime.fromtimestamp(session.created).strftime("%Y-%m-%d %H:%M")
+    picture = icon(_KIND_ICONS.get(session.kind, "video-outline"))
+    more = f"{counts}\n{session.kind.capitalize()} {made}"
+    return Entry(session.id, session.name, counts, picture, more)

@@ -1,0 +1,189 @@
+"""The sessions, and correcting their boxes frame by frame."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtGui import QHideEvent, QKeySequence, QShowEvent
+from PySide6.QtWidgets import QWidget
+
+from app.window.controls.task_queue import TaskQueue
+from app.window.panels.entry_list import EntryList
+from app.window.review import parts
+from app.window.review.editor import Editor
+from app.window.review.player import Player
+from app.window.tasks import run_task, run_with_dialog
+from app.window.widgets import ElidedLabel, ask_text, show_message, show_problem
+from core.frame import Box, Region
+from core.progress import Progress
+from core.project.project import Fix
+from core.project.records import StoredBox, StoredFrame
+
+HOW = "Drag a box or its edges to fix it. Drag elsewhere to add one."
+
+
+class SessionsPage(QWidget):
+    def __init__(self, editor: Editor) -> None:
+        super().__init__()
+        self._editor, self._project = editor, editor.project
+        self._session_id: int | None = None
+        self._box_id: int | None = None  # to go to once the frames have been read
+        self._saving = False
+        self._reading = TaskQueue(self)
+        self._reading.failed.connect(partial(show_problem, self))
+        self._build()
+        editor.changed.connect(self._show_sessions)
+        editor.failed.connect(self._read)
+
+    def _build(self) -> None:
+        self.sessions = EntryList("Sessions", "Teaching, recording and importing each add one.", 20)
+        self.rename = parts.action(self, "Rename session…", "pencil-outline", self._rename, "F2")
+        self.remove = parts.action(self, "Move session to the trash", "delete-outline", self._trash)
+        for offered in (self.rename, self.remove):
+            self.sessions.offer(offered)
+        self.sessions.list.currentRowChanged.connect(self._session_chosen)
+
+        main = QWidget()
+        self.player = player = Player()
+        player.changed.connect(self._show_state)
+        player.view.moved.connect(self._move)
+        player.view.drawn.connect(self._add)
+        self.next_box = parts.action(main, "Next box", "select-search", player.select_next, "N")
+        self.carry = parts.action(main, "Carry forward", "ray-start-arrow", self._carry, "Ctrl+F")
+        self.carry.setToolTip(
+            "Follow the selected box through the frames after this one, and correct them (Ctrl+F)"
+        )
+        self.relabel = parts.action(main, "Relabel…", "tag-outline", self._relabel, "Ctrl+L")
+        self.delete = parts.action(
+            main, "Delete", "delete-outline", self._delete, QKeySequence.StandardKey.Delete
+        )
+        self.state = ElidedLabel()
+        buttons = map(parts.button, (self.next_box, self.carry, self.relabel, self.delete))
+        layout = parts.column(main)
+        layout.addLayout(parts.row(self.state, *buttons, wide=self.state))
+        layout.addWidget(player)
+        parts.side_by_side(self, self.sessions, main)
+        player.show_frames([])
+
+    def show_session(self, session_id: int | None) -> None:
+        self._session_id = session_id
+        ids = [entry.id for entry in self.sessions.entries]
+        if ids:
+            self.sessions.list.setCurrentRow(ids.index(session_id) if session_id in ids else 0)
+
+    def show_box(self, box_id: int) -> None:
+        def show(boxes: list[StoredBox]) -> None:
+            for box in boxes:
+                self._box_id = box.id
+                self.show_session(box.session_id)
+                self._read()
+                self.player.view.setFocus()
+
+        run_task(self, lambda _: self._project.boxes([box_id]), show)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._read()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.player.pause()
+
+    def _show_sessions(self) -> None:
+        wanted, newest_first = self._session_id, self._editor.contents.sessions[::-1]
+        self.sessions.show_entries([parts.session_entry(session) for session in newest_first])
+        self.show_session(wanted)
+        self._session_chosen()
+
+    def _session_chosen(self) -> None:
+        entry = self.sessions.current()
+        self._session_id = entry.id if entry else None
+        self._read()
+
+    def _read(self) -> None:
+        if self.isVisible():
+            self._reading.add(self._read_frames, self._take_frames)
+
+    def _read_frames(self, _: Progress) -> list[StoredFrame]:
+        session_id = self._session_id
+        return [] if session_id is None else self._project.frames(session_id)
+
+    def _take_frames(self, frames: list[StoredFrame]) -> None:
+        if not self._reading.busy:  # else a newer reading is on its way
+            self._saving = False
+            self.player.show_frames(frames, self._box_id)
+            self._box_id = None
+
+    def _show_state(self) -> None:
+        shown = self.player.shown
+        for offered in (self.relabel, self.delete):
+            offered.setEnabled(self.player.selected is not None and not self._saving)
+        self.carry.setEnabled(self.delete.isEnabled() and shown is not self.player.frames[-1])
+        self.next_box.setEnabled(bool(shown and shown.boxes))
+        self.state.setText(self.player.problem or HOW if shown else "")
+
+    def _move(self, box_id: int, box: Box) -> None:
+        self.player.select(box_id)
+        if (old := self.player.selected) and not self._saving:
+            self.player.pause()
+            self.player.hold(box_id, box)
+            self._save(Fix(old.frame_id, old.sample.label, Region(box), old.id))
+
+    def _add(self, box: Box) -> None:
+        if frame := self.player.shown:
+            self.player.pause()
+            self._ask_class("Add a box", lambda name: self._save(Fix(frame.id, name, Region(box))))
+
+    def _save(self, fix: Fix) -> None:
+        def select(new_ids: list[int]) -> None:
+            self._box_id = new_ids[0]
+            self._read()
+
+        self._saving = True
+        self._show_state()
+        self._editor.edit(partial(self._project.fix_boxes, [fix]), select)
+
+    def _carry(self) -> None:
+        if (box := self.player.selected) is None:
+            return
+        frames = self.player.onwards()
+        self.player.pause()
+
+        def follow(progress: Progress) -> list[Fix]:
+            from core.project.following import carry_forward
+
+            return carry_forward(frames, box, progress)
+
+        run_with_dialog(self, "Carrying the box forward", follow, self._apply_carried)
+
+    def _apply_carried(self, fixes: list[Fix]) -> None:
+        if fixes:
+            self._editor.edit(partial(self._project.fix_boxes, fixes))
+        else:
+            text = "The object was not found in the frames that follow, so nothing was changed."
+            show_message(self, "Carry forward", text)
+
+    def _relabel(self) -> None:
+        if box := self.player.selected:
+            self.player.pause()
+            relabel = partial(self._project.relabel, [box.id])
+            self._ask_class("Relabel", lambda name: self._editor.edit(partial(relabel, name)))
+
+    def _ask_class(self, title: str, then: Callable[[str], object]) -> None:
+        parts.ask_class(self, title, "What is in the box?", self._editor.class_names(), then)
+
+    def _delete(self) -> None:
+        if box := self.player.selected:
+            self._editor.edit(partial(self._project.delete_boxes, [box.id]))
+
+    def _rename(self) -> None:
+        if entry := self.sessions.current():
+            rename = partial(self._project.rename_session, entry.id)
+            ask_text(
+                self,
+                "Rename session",
+                f"A new name for “{entry.title}”:",
+                lambda name: self._editor.edit(partial(rename, name)),
+                entry.title,
+            )
+
+    def _trash(self) -> None:
+        if entry := self.sessions.current():
+            self._editor.edit(partial(self._project.delete_session, entry.id))

@@ -1,0 +1,97 @@
+"""Small pictures of samples, made in the background for just those that are on screen."""
+
+from collections import OrderedDict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtGui import QImage
+
+from app.window.tasks import Task
+from app.window.widgets import to_qimage
+from core import images
+from core.depth.palettes import jet
+from core.errors import UserError
+from core.frame import Box, Picture
+from core.project.project import Project
+from core.samples import FrameFiles
+
+SIDE = 192  # twice what is shown, for high-DPI screens
+CACHED = 600  # a few screens; under 90 MB
+BATCH = 12
+
+
+@dataclass(frozen=True)
+class Thumbnail:
+    image: QImage | None
+    problem: str = ""  # why there is no image
+
+
+class Thumbnails(QObject):
+    """By box id. A box never moves, so its picture never goes stale."""
+
+    arrived = Signal()
+
+    def __init__(self, project: Project, parent: QObject) -> None:
+        super().__init__(parent)
+        self._project = project
+        self._cache: OrderedDict[int, Thumbnail] = OrderedDict()
+        self._wanted: list[int] = []
+        self._loading = False
+
+    def get(self, box_id: int) -> Thumbnail | None:
+        """None until it has arrived. Ask again then: a wish is remembered for one batch only."""
+        if box_id in self._cache:
+            self._cache.move_to_end(box_id)
+            return self._cache[box_id]
+        if not self._loading and len(self._wanted) < BATCH:
+            self._wanted.append(box_id)
+        return None
+
+    def load_wanted(self) -> None:
+        wanted, self._wanted = self._wanted, []
+        if wanted:
+            self._loading = True
+            project = self._project
+            Task(lambda _: _load(project, wanted), self).succeeded.connect(self._take)
+
+    def _take(self, loaded: dict[int, Thumbnail]) -> None:
+        self._loading = False
+        self._cache.update(loaded)
+        while len(self._cache) > CACHED:
+            self._cache.popitem(last=False)
+        self.arrived.emit()
+
+
+def frame_picture(files: FrameFiles) -> Picture:
+    """The colour image, or where there is none, a picture of the depth."""
+    if files.color is not None:
+        return images.read_color(files.color)
+    return jet(files.load().depth_mm, files.intrinsics)
+
+
+def _load(project: Project, box_ids: Sequence[int]) -> dict[int, Thumbnail]:
+    loaded = dict.fromkeys(box_ids, Thumbnail(None, "This sample was deleted."))
+    try:
+        boxes = project.boxes(box_ids)
+    except UserError as error:
+        return dict.fromkeys(box_ids, Thumbnail(None, str(error)))
+    shown: tuple[FrameFiles, Picture] | None = None
+    for stored in boxes:
+        files = stored.sample.files
+        try:
+            if shown is None or shown[0] != files:
+                shown = files, frame_picture(files)
+            loaded[stored.id] = Thumbnail(_cut(shown[1], stored.box))
+        except UserError as error:
+            loaded[stored.id] = Thumbnail(None, str(error))
+    return loaded
+
+
+def _cut(picture: Picture, box: Box) -> QImage:
+    shown = box.intersection(Box(0, 0, picture.shape[1], picture.shape[0]))
+    if not shown.area:
+        raise UserError("The box lies outside its picture.")
+    return to_qimage(picture[shown.slices]).scaled(
+        SIDE, SIDE, Qt.AspectRatioMode.KeepAspectRatio, Qt.TransformationMode.SmoothTransformation
+    )

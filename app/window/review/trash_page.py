@@ -1,0 +1,46 @@
+"""Deleted sessions, which stay on disk until the user empties the trash."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QWidget
+
+from app.window.panels.entry_list import EntryList
+from app.window.review import parts
+from app.window.review.editor import Editor
+from app.window.theme import MARGIN
+from app.window.widgets import confirm, plain_label
+from core.project.names import counted
+
+
+class TrashPage(QWidget):
+    def __init__(self, editor: Editor) -> None:
+        super().__init__()
+        self._editor = editor
+        self.sessions = EntryList("Deleted sessions", "The trash is empty.", 20)
+        self.restore = parts.action(self, "Restore session", "restore", self._restore)
+        self.sessions.offer(self.restore)
+        self.empty = parts.action(self, "Empty the trash…", "delete-forever-outline", self._empty)
+        self.empty.setEnabled(False)
+        note = plain_label(
+            "Nothing here is used for training. Double-click to restore.", muted=True
+        )
+        layout = parts.column(self, MARGIN)
+        layout.addWidget(self.sessions)
+        layout.addLayout(parts.row(note, parts.button(self.empty), wide=note))
+        editor.changed.connect(self._show_sessions)
+
+    def _show_sessions(self) -> None:
+        trash = self._editor.contents.trash
+        self.sessions.show_entries([parts.session_entry(session) for session in trash[::-1]])
+        self.empty.setEnabled(bool(trash))
+
+    def _restore(self) -> None:
+        if entry := self.sessions.current():
+            self._editor.edit(partial(self._editor.project.restore_session, entry.id))
+
+    def _empty(self) -> None:
+        trash = self._editor.contents.trash
+        frames = counted(sum(session.frames for session in trash), "frame")
+        question = f"Erase {counted(len(trash), 'session')} with {frames}? This cannot be undone."
+        erase = partial(self._editor.edit, self._editor.project.empty_trash)
+        confirm(self, question, "Erase", erase)

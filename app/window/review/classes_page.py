@@ -63,6 +63,7 @@ class ClassesPage(QWidget):
         buttons = map(parts.button, (self.relabel, self.open, self.delete))
         main = QWidget()
         layout = parts.column(main)
+        layout.setSpacing(2)  # as in the list beside it
         layout.addLayout(parts.row(self.state, *buttons, wide=self.state))
         layout.addWidget(gallery)
         parts.side_by_side(self, self.classes, main)
@@ -88,7 +89,7 @@ class ClassesPage(QWidget):
         for info in classes:
             detail = f"{counted(info.count, 'sample')}, {counted(info.sessions, 'session')}"
             entries.append(
-                Entry(info.id, info.name, detail, icon("tag", class_color(info.name).name()))
+                Entry(info.id, info.name, detail, icon("tag", class_color(info.id).name()))
             )
         is_first = not self.classes.entries
         self.classes.show_entries(entries if classes else [])

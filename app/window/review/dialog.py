@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QHideEvent, QKeySequence, QShowEvent
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QTabWidget, QWidget
+from PySide6.QtWidgets import QDialog, QPushButton, QTabWidget, QWidget
 
 from app.window.review import parts
 from app.window.review.classes_page import ClassesPage, Suspects
@@ -30,7 +30,7 @@ class ReviewDialog(QDialog):
         self.classes_page = ClassesPage(editor, suspects)
         self.sessions_page = SessionsPage(editor)
         self.trash_page = TrashPage(editor)
-        self.tabs = QTabWidget()
+        self.tabs = QTabWidget(documentMode=True)
         self.tabs.addTab(self.classes_page, icon("view-grid-outline"), "&Classes")
         self.tabs.addTab(self.sessions_page, icon("filmstrip"), "&Sessions")
         self.tabs.addTab(self.trash_page, icon("delete-outline"), "&Trash")
@@ -38,10 +38,10 @@ class ReviewDialog(QDialog):
         keys = QKeySequence.StandardKey
         self.undo = parts.action(self, "Undo", "undo", lambda: editor.edit(project.undo), keys.Undo)
         self.redo = parts.action(self, "Redo", "redo", lambda: editor.edit(project.redo), keys.Redo)
+        self.redo.setShortcuts(keys.Redo)  # both Ctrl+Y and Ctrl+Shift+Z, where they are usual
         self.history = ElidedLabel()
-        close = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
-        close.button(QDialogButtonBox.StandardButton.Close).setAutoDefault(False)
-        close.rejected.connect(self.reject)
+        close = QPushButton("Close", autoDefault=False)
+        close.clicked.connect(self.reject)
         steps = map(parts.button, (self.undo, self.redo))
         layout = parts.column(self, MARGIN)
         layout.addWidget(self.tabs)

@@ -4,9 +4,10 @@ from collections.abc import Callable, Sequence
 from datetime import datetime
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QHBoxLayout, QSplitter, QToolButton, QVBoxLayout, QWidget
 
+from app.window.actions import Keys, make_action
 from app.window.panels.entry_list import Entry
 from app.window.theme import MARGIN, SPACING, icon
 from app.window.widgets import ask_text
@@ -22,16 +23,13 @@ def action(
     owner: QWidget,
     text: str,
     icon_name: str,
-    then: Callable[[], object],
-    keys: str | QKeySequence.StandardKey = "",
+    act: Callable[[], object],
+    keys: Keys = "",
+    tip: str = "",
 ) -> QAction:
     """Its keys work while the focus is anywhere in `owner`."""
-    made = QAction(icon(icon_name), text, owner)
-    made.setShortcuts([QKeySequence(keys)] if isinstance(keys, str) else keys)
+    made = make_action(owner, text, act, icon_name, keys, tip)
     made.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
-    shortcut = made.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
-    made.setToolTip(text.rstrip("…") + (f" ({shortcut})" if shortcut else ""))
-    made.triggered.connect(lambda: then())
     owner.addAction(made)
     return made
 
@@ -41,7 +39,6 @@ def button(offered: QAction, *, text: bool = True) -> QToolButton:
     made.setDefaultAction(offered)
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     if text:
-        made.setText(offered.text())
         made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
     return made
 
@@ -61,13 +58,19 @@ def column(owner: QWidget, margin: int = 0) -> QVBoxLayout:
     return layout
 
 
+def page_column(page: QWidget) -> QVBoxLayout:
+    layout = column(page)
+    layout.setContentsMargins(0, SPACING, 0, 0)
+    return layout
+
+
 def side_by_side(page: QWidget, side: QWidget, main: QWidget) -> None:
     splitter = QSplitter(childrenCollapsible=False, handleWidth=MARGIN)
     splitter.addWidget(side)
     splitter.addWidget(main)
     splitter.setStretchFactor(1, 1)
     splitter.setSizes([SIDE_WIDTH, 3 * SIDE_WIDTH])
-    column(page, MARGIN).addWidget(splitter)
+    page_column(page).addWidget(splitter)
 
 
 def ask_class(

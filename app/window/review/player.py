@@ -169,4 +169,4 @@ class Player(QWidget):
 
     def _mark(self, box: StoredBox) -> Mark:
         label, selected = box.sample.label, box.id == self._selected_id
-        return Mark(box.id, box.box, label, "", class_color(label), True, selected)
+        return Mark(box.id, box.box, label, "", class_color(box.class_id), True, selected)

@@ -48,9 +48,9 @@ class SessionsPage(QWidget):
         player.view.moved.connect(self._move)
         player.view.drawn.connect(self._add)
         self.next_box = parts.action(main, "Next box", "select-search", player.select_next, "N")
-        self.carry = parts.action(main, "Carry forward", "ray-start-arrow", self._carry, "Ctrl+F")
-        self.carry.setToolTip(
-            "Follow the selected box through the frames after this one, and correct them (Ctrl+F)"
+        tip = "Follow the selected box through the frames after this one, and correct them"
+        self.carry = parts.action(
+            main, "Carry forward", "ray-start-arrow", self._carry, "Ctrl+F", tip
         )
         self.relabel = parts.action(main, "Relabel…", "tag-outline", self._relabel, "Ctrl+L")
         self.delete = parts.action(
@@ -59,6 +59,7 @@ class SessionsPage(QWidget):
         self.state = ElidedLabel()
         buttons = map(parts.button, (self.next_box, self.carry, self.relabel, self.delete))
         layout = parts.column(main)
+        layout.setSpacing(2)  # as in the list beside it
         layout.addLayout(parts.row(self.state, *buttons, wide=self.state))
         layout.addWidget(player)
         parts.side_by_side(self, self.sessions, main)

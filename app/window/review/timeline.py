@@ -8,7 +8,6 @@ from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QAbstractSlider, QSizePolicy
 
 from app.window.theme import class_color, colors
-from core.project.names import class_key
 from core.project.records import StoredFrame
 
 HEIGHT = 40
@@ -20,7 +19,7 @@ class Timeline(QAbstractSlider):
 
     def __init__(self) -> None:
         super().__init__(orientation=Qt.Orientation.Horizontal, maximum=0)
-        self._runs: dict[str, list[list[int]]] = {}  # for each class: [first, past the last]
+        self._runs: dict[int, list[list[int]]] = {}  # for each class: [first, past the last]
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.setAccessibleName("Timeline")
@@ -30,14 +29,14 @@ class Timeline(QAbstractSlider):
         return QSize(200, HEIGHT)
 
     def show_frames(self, frames: Sequence[StoredFrame]) -> None:
-        runs: dict[str, list[list[int]]] = defaultdict(list)
+        runs: dict[int, list[list[int]]] = defaultdict(list)
         for place, frame in enumerate(frames):
-            for label in {box.sample.label for box in frame.boxes}:
-                if runs[label] and runs[label][-1][1] == place:
-                    runs[label][-1][1] += 1
+            for class_id in {box.class_id for box in frame.boxes}:
+                if runs[class_id] and runs[class_id][-1][1] == place:
+                    runs[class_id][-1][1] += 1
                 else:
-                    runs[label].append([place, place + 1])
-        self._runs = {label: runs[label] for label in sorted(runs, key=class_key)}
+                    runs[class_id].append([place, place + 1])
+        self._runs = dict(sorted(runs.items()))
         self.setMaximum(max(len(frames) - 1, 0))
         self.update()
 
@@ -50,11 +49,11 @@ class Timeline(QAbstractSlider):
             painter.setPen(scheme.accent if self.hasFocus() else scheme.border)
             painter.setBrush(self.palette().base())
             painter.drawRect(self.rect().adjusted(0, 0, -1, -1))
-            for number, (label, runs) in enumerate(self._runs.items()):
+            for number, (class_id, runs) in enumerate(self._runs.items()):
                 for first, end in runs:
                     left, width = track.left() + first * step, max((end - first) * step, 1)
                     bar = QRectF(left, top + number * lane, width, max(lane - 1, 1))
-                    painter.fillRect(bar, class_color(label))
+                    painter.fillRect(bar, class_color(class_id))
             if self.isEnabled():
                 x = track.left() + (self.value() + 0.5) * step
                 for pen in (QPen(self.palette().base(), 5), QPen(self.palette().text(), 3)):

@@ -7,7 +7,6 @@ from PySide6.QtWidgets import QWidget
 from app.window.panels.entry_list import EntryList
 from app.window.review import parts
 from app.window.review.editor import Editor
-from app.window.theme import MARGIN
 from app.window.widgets import confirm, plain_label
 from core.project.names import counted
 
@@ -24,7 +23,7 @@ class TrashPage(QWidget):
         note = plain_label(
             "Nothing here is used for training. Double-click to restore.", muted=True
         )
-        layout = parts.column(self, MARGIN)
+        layout = parts.page_column(self)
         layout.addWidget(self.sessions)
         layout.addLayout(parts.row(note, parts.button(self.empty), wide=note))
         editor.changed.connect(self._show_sessions)

@@ -27,12 +27,14 @@ class Appearance:
         """1 for a view that is just worth recognising again."""
         return max(self._recoloured(other), self._resized(other), self._rearranged(other))
 
-    def contradicts(self, other: "Appearance") -> bool:
-        """Whether no turn or partial hiding between two frames explains the difference."""
-        recoloured = self._recoloured(other)
-        if recoloured > 2:
-            return True
-        return recoloured > 1 and max(self._resized(other), self._rearranged(other)) > 1.5
+    def has_other_colors(self, other: "Appearance") -> bool:
+        """By more than a turn between two frames explains."""
+        return self._recoloured(other) > 2
+
+    def has_other_shape(self, other: "Appearance") -> bool:
+        """By more than a turn between two frames, or the picture's edge, explains."""
+        cut = self.is_cut or other.is_cut
+        return not cut and max(self._resized(other), self._rearranged(other)) > 1.5
 
     def _recoloured(self, other: "Appearance") -> float:
         return (1 - likeness(self.palette, other.palette)) / RECOLOURED

@@ -83,9 +83,9 @@ def _is_object(part: Part, lower: list[Part], cloud: Cloud, room: Room) -> bool:
 
 
 def _is_glimpse(part: Part) -> bool:
-    """A narrow view of something that is mostly hidden is not enough to name or measure."""
+    """A corner of something that is hidden or out of the picture cannot be named or measured."""
     hidden = sum(border.behind + border.concave for border in part.borders.values()) / 2
-    return part.breadth_m < GLIMPSE_M and hidden > part.outline / 3
+    return part.share(p.CUT) > 0.45 or (part.breadth_m < GLIMPSE_M and hidden > part.outline / 3)
 
 
 def _is_clear(part: Part) -> bool:

@@ -1,6 +1,6 @@
 """The walls and the surfaces that things stand on: everything that is no object."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import cv2
@@ -69,7 +69,17 @@ def axes_under(up: Doubles) -> Doubles:
 
 def survey(cloud: Cloud) -> Room:
     planes = find_planes(cloud)
-    return room_of(cloud, planes, _is_structure(planes))
+    room = room_of(cloud, planes, _is_structure(planes))
+    if room.ground and -room.up[1] < LEAST_UPWARD and not _holds_things(room.ground, room.loose):
+        walls = tuple(replace(sheet, supports=False) for sheet in room.sheets)
+        return replace(room, sheets=walls)
+    return room
+
+
+def _holds_things(facing: Sheet, loose: Floats) -> bool:
+    """Only what is near a plane that faces the camera tells a table from above from a wall."""
+    depth = cv2.mean(loose, (loose > 0).view(np.uint8))[0]
+    return depth > 0 and facing.heights(np.array([0, 0, depth])) < HIGHEST_STACK_M
 
 
 def room_of(cloud: Cloud, planes: Planes, structural: Mask) -> Room:

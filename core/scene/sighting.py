@@ -13,6 +13,7 @@ from core.scene.cloud import Cloud
 from core.scene.colors import BINS, palette
 from core.scene.kernel import kernel
 
+COVERED = 0.7  # of a box
 EDGE = 0.07  # of the picture
 THUMBNAIL = 4  # pixels a side: coarse enough not to change when the box shifts a little
 
@@ -54,6 +55,10 @@ class Sighting:
         filled *= self.cloud.z[self.cells.slices] == 0
         cv2.drawContours(filled, outlines, -1, 255, cv2.FILLED)
         return Region(self.box, cv2.resize(filled, (self.box.width, self.box.height)) > 100)
+
+
+def is_covered(box: Box, covers: list[Box]) -> bool:
+    return any(box.intersection(cover).area >= COVERED * box.area for cover in covers)
 
 
 def moved(box: Box, dx: float, dy: float) -> Box:

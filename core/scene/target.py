@@ -1,7 +1,5 @@
 """What is remembered of one object between frames."""
 
-from collections import deque
-
 from core.frame import Box
 from core.scene.appearance import Appearance
 from core.scene.track import TrackKind
@@ -10,6 +8,7 @@ from core.scene.track import TrackKind
 NEW_VIEW = 1.0
 MUCH_CHANGED = 2.0
 CALM_FRAMES = 12  # the least between two looks, unless much has changed
+FLICKER_FRAMES = 2  # noise can cut a piece off an object for this long
 HIDDEN_FRAMES = 5  # long enough for a hand to have put something else there
 
 
@@ -22,9 +21,11 @@ class Target:
         self.swaps = 0
         self.age = 0  # in frames
         self.missed = 0  # frames since it was seen
+        self.probation = 0  # frames for which it has yet to be seen before it is reported
         self.appearance: Appearance | None = None
-        self._looks: deque[Appearance] = deque(maxlen=3)  # so that a flicker counts only once
+        self._looked_like: Appearance | None = None  # when `look` last counted up
         self._looked_at = 0
+        self._odd_frames = 0
 
     def wait(self) -> None:
         """A frame has passed."""
@@ -32,19 +33,21 @@ class Target:
         self.missed += 1
 
     def see(self, appearance: Appearance) -> None:
-        if self._is_another(appearance):
-            self.swaps += 1
-            self._looks.clear()
+        before, was_hidden, self.missed = self.appearance, self.missed > HIDDEN_FRAMES, 0
+        self.probation = max(self.probation - 1, 0)
+        if before is None or self._looked_like is None:
+            self.appearance = self._looked_like = appearance
+            return
+        swapped = before.has_other_colors(appearance)
+        swapped |= was_hidden and before.change(appearance) > NEW_VIEW
+        if not swapped and before.has_other_shape(appearance):
+            self._odd_frames += 1
+            if self._odd_frames <= FLICKER_FRAMES:
+                return
+            swapped = True
+        self.appearance, self._odd_frames = appearance, 0
+        self.swaps += swapped
         enough = NEW_VIEW if self.age - self._looked_at >= CALM_FRAMES else MUCH_CHANGED
-        if all(known.change(appearance) > enough for known in reversed(self._looks)):
-            self.look += self.appearance is not None
-            self._looks.append(appearance)
-            self._looked_at = self.age
-        self.appearance, self.missed = appearance, 0
-
-    def _is_another(self, appearance: Appearance) -> bool:
-        if self.appearance is None:
-            return False
-        if self.missed > HIDDEN_FRAMES:
-            return self.appearance.change(appearance) > NEW_VIEW
-        return self.appearance.contradicts(appearance)
+        if swapped or self._looked_like.change(appearance) > enough:
+            self.look += 1
+            self._looked_like, self._looked_at = appearance, self.age

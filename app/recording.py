@@ -7,6 +7,7 @@ from contextlib import closing, contextmanager
 from itertools import chain, cycle, islice
 from typing import NamedTuple
 
+from app.box_options import visible_part
 from core.cameras import stream
 from core.cameras.camera import Camera, Recording
 from core.errors import UserError
@@ -39,6 +40,7 @@ def record_session(
         frames = _until(stop, source)
         if (first := next(frames, None)) is None:
             raise UserError("The camera gave no frame, so nothing was recorded.")
+        boxes = [visible_part(box, first.bounds) for box in boxes]
         boxes = boxes or [central_object(first, project.settings().scene)]
         follower = LabelledBoxes(first, list(zip(cycle(labels), boxes, strict=False)))
         recorder = Recorder(project, ", ".join(dict.fromkeys(labels))[:MAX_NAME_LENGTH])

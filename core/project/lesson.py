@@ -17,7 +17,7 @@ _SIDE = 16  # of the thumbnails that are compared; small enough to average the s
 _REMEMBERED = 512
 _MM_PER_LEVEL = 0.6  # makes a change of shape comparable to a change of colour
 _RELIEF_MM = 60
-_NEW_VIEW_LEVELS = 5.0  # the mean difference, in levels of 255, from the most similar kept view
+_NEW_VIEW_LEVELS = 2.5  # the mean difference, in levels of 255, from the most similar kept view
 
 
 class Lesson:

@@ -2,13 +2,14 @@
 
 import re
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from core.cameras.camera import Calibration
 from core.cameras.layouts import list_frames
 from core.errors import UserError
-from training.datasets.dataset import Listing
-from training.datasets.scene_labels import read_scene_labels
+from core.frame import Box
+from training.datasets.dataset import Listing, check_size
+from training.datasets.mat_file import MAX_UNPACKED_BYTES, read_variable
 
 _FRAME_NUMBER = re.compile(r".*_(\d{1,9})_depth", re.IGNORECASE)
 
@@ -40,6 +41,28 @@ def list_samples(scenes: list[Scene], calibration: Calibration) -> Listing:
             for label, box in labels[number - 1]:
                 listing.add(label, scene.folder.name, files, box)
     return listing
+
+
+def read_scene_labels(path: Path) -> list[list[tuple[str, Box]]]:
+    """The labelled boxes of each frame."""
+    check_size(path, MAX_UNPACKED_BYTES)
+    try:
+        cells = read_variable(path.read_bytes(), "bboxes")
+    except ValueError as error:
+        raise UserError(f"{path} cannot be read as a scene's labels: {error}.") from error
+    try:
+        return [[_labelled(entry) for entry in cell] for cell in cells]
+    except (LookupError, TypeError, ValueError, OverflowError) as error:
+        raise UserError(
+            f"{path}: bboxes should have a cell for each frame, and in it boxes with category, "
+            "top, bottom, left and right."
+        ) from error
+
+
+def _labelled(entry: dict[str, Any]) -> tuple[str, Box]:
+    """The file counts from 1, and includes the last row and column."""
+    (left,), (top,), (right,), (bottom,) = (map(round, entry[side]) for side in Box._fields)
+    return "".join(entry["category"]), Box(left - 1, top - 1, right, bottom)
 
 
 def _frame_number(depth: Path) -> int:

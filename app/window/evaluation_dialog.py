@@ -54,7 +54,8 @@ class EvaluationDialog(QDialog):
         self.report: Report | None = None
         self.setWindowTitle("Evaluate a model")
 
-        self.models = QComboBox(accessibleName="Model")
+        self.models = QComboBox()
+        self.models.setAccessibleName("Model")
         self.models.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.models.activated.connect(lambda: self._material and self._score(self._material))
         self.dataset_button = QPushButton(icon("folder-outline"), "On a &dataset…")

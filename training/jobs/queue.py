@@ -181,10 +181,10 @@ class JobQueue:
         return folder
 
     def _start(self, folder: JobFolder, arguments: list[str]) -> Job:
-        launch(folder, [*arguments, "--project", str(self._folder.parent)])
         ended = [job for job in self.jobs() if not job.state.ongoing]
         for job in ended[:-ENDED_KEPT]:
             self.remove(job)
+        launch(folder, [*arguments, "--project", str(self._folder.parent)])
         return _look_at(folder)
 
 

@@ -1,7 +1,6 @@
 """The fourth page: a job as it runs, and how it ended."""
 
 from PySide6.QtCore import Signal
-from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import (
     QHBoxLayout,
     QPlainTextEdit,
@@ -80,12 +79,6 @@ class ProgressPage(QWizardPage):
             task.succeeded.connect(self._follow)
             task.failed.connect(self._show_refusal)
 
-    def showEvent(self, event: QShowEvent) -> None:
-        """An end counts as seen only now."""
-        super().showEvent(event)
-        if self._plan.job:
-            self._watcher.look()
-
     def isComplete(self) -> bool:
         return self._plan.job is not None and self._plan.job.state.succeeded
 
@@ -113,7 +106,7 @@ class ProgressPage(QWizardPage):
         self._show_controls(job)
         if job and job.state.ongoing:
             show_progress(self.bar, min(job.status.done, job.status.total), job.status.total)
-        elif job and not job.seen and self.isVisible():
+        elif job and not job.seen:
             self._plan.queue.mark_seen(job)
         if job and self.log_button.isChecked():
             self._show_log(job)
@@ -176,7 +169,9 @@ class ProgressPage(QWizardPage):
 
 
 def _button(glyph: str, text: str, tooltip: str) -> QPushButton:
-    return QPushButton(icon(glyph), text, toolTip=tooltip, autoDefault=False)
+    button = QPushButton(icon(glyph), text, autoDefault=False)
+    button.setToolTip(tooltip)
+    return button
 
 
 def _headline(job: Job) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QPolygonF, QTransform
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPainterPath, QPaintEvent, QPen, QTransform
 from PySide6.QtWidgets import QWidget
 
 from app.window import theme
@@ -79,12 +79,16 @@ class TopDownMap(QWidget):
         transform = QTransform.fromTranslate(self.width() / 2, self.height() / 2)
         return transform.scale(scale, -scale).translate(-centre.x(), -centre.y())
 
-    def _outline(self, footprint: Footprint) -> QPolygonF:
+    def _outline(self, footprint: Footprint) -> QPainterPath:
         transform = self._to_pixels()
         least = SMALLEST_MARK / transform.m11()
         length, width = max(footprint.length_m, least), max(footprint.width_m, least)
         transform.translate(footprint.right_m, footprint.ahead_m).rotate(footprint.angle_deg)
-        return transform.map(QPolygonF(QRectF(-length / 2, -width / 2, length, width)))
+        # A round thing has no direction, and its corners would spin from frame to frame.
+        radius = width * (0.4 if length < 1.3 * width else 0.1)
+        outline = QPainterPath()
+        outline.addRoundedRect(QRectF(-length / 2, -width / 2, length, width), radius, radius)
+        return transform.map(outline)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         for mark in reversed(self._marks):
@@ -137,7 +141,7 @@ class TopDownMap(QWidget):
             edge = QColor(theme.colors().text) if selected else mark.color.darker(130)
             painter.setPen(QPen(edge, 2 if selected else 1))
             painter.setBrush(mark.color)
-            painter.drawPolygon(self._outline(mark.footprint))
+            painter.drawPath(self._outline(mark.footprint))
 
     def _paint_names(self, painter: QPainter) -> None:
         """The selected one first, and then those that find room above or below their object."""

@@ -65,7 +65,9 @@ def _is_object(part: Part, lower: list[Part], cloud: Cloud, room: Room) -> bool:
     sunk = part.share(p.BEHIND_ROOM)
     fixed = part.share(p.ON_ROOM) + sunk
     if level is None:
-        return part.distance_m < REACH_M and fixed < 0.1 and _is_clear(part)
+        # It may also be on a surface that does not look level, to a camera mounted sideways.
+        within_reach = part.distance_m < REACH_M and not is_slight(part)
+        return within_reach and sunk < 0.1 and fixed < 0.5 and _is_clear(part)
     height, clearance = part.top - level, part.bottom - level
     if height < THINNEST_M + 2 * room.noise * part.distance_m**2:
         return False

@@ -10,12 +10,13 @@ Rule = Callable[[Part, Part, Border], bool]
 
 FEWEST_PIXELS = 50
 SLIMMEST_M = 0.013  # a slimmer part is a handle, a finger or a wire
-NEAR_M = 0.02
-HOLLOW = 4.0  # per metre: a radius of 25 cm
+NEAR_M = 0.02  # at 1 m
+# Curvatures, per metre.
+HOLLOW = 4.0
 STRAIGHT = 10.0
-LOW_M = 0.04
-HIDDEN_M = 0.2
-PLAIN = 0.1
+LOW_M = 0.04  # a cap's peak or a bowl's foot is no taller
+HIDDEN_M = 0.2  # the furthest that one end of a half-hidden thing reaches beyond the other
+PLAIN = 0.1  # the chance that two of its pixels share a colour bin
 
 
 def join_faces(parts: list[Part]) -> list[Part]:
@@ -56,20 +57,23 @@ def _share_a_rim(part: Part, other: Part, border: Border) -> bool:
     """The inside of a vessel shows behind its outside, and ends at the same height."""
     outside, inside = (part, other) if border.in_front > border.behind else (other, part)
     near = NEAR_M * max(1, part.distance_m**2)
-    if abs(inside.top - outside.top) > near or not _are_in_line(inside, outside):
+    if abs(inside.top - outside.top) > near or not _is_in_line(inside, outside):
         return False
-    if inside.curvature < HOLLOW:
-        return not inside.stands and inside.gap_m(outside) < near and _alike(part, other, 0.8)
-    # The sides of the rim are seen edge on, and often give no reading.
-    if inside.gap_m(outside) > max(near, inside.longest_m / 3):
-        return False
-    return border.touching > 0 or outside.curvature < -HOLLOW or _alike(part, other, 0.5)
+    gap = inside.gap_m(outside)
+    if inside.curvature > HOLLOW:
+        # The sides of the rim are seen edge on, and often give no reading.
+        near_enough = gap < max(near, inside.longest_m / 3)
+        is_round = outside.curvature < -HOLLOW
+        return near_enough and (border.touching > 0 or is_round or _alike(part, other, 0.5))
+    # Far away a hollow is lost in the noise, but it still does not bulge as the outside does.
+    lining = outside.curvature < -STRAIGHT < 2 * inside.curvature and inside.pixels < outside.pixels
+    return gap < near and not inside.stands and (lining or _alike(part, other, 0.8))
 
 
-def _are_in_line(first: Part, second: Part) -> bool:
-    """Whether they take up much the same columns of the picture."""
-    a, b = first.box, second.box
-    return min(a.right, b.right) - max(a.left, b.left) > 0.6 * max(a.width, b.width)
+def _is_in_line(inside: Part, outside: Part) -> bool:
+    """Whether nearly all of the inside's columns in the picture are the outside's too."""
+    back, front = inside.box, outside.box
+    return min(back.right, front.right) - max(back.left, front.left) > 0.7 * back.width
 
 
 def _is_under_a_rim(part: Part, other: Part, border: Border) -> bool:

@@ -15,6 +15,7 @@ from core.scene.track import Footprint, Vector
 
 FEWEST_POINTS = 10
 LEAST_COVER = 0.15  # of the object's pixels must have a reading
+STRAY = 0.01  # of the depth
 ENOUGH_POINTS = 400
 CLEARED_M = 0.02  # an object's foot is cleared along with its surface, up to about this height
 DEEPEST_M = 0.15  # in a box with no mask, anything further from the middle is something else
@@ -76,25 +77,25 @@ def _upright_points(
 ) -> tuple[Floats, float, float]:
     """Some of the points as seen from above, and the least and greatest height of them all.
 
-    Each is averaged with its neighbours, or the sensor's noise would add to every extent. The
-    outline is left out, as readings there mix the object with what is behind it.
+    Each is averaged with its neighbours, or the sensor's noise would add to every extent. One that
+    lies on a line with no two of them is a stray reading, between the object and what is behind.
     """
     rows, columns = mask.shape
     ground = np.zeros((rows * columns, 2), np.float32)
     lowest, highest, count, kept = np.inf, -np.inf, 0, 0
-    for v in range(1, rows - 1):
-        for u in range(1, columns - 1):
-            beside = mask[v, u - 1] and mask[v, u + 1]
-            if not (mask[v, u] and beside and mask[v - 1, u] and mask[v + 1, u]):
+    for row in range(max(top, 1), min(top + rows, z.shape[0] - 1)):
+        for column in range(max(left, 1), min(left + columns, z.shape[1] - 1)):
+            if not mask[row - top, column - left]:
                 continue
-            row, column = top + v, left + u
-            depth = z[row, column]
-            around = (
-                z[row, column - 1] + z[row, column + 1] + z[row - 1, column] + z[row + 1, column]
-            )
-            if abs(around / 4 - depth) > 0.01 * depth:
+            here = z[row, column]
+            total, readings = here + 0.0, 1
+            for dv, du in ((0, 1), (1, 0)):
+                pair = z[row - dv, column - du] + z[row + dv, column + du]
+                if abs(pair / 2 - here) < STRAY * here:
+                    total, readings = total + pair, readings + 2
+            if readings == 1:
                 continue
-            depth = (depth + around) / 5
+            depth = total / readings
             x, y = depth * ray_x[column], depth * ray_y[row]
             height = x * axes[2, 0] + y * axes[2, 1] + depth * axes[2, 2]
             lowest, highest = min(lowest, height), max(highest, height)

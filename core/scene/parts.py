@@ -14,7 +14,7 @@ STANDING_SHARE = 0.12  # of an outline: as much as a tall box's foot
 
 
 class Border(NamedTuple):
-    """The pixels along which a part meets another, by how it does."""
+    """The pixels along which a part meets another, by how it does, counted on both sides."""
 
     convex: int
     concave: int
@@ -53,10 +53,7 @@ class Part:
         if other._largest_patch > self._largest_patch:
             self.curvature, self._largest_patch = other.curvature, other._largest_patch
         if shared := self.borders.pop(other, None):
-            self._sums[p.OUTLINE] -= 2 * min(
-                shared.touching / 2 + shared.in_front / 2 + shared.behind / 2,
-                other._sums[p.OUTLINE] / 2,
-            )
+            self._sums[p.OUTLINE] -= min(sum(shared), other.outline)
         for neighbour, border in other.borders.items():
             if neighbour is not self:
                 self._meet(neighbour, border)

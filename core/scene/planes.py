@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.frame import Floats, Mask
-from core.scene.kernel import kernel
 from core.scene.cloud import LEAST_NOISE, Cloud, Labels
+from core.scene.kernel import kernel
 
 Doubles = NDArray[np.float64]
 
@@ -30,6 +30,7 @@ class Planes:
     """Row k of each array describes the cells labelled k + 1."""
 
     cells: Labels
+    cell_sums: Doubles
     sums: Doubles
     counts: NDArray[np.intp]
     normals: Doubles  # towards the camera's side
@@ -57,6 +58,13 @@ class Planes:
         distance = 1 / math.hypot(a, b, c)
         return np.array([a, b, c]) * -distance, distance
 
+    def cells_on(self, normal: Doubles, distance_m: float) -> Mask:
+        """The cells that lie on a plane, even those too few to have made a plane of their own."""
+        a, b, c = normal / -distance_m
+        on = np.zeros(self.cells.shape, np.bool_)
+        _mark_fitting(self.cell_sums, a, b, c, 2 * self.noise, on)
+        return on
+
 
 def find_planes(cloud: Cloud) -> Planes:
     sums, roughness = _cell_sums(cloud.z, cloud.ray_x, cloud.ray_y)
@@ -74,7 +82,7 @@ def find_planes(cloud: Cloud) -> Planes:
     distances = (coefficients**2).sum(1) ** -0.5
     normals = -coefficients * distances[:, None]
     return Planes(
-        cells, totals, counts.astype(np.intp), normals, distances, centres, lengths, noise
+        cells, sums, totals, counts.astype(np.intp), normals, distances, centres, lengths, noise
     )
 
 
@@ -164,6 +172,14 @@ def _grow(
             for k in range(taken):
                 cells[queue[k] // columns, queue[k] % columns] = 0
     return cells, totals[:found], coefficients[:found]
+
+
+@kernel
+def _mark_fitting(sums: Doubles, a: float, b: float, c: float, limit: float, on: Mask) -> None:
+    for row in range(on.shape[0]):
+        for column in range(on.shape[1]):
+            s = sums[row, column]
+            on[row, column] = s[0] >= FEWEST_SAMPLES and _misfit(s, a, b, c) < limit
 
 
 @kernel

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.frame import Floats, Mask
-from core.scene.kernel import kernel
 from core.scene.cloud import Cloud
+from core.scene.kernel import kernel
 from core.scene.planes import CELL, FLUSH_M, PARALLEL, WARP_M, Doubles, Planes, find_planes
 
 LONGEST_FACE_M = 0.6  # a longer flat area is furniture or building
@@ -144,8 +144,11 @@ def _sheets(planes: Planes, structural: Mask) -> tuple[Sheet, ...]:
             pieces = planes.coplanar[k] & free
             pieces[k] = True
             free &= ~pieces
-            span = _span(np.concatenate([[False], pieces])[planes.cells])
-            sheets.append(Sheet(*planes.fit(pieces), span, bool(level[k])))
+            normal, distance = planes.fit(pieces)
+            cells = np.concatenate([[False], pieces]).take(planes.cells)
+            if k == ground:
+                cells |= planes.cells_on(normal, distance)
+            sheets.append(Sheet(normal, distance, _span(cells), bool(level[k])))
     return tuple(sheets)
 
 

@@ -14,7 +14,8 @@ LARGEST_FILE_BYTES = 64 * 1024
 FARTHEST_ORIGIN_M = 50.0  # beyond this, the translation is in millimetres
 ROUNDING = 0.02  # how far from a rotation a matrix typed with two decimals can be
 
-_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", re.IGNORECASE)
+_NUMBER = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?", re.IGNORECASE)
+_IN_BRACKETS = re.compile(r"\((\d[\d.]*)\)")  # a spreadsheet's negative number
 _SEPARATORS = re.compile(r"""[\s,;|\[\](){}"']+""")
 
 
@@ -44,8 +45,6 @@ def read_transform(path: Path) -> Matrix:
         if path.stat().st_size > LARGEST_FILE_BYTES:
             raise ValueError(f"it is larger than {LARGEST_FILE_BYTES // 1024} KB")
         numbers = _numbers(path.read_text(encoding="utf-8-sig", errors="replace"))
-        if len(numbers) != 16:
-            raise ValueError(f"it must hold 4 rows of 4 numbers, but {len(numbers)} were found")
         return checked_transform(as_matrix(np.array(numbers)))
     except OSError as error:
         raise UserError(f"Cannot read {path}: {error.strerror}.") from error
@@ -56,11 +55,20 @@ def read_transform(path: Path) -> Matrix:
 def _numbers(text: str) -> list[float]:
     """The numbers of every line that holds nothing else, after any `name =` or `name:`."""
     numbers: list[float] = []
-    for line in text.replace("−", "-").splitlines():
-        values = re.split(r"[:=]|array", line.partition("#")[0])[-1]
+    doubt = ""
+    text = _IN_BRACKETS.sub(r"-\1", text.replace("−", "-"))
+    for number, line in enumerate(text.splitlines(), start=1):
+        values = re.split(r"[:=]|array", re.split(r"(?:^|\s)#", line)[0])[-1]
         fields = [field for field in _SEPARATORS.split(_with_decimal_points(values)) if field]
-        if all(_NUMBER.fullmatch(field) for field in fields):
+        words = [field for field in fields if not _NUMBER.fullmatch(field)]
+        if not words:
             numbers += map(float, fields)
+        elif len(words) < len(fields) / 2:
+            doubt = f"{words[0][:20]!r} on line {number} is not a number"
+    if len(numbers) != 16:
+        raise ValueError(
+            doubt or f"it must hold 4 rows of 4 numbers, but {len(numbers)} were found"
+        )
     return numbers
 
 

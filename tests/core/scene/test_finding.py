@@ -48,6 +48,14 @@ def test_resolution_does_not_matter(width):
     assert_finds([CARTON, BALL], viewpoint=Viewpoint(width=width))
 
 
+@pytest.mark.parametrize("quarter_turns", [1, 2])
+def test_the_camera_may_be_mounted_sideways_or_upside_down(quarter_turns):
+    frame, _ = Viewpoint().shoot(TABLE, WALL, CARTON, BALL)
+    rgb, depth = np.rot90(frame.rgb, quarter_turns), np.rot90(frame.depth_mm, quarter_turns)
+    camera = replace(frame.intrinsics, cx=depth.shape[1] / 2, cy=depth.shape[0] / 2)
+    assert len(found_in(Frame(rgb, depth, camera))) == 2
+
+
 def test_a_noisier_sensor_is_allowed_for():
     assert_finds([CARTON, BALL], noise=0.004)
 

@@ -70,7 +70,7 @@ def test_a_transform_is_read_as_people_save_it(text, tmp_path):
     [
         ("", "0 were found"),
         (rows(" ") * 2, "32 were found"),
-        (rows(" ").replace("0.5", "nan"), "12 were found"),
+        (rows(" ").replace("0.5", "nan"), "'nan' on line 1"),
         (rows(" ").replace("0.5", "500"), "metres"),
         (rows(" ").replace("0.5", "1e999"), "metres"),
         (rows(" ").replace("-1", "1"), "mirrors"),

@@ -7,7 +7,6 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, Strict, field_validator, model_validator
 
 from core.models.architecture import STREAM_NAMES, Architecture, Record, StreamName
-from core.models.backbones import BACKBONES
 
 PRETRAINED, RANDOM = "pretrained", "random"
 MAX_STAGES = 20
@@ -107,23 +106,13 @@ class Recipe(Record):
 
     @field_validator("architecture")
     @classmethod
-    def _parts_exist(cls, architecture: Architecture) -> Architecture:
+    def _encodings_exist(cls, architecture: Architecture) -> Architecture:
         from core.depth.encodings import ENCODINGS  # slow to import
 
-        for key, value, choices in [
-            ("color.backbone", architecture.color.backbone, BACKBONES),
-            ("depth.backbone", architecture.depth.backbone, BACKBONES),
-            ("color.encoding", architecture.color.encoding, ["rgb"]),
-            ("depth.encoding", architecture.depth.encoding, ENCODINGS),
-        ]:
-            if value not in choices:
-                raise ValueError(f"{key} is {value!r}, not one of {', '.join(choices)}")
-        for name in STREAM_NAMES:
-            spec = architecture.stream(name)
-            least, step = BACKBONES[spec.backbone].least_size, BACKBONES[spec.backbone].size_step
-            if spec.size < least or spec.size % step:
-                multiple = f" and a multiple of {step}" if step > 1 else ""
-                raise ValueError(f"{name}.size must be at least {least}{multiple}")
+        if architecture.color.encoding != "rgb":
+            raise ValueError('color.encoding must be "rgb"')
+        if architecture.depth.encoding not in ENCODINGS:
+            raise ValueError(f"depth.encoding must be one of {', '.join(ENCODINGS)}")
         return architecture
 
     @model_validator(mode="after")

@@ -111,9 +111,7 @@ def _test_rows(samples: Sequence[Sample], splits: Splits, number: int) -> Indice
     return np.flatnonzero(is_tested)
 
 
-def _notes(
-    used: Sequence[Sample], splits: Splits, skipped: Sequence[str]
-) -> list[str]:
+def _notes(used: Sequence[Sample], splits: Splits, skipped: Sequence[str]) -> list[str]:
     notes = []
     if skipped:
         notes.append(f"Skipped {counted(len(skipped), 'crop')}. {skipped[0]}")

@@ -153,7 +153,7 @@ class Loader:
             return mask_picture(encoded, bank, rng)
         frame, region = self._surroundings.of(stream, sample)
         if moved:
-            frame, region = another_view(frame, region, rng)
+            frame, region = another_view(stream, frame, region, rng)
         if bank is None:
             return canvas(frame, region, spec)
         return noisy_canvas(frame, region, spec, bank, rng)

@@ -1,6 +1,6 @@
 """Each sample's encoded picture, made once and kept on disk so that memory stays bounded."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from itertools import groupby
@@ -21,16 +21,15 @@ CHUNK = 128  # samples in memory at once
 
 @dataclass(frozen=True)
 class Canvases:
-    """Row n of the file is sample n's canvas. It is read, not mapped: no page stays resident."""
+    """Row n of the file is sample n's canvas. It is mapped afresh for each read, so that no
+    page stays resident."""
 
     path: Path
     shape: tuple[int, ...]
 
-    def read_into(self, pictures: NDArray[np.uint8], rows: Iterable[int]) -> None:
-        with self.path.open("rb", buffering=0) as file:
-            for picture, row in zip(pictures, rows, strict=True):
-                file.seek(int(row) * picture.nbytes)
-                file.readinto(picture.data)
+    def read_into(self, pictures: NDArray[np.uint8], rows: NDArray[np.intp]) -> None:
+        stored = np.memmap(self.path, np.uint8, "r").reshape(-1, *self.shape)
+        np.take(stored, rows, axis=0, out=pictures, mode="clip")  # "raise" would copy twice
 
     def mean(self, rows: NDArray[np.intp]) -> Floats:
         total = np.zeros(self.shape, np.uint64)

@@ -37,9 +37,10 @@ class State:
 
 
 class Checkpoint:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, first_after_s: float = 0) -> None:
         self.path = path
-        self._started = self._due = time.monotonic()
+        self._started = time.monotonic()
+        self._due = self._started + first_after_s
 
     def is_due(self) -> bool:
         """Soon at first, which also finds a full disk early, and then about once a minute."""

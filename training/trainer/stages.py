@@ -9,22 +9,20 @@ twice, and `finetune` leaves fusion to the closed-form heads.
 """
 
 import math
-from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
 
 import numpy as np
 import torch
-from torch.nn.functional import cross_entropy
 
 from core.errors import UserError
 from core.models.network import load_stream
 from core.models.streams import Streams
 from training.jobs.reporter import Reporter
 from training.recipe import Recipe, Stage
-from training.trainer.batches import Batch, Examples, Loader
+from training.trainer.batches import Examples, Loader
 from training.trainer.checkpoint import Checkpoint, Position, State
-from training.trainer.hardware import Hardware
+from training.trainer.descent import loss_and_hits, new_optimizer, new_update
 from training.trainer.network import TwoStreamNetwork
 from training.trainer.schedule import learning_rate
 
@@ -71,12 +69,12 @@ def train_stages(network: TwoStreamNetwork, run: Run) -> bool:
 def _train_stage(
     network: TwoStreamNetwork, name: str, stage: Stage, state: State, run: Run
 ) -> bool:
-    position, reporter, hardware = state.position, run.reporter, run.loader.hardware
+    position, reporter = state.position, run.reporter
     # Both papers freeze the streams for fusion; with layers = "all" they learn jointly.
     learning = network.unfreeze(stage)
     network.start_learning()
-    optimizer = new_optimizer(stage, learning, state)
-    scaler = hardware.loss_scaler()
+    optimizer = new_optimizer(stage, learning.values(), state.optimizer)
+    update = new_update(network, stage, optimizer, run.loader.hardware)
     recent: list[torch.Tensor] = []
     stopped = False
     train, validation = (run.loader.suited_to(stage, each) for each in (run.train, run.validation))
@@ -84,9 +82,8 @@ def _train_stage(
         for batch in batches:
             reporter.progress(f"Training: {name}", position.step, stage.iterations)
             torch.manual_seed(_dropout_seed(run.recipe, position))
-            for group in optimizer.param_groups:
-                group["lr"] = learning_rate(stage, position.step)
-            recent.append(update(network, stage, batch, optimizer, scaler, hardware))
+            optimizer.param_groups[0]["lr"].fill_(learning_rate(stage, position.step))
+            recent.append(update(batch))
             position.step += 1
 
             stopped = reporter.should_stop_early()
@@ -116,39 +113,6 @@ def _train_stage(
     return not stopped
 
 
-def new_optimizer(
-    stage: Stage, learning: dict[str, torch.nn.Parameter], state: State
-) -> torch.optim.Optimizer:
-    settings = {"lr": stage.learning_rate, "weight_decay": stage.weight_decay, "fused": True}
-    optimizer: torch.optim.Optimizer
-    if stage.optimizer == "sgd":
-        optimizer = torch.optim.SGD(learning.values(), momentum=stage.momentum, **settings)
-    else:
-        optimizer = torch.optim.AdamW(learning.values(), betas=(stage.momentum, 0.999), **settings)
-    optimizer.load_state_dict(optimizer.state_dict() | {"state": state.optimizer})
-    return optimizer
-
-
-def update(
-    network: TwoStreamNetwork,
-    stage: Stage,
-    batch: Batch,
-    optimizer: torch.optim.Optimizer,
-    scaler: torch.amp.GradScaler,
-    hardware: Hardware,
-) -> torch.Tensor:
-    """One step down the negative log likelihood. Returns the batch's loss and accuracy."""
-    totals = []
-    for part in _parts(batch, stage.accumulate):
-        with hardware.mixed_precision():
-            totals.append(_loss_and_hits(network(stage.trains, part.pictures), part.labels))
-        scaler.scale(totals[-1][0] / stage.batch_size).backward()
-    scaler.step(optimizer)
-    scaler.update()
-    optimizer.zero_grad()
-    return torch.stack(totals).detach().sum(dim=0) / stage.batch_size
-
-
 def _validate(
     network: TwoStreamNetwork, stage: Stage, validation: Examples, loader: Loader
 ) -> tuple[float, float]:
@@ -156,22 +120,10 @@ def _validate(
     totals = []
     with torch.no_grad(), loader.hardware.mixed_precision():
         for batch in loader.validation(stage, validation):
-            totals.append(_loss_and_hits(network(stage.trains, batch.pictures), batch.labels))
+            totals.append(loss_and_hits(network(stage.trains, batch.pictures), batch.labels))
     network.start_learning()
     loss, accuracy = (torch.stack(totals).sum(dim=0) / len(validation.rows)).tolist()
     return loss, accuracy
-
-
-def _loss_and_hits(logits: torch.Tensor, labels: torch.Tensor) -> torch.Tensor:
-    loss = cross_entropy(logits.float(), labels, reduction="sum")
-    return torch.stack([loss, (logits.argmax(dim=1) == labels).sum()])
-
-
-def _parts(batch: Batch, count: int) -> Iterator[Batch]:
-    size = len(batch.labels) // count
-    for start in range(0, len(batch.labels), size):
-        part = slice(start, start + size)
-        yield Batch({name: each[part] for name, each in batch.pictures.items()}, batch.labels[part])
 
 
 def _remember_if_best(loss: float, learning: dict[str, torch.nn.Parameter], state: State) -> None:

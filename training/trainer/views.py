@@ -1,21 +1,28 @@
 """Other views that a camera might have had of an object, made from the one that it did have."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 
-from core.frame import Box, Depth, Frame, Region
+from core.frame import Box, Floats, Frame, Region
 from core.models.architecture import StreamName
 from core.samples import Sample
+from core.scene.masks import mask_in_box
 from training.trainer.canvases import frame_for
 
 CONTEXT = 0.4  # of the box's size on each side, so that the object can still be told from it
 KEPT_BYTES = 200_000_000
-ROLL_DEGREES = 15.0
-STRETCH = 0.2  # another instance of the class may be this much wider or taller
+TURN_DEGREES = (20, 15, 15)  # about the camera's x, y and z axes
+LOOKING_DOWN_DEGREES = (20, 50)
+STRETCH = (0.12, 0.35, 0.12)  # logarithms: others of a class differ most in height
 FARTHER = 1.8  # the object may be this many times as far away
+LOOSENESS = 0.12  # of the object's size, on each side of its box
 CUT_CHANCE = 0.3
-CUT_MOST = 0.45  # of the box, lost behind the edge of the picture
-NOISE_MM_AT_1M = 1.5  # a structured-light camera's noise grows with the square of distance
+CUT_MOST = 0.6  # of the box, lost behind the edge of the picture
+FEWEST_POINTS = 16
+FARTHEST_MM = 2**16 - 1
+NOTHING = 2**18
 
 
 class Surroundings:
@@ -37,54 +44,56 @@ class Surroundings:
         return frame, region
 
 
-def another_view(frame: Frame, region: Region, rng: np.random.Generator) -> tuple[Frame, Region]:
-    """The object rolled, stretched, farther away, and at times cut by the picture's edge."""
-    frame, region = _moved(frame, region, rng)
+def another_view(
+    stream: StreamName, frame: Frame, region: Region, rng: np.random.Generator
+) -> tuple[Frame, Region]:
+    """At times cut off by the picture's edge. Depth is also turned, reshaped and moved away."""
+    if stream == "depth":
+        frame, region = _reshaped(frame, region, rng)
     return _cut_off(frame, region, rng) if rng.random() < CUT_CHANCE else (frame, region)
 
 
-def _moved(frame: Frame, region: Region, rng: np.random.Generator) -> tuple[Frame, Region]:
-    box, window = region.box, region.box.grown(CONTEXT).intersection(frame.bounds)
-    farther = FARTHER ** rng.random()
-    sx, sy = np.exp(rng.uniform(-STRETCH, STRETCH, 2)) / farther
-    size = max(round(window.width * sx), 1), max(round(window.height * sy), 1)
-    inner = _scaled(box, window, size)
-    centre = (inner.left + inner.right) / 2, (inner.top + inner.bottom) / 2
-    roll = cv2.getRotationMatrix2D(centre, rng.uniform(-ROLL_DEGREES, ROLL_DEGREES), 1)
+def _reshaped(frame: Frame, region: Region, rng: np.random.Generator) -> tuple[Frame, Region]:
+    """Lift the box's readings to points, move them, and photograph them again."""
+    box, camera = region.box, frame.intrinsics
+    mask = mask_in_box(frame, box) if region.mask is None else region.mask
+    rows, columns = np.nonzero(frame.depth_mm[box.slices])
+    on_object = np.ones(len(rows), bool) if mask is None else mask[rows, columns]
+    if on_object.sum() < FEWEST_POINTS:
+        return frame, region
+    z = frame.depth_mm[box.slices][rows, columns].astype(np.float32)
+    x, y = (columns + box.left - camera.cx) / camera.fx, (rows + box.top - camera.cy) / camera.fy
+    points = np.stack([x * z, y * z, z]).astype(np.float32)
+    centre = np.median(points[:, on_object][:, ::FEWEST_POINTS], axis=1, keepdims=True)
+    points = _random_shape(rng) @ (points - centre) + centre * np.float32(FARTHER ** rng.random())
 
-    def moved(image: np.ndarray, resizing: int, rolling: int) -> np.ndarray:
-        small = cv2.resize(image, size, interpolation=resizing)
-        return cv2.warpAffine(small, roll, size, flags=rolling, borderMode=cv2.BORDER_REPLICATE)
-
-    rgb = moved(frame.rgb[window.slices], cv2.INTER_AREA, cv2.INTER_LINEAR)
-    depth = moved(frame.depth_mm[window.slices], cv2.INTER_NEAREST, cv2.INTER_NEAREST)
-    mask = None
-    if region.mask is not None:
-        whole = np.zeros(frame.depth_mm.shape, np.uint8)
-        whole[box.slices] = region.mask
-        mask = moved(whole[window.slices], cv2.INTER_NEAREST, cv2.INTER_NEAREST)[inner.slices] > 0
-    intrinsics = frame.intrinsics.shifted(window.left, window.top)
-    view = Frame(rgb, _pushed_back(depth, inner, farther, rng), intrinsics)
-    return view, Region(inner, mask)
-
-
-def _scaled(box: Box, window: Box, size: tuple[int, int]) -> Box:
-    """Where `box` lies once `window` has been cut out and resized."""
-    sx, sy = size[0] / window.width, size[1] / window.height
-    left, top = int((box.left - window.left) * sx), int((box.top - window.top) * sy)
-    right, bottom = round((box.right - window.left) * sx), round((box.bottom - window.top) * sy)
-    return Box(left, top, max(right, left + 1), max(bottom, top + 1))
+    z = np.clip(points[2], 1, FARTHEST_MM)
+    pixels = points[:2] / z * np.float32([[camera.fx], [camera.fy]])
+    # Stray readings must not widen the box, which is about as loose as a person would draw it.
+    low, high = np.percentile(pixels[:, on_object], [0.5, 99.5], axis=1)
+    margin = (high - low) * rng.uniform(0, LOOSENESS, (2, 2)) + 1
+    corner = np.floor(low - margin[0])
+    width, height = (
+        np.minimum(high + margin[1] - corner, 2 * max(box.width, box.height)).astype(int) + 1
+    )
+    columns, rows = np.rint(pixels - corner[:, None]).astype(np.intp)
+    inside = (columns >= 0) & (columns < width) & (rows >= 0) & (rows < height)
+    # The lowest bit notes whether the nearest point of each pixel is the object's.
+    nearest = np.full((height, width), NOTHING, np.int32)
+    coded = z.astype(np.int32) * 2 + on_object
+    np.minimum.at(nearest.reshape(-1), (rows * width + columns)[inside], coded[inside])
+    depth = np.where(nearest == NOTHING, 0, nearest // 2).astype(np.uint16)
+    lens = replace(camera, cx=-corner[0], cy=-corner[1])
+    view = Frame(np.zeros((height, width, 3), np.uint8), depth, lens)
+    return view, Region(view.bounds, nearest % 2 == 1)
 
 
-def _pushed_back(depth: Depth, box: Box, factor: float, rng: np.random.Generator) -> Depth:
-    readings = depth[box.slices][depth[box.slices] > 0]
-    if not readings.size:
-        return depth
-    distance = float(np.median(readings))
-    coarse = rng.standard_normal((depth.shape[0] // 3 + 1, depth.shape[1] // 3 + 1), np.float32)
-    noise = cv2.resize(coarse, depth.shape[::-1]) * NOISE_MM_AT_1M * (distance * factor / 1000) ** 2
-    pushed = np.clip(depth + distance * (factor - 1) + noise, 1, np.iinfo(np.uint16).max)
-    return np.where(depth > 0, pushed, 0).astype(np.uint16)
+def _random_shape(rng: np.random.Generator) -> Floats:
+    """Stretch along the axes of an object that stands on a table, and turn it a little."""
+    upright = cv2.Rodrigues(np.radians([rng.uniform(*LOOKING_DOWN_DEGREES), 0, 0]))[0]
+    stretch = np.diag(np.exp(rng.uniform(-1, 1, 3) * STRETCH))
+    turn = cv2.Rodrigues(np.radians(rng.uniform(-1, 1, 3) * TURN_DEGREES))[0]
+    return (turn @ upright @ stretch @ upright.T).astype(np.float32)
 
 
 def _cut_off(frame: Frame, region: Region, rng: np.random.Generator) -> tuple[Frame, Region]:

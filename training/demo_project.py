@@ -20,7 +20,7 @@ def project_for(camera: str | None, folder: Path | None) -> Path:
     return demo_project() if camera and camera.lower() in DEMOS else default_project()
 
 
-def prepare_if_demo(project: Project, device: str, progress: Progress) -> None:
+def ensure_demo_project(project: Project, device: str, progress: Progress) -> None:
     """Teach the demo's project, carrying on from any interrupted start. Others are left alone."""
     taught = project.folder / TAUGHT_FILE
     if project.folder != demo_project() or taught.exists():

@@ -25,8 +25,9 @@ def window(
 ) -> None:
     """Live RGB-D object recognition. With no command, opens the window."""
     if context.invoked_subcommand is None:
-        from app.window.launch import run
+        from app.window.launch import open_window, run_until_closed
 
-        run(camera, calibration_from(depth_scale, intrinsics), project, device)
+        calibration = calibration_from(depth_scale, intrinsics)
+        run_until_closed(open_window(camera, calibration, project, device))
     elif camera or project or depth_scale or intrinsics or device != "auto":
         context.fail(f"Put the options after the command: {context.invoked_subcommand} --OPTION …")

@@ -37,10 +37,8 @@ def open_window(
     return window
 
 
-def run(
-    camera: str | None, calibration: Calibration | None, project: Path | None, device: str
-) -> None:
-    window = open_window(camera, calibration, project, device)
+def run_until_closed(window: MainWindow) -> None:
+    """Ends the process."""
     reporter = ErrorReporter(window)
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, lambda *_: QTimer.singleShot(0, window.close))

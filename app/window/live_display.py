@@ -28,6 +28,7 @@ class LiveDisplay(QObject):
         views.large.moved.connect(bench.boxes.move)
         panel.map.clicked.connect(bench.boxes.select)
         self._show_settings()
+        panel.setEnabled(False)
         panel.strictness.valueChanged.connect(self._set_strictness)
         window.installEventFilter(self)
 
@@ -48,7 +49,8 @@ class LiveDisplay(QObject):
             return
         live, boxes = self._bench.live, self._bench.boxes
         self._views.show_frame(live.frame(), live.snapshot.depth_pictures)
-        self._views.show_marks(marks_of(live.snapshot, boxes.names, boxes.selected_id))
+        class_ids = self._bench.projects.overview.class_ids
+        self._views.show_marks(marks_of(live.snapshot, class_ids, boxes.names, boxes.selected_id))
         region = self._bench.projects.settings.scene.region
         self._views.show_region(None if region == RegionOfInterest() else region)
 
@@ -57,6 +59,7 @@ class LiveDisplay(QObject):
             return
         snapshot, track = self._bench.live.snapshot, self._bench.boxes.featured()
         naming = snapshot.namings.get(track.id) if track and not track.lost else None
+        self._panel.setEnabled(snapshot.captured is not None)
         self._panel.show_object(track, naming, snapshot.view.coordinates)
         marks = self._views.large.marks
         self._panel.map.show_scene(

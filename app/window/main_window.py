@@ -89,7 +89,8 @@ class MainWindow(QMainWindow):
 
 
 def _scrolling(panel: QWidget) -> QScrollArea:
-    area = QScrollArea(widgetResizable=True, minimumWidth=panel.minimumSizeHint().width() + 20)
+    area = QScrollArea(widgetResizable=True)
+    area.setMinimumWidth(COLUMN_WIDTHS[-1] - 30)
     area.setFrameShape(QFrame.Shape.NoFrame)
     area.setWidget(panel)
     return area

@@ -35,7 +35,7 @@ class Menus(QObject):
         bar = window.menuBar()
         self._fill_project(bar.addMenu("&Project"), window)
         self._fill_edit(bar.addMenu("&Edit"))
-        bar.addMenu(toolbar.camera.menu())
+        bar.addMenu(toolbar.cameras)
         self._objects = bar.addMenu("&Objects")
         self._fill_objects(self._objects)
         self._fill_model(bar.addMenu("&Model"))

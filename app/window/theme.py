@@ -1,7 +1,6 @@
 """The look that every screen shares: light and dark palettes, icons, class colours, spacing."""
 
 import functools
-import zlib
 from dataclasses import dataclass
 
 import qtawesome
@@ -93,11 +92,11 @@ def _glyph(name: str, color: str, muted: str) -> QIcon:
     return qtawesome.icon(f"mdi6.{name}", color=color, color_disabled=(muted, 150))
 
 
-def class_color(name: str | None) -> QColor:
-    """The same colour for a class on every screen and in every run; grey for "unknown"."""
-    if name is None:
+def class_color(class_id: int | None) -> QColor:
+    """A class keeps its colour for good, even when it is renamed. "Unknown" is grey."""
+    if class_id is None:
         return QColor(UNKNOWN_COLOR)
-    return QColor(CLASS_COLORS[zlib.crc32(name.encode()) % len(CLASS_COLORS)])
+    return QColor(CLASS_COLORS[class_id % len(CLASS_COLORS)])
 
 
 def follow_system_theme(app: QApplication) -> None:
@@ -127,3 +126,7 @@ def apply_theme(dark: bool) -> None:
     for each in (role.WindowText, role.Text, role.ButtonText):
         palette.setColor(QPalette.ColorGroup.Disabled, each, faded)
     QApplication.setPalette(palette)
+    # Fusion outlines these in a darker shade of the window, which vanishes on a dark one.
+    palette.setColor(role.Window, QColor(scheme.muted if dark else scheme.window))
+    for kind in ("QCheckBox", "QRadioButton"):
+        QApplication.setPalette(palette, kind)

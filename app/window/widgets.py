@@ -44,6 +44,11 @@ def menu_text(text: str) -> str:
     return text.replace("&", "&&")
 
 
+def chance(probability: float) -> str:
+    """Never 100%, which would claim a certainty that no model has."""
+    return f"{min(probability, 0.99):.0%}"
+
+
 class ElidedLabel(QLabel):
     """One line that ends in an ellipsis where it does not fit, and never widens its window."""
 

@@ -12,6 +12,8 @@ from app.window.controls.task_queue import TaskQueue
 from app.window.live.collectors import Recording, Teaching
 
 WATCH_MS = 250
+DRAIN_S = 30.0
+DRAIN_ON_CLOSE_S = 0.5
 
 
 class Activity(Enum):
@@ -63,14 +65,20 @@ class CollectControl(QObject):
         self._watch.stop()
         if isinstance(collector, Teaching):
             self._boxes.unname(collector.track_id)
-        self.saving.add(lambda progress: collector.finish(), lambda _: self._conclude(collector))
+        self.saving.add(
+            lambda _: self._finish(collector, DRAIN_S), lambda _: self._conclude(collector)
+        )
 
     def close(self) -> None:
         """Waits for the frames that are on their way to the disk."""
         self._watch.stop()
         self.saving.abandon()
         for collector in self._unfinished:
-            collector.finish()
+            self._finish(collector, DRAIN_ON_CLOSE_S)
+
+    def _finish(self, collector: Teaching | Recording, drain_s: float) -> None:
+        self._live.pipeline.drain(collector, drain_s)
+        collector.finish()
 
     def _begin(self, collector: Teaching | Recording) -> None:
         self.current = self._live.pipeline.collector = collector

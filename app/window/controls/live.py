@@ -39,7 +39,7 @@ class LiveControl(QObject):
         )
 
     def frame(self) -> Frame | None:
-        return self.snapshot.captured and self.snapshot.captured.frame
+        return self.snapshot.captured.frame if self.snapshot.captured else None
 
     def edit(
         self,

@@ -13,7 +13,7 @@ from app.window.live.pipeline import LivePipeline
 from core.progress import Progress
 
 if TYPE_CHECKING:
-    from core.engines import Engine
+    from core.engines.engine import Engine
     from core.models.model import Model
     from core.recognition.recognizer import Recognizer
     from training.learner import Loaded

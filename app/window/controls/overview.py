@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from core.errors import UserError
@@ -23,6 +24,10 @@ class Overview:
     active_id: int | None = None
     undo: str | None = None
     redo: str | None = None
+
+    @cached_property
+    def class_ids(self) -> dict[str, int]:
+        return {each.name: each.id for each in self.classes}
 
 
 def read_overview(project: Project, known: Overview) -> Overview:

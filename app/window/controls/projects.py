@@ -54,7 +54,9 @@ class ProjectControl(QObject):
 
     def edit(self, change: Callable[[Project], object], affects_model: bool = True) -> None:
         project = self.project
-        self.work.add(lambda _: change(project), lambda _: affects_model and self.edited.emit())
+        self.work.add(
+            lambda _: change(project), (lambda _: self.edited.emit()) if affects_model else None
+        )
         self.refresh()
 
     def undo(self) -> None:

@@ -66,9 +66,9 @@ class Workbench(QObject):
 
     def close(self) -> None:
         self.camera.close()
-        self.live.close()
         self.models.close()
         self.collecting.close()
+        self.live.close()
         self.projects.close()
 
     def _open(self, folder: Path) -> bool:

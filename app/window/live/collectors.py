@@ -14,7 +14,7 @@ from core.scene.track import SceneView
 class Teaching:
     """Distinct views of one object, taken only while its box is following it."""
 
-    backlog = 1
+    patience = 0
 
     def __init__(self, project: Project, name: str, track_id: int) -> None:
         self.project, self.track_id = project, track_id
@@ -29,7 +29,7 @@ class Teaching:
             if track.id == self.track_id and track.kind == "followed" and not track.lost:
                 self.lesson.offer(frame, track.region)
 
-    def missed(self, frames: int) -> None:
+    def missed(self) -> None:
         """No matter: most frames would be skipped as near-duplicates anyway."""
 
     def status(self) -> RecorderStatus:
@@ -42,7 +42,7 @@ class Teaching:
 class Recording:
     """Every frame, with each box that has a name and has not lost its object."""
 
-    backlog = 30
+    patience = 30
 
     def __init__(self, project: Project, names: Callable[[], Mapping[int, str]]) -> None:
         self.project = project
@@ -57,8 +57,8 @@ class Recording:
         if self._recorder.add(frame, labelled) and labelled:
             self.has_samples = True
 
-    def missed(self, frames: int) -> None:
-        self._missed += frames
+    def missed(self) -> None:
+        self._missed += 1
 
     def status(self) -> RecorderStatus:
         status = self._recorder.status()

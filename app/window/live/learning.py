@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from core.progress import Progress
 from core.project.project import Project
-from training.demo_project import prepare_if_demo
+from training.demo_project import ensure_demo_project
 
 if TYPE_CHECKING:
     from training.learner import Learner, Loaded
@@ -25,7 +25,7 @@ class Learning:
 
     def load(self, progress: Progress) -> "Loaded":
         with self._turn(progress) as learner:
-            prepare_if_demo(self._project, self._device, progress)
+            ensure_demo_project(self._project, self._device, progress)
             return learner.load(progress)
 
     def is_behind(self, progress: Progress) -> bool:

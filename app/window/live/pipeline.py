@@ -35,11 +35,11 @@ IN_STEP_S = 0.025  # a picture waits this long for its own boxes and depth views
 class Collector(Protocol):
     """Saves frames. `add` is called on the tracking thread, and `missed` on the camera's."""
 
-    backlog: int  # how many frames may wait to be tracked
+    patience: int  # how far tracking may fall behind before a frame is missed
 
     def add(self, frame: Frame, view: SceneView) -> None: ...
 
-    def missed(self, frames: int) -> None: ...
+    def missed(self) -> None: ...
 
 
 @dataclass(frozen=True)
@@ -48,6 +48,7 @@ class Captured:
     number: int
     arrived_s: float  # by time.perf_counter()
     shot: int  # counts up where the frames do not continue the earlier ones
+    collector: Collector | None
 
 
 @dataclass(frozen=True)
@@ -98,13 +99,17 @@ class LivePipeline:
         self._naming = Stage("naming", self._name, on_error)
 
     def submit(self, frame: Frame) -> None:
-        captured = Captured(frame, next(self._numbers), time.perf_counter(), self._shot)
         collector = self.collector
-        dropped = self._tracking.put(captured, collector.backlog if collector else 1)
-        if collector and dropped:
-            collector.missed(dropped)
+        captured = Captured(frame, next(self._numbers), time.perf_counter(), self._shot, collector)
+        for dropped in self._tracking.put(captured, collector.patience if collector else 0):
+            if dropped.collector:
+                dropped.collector.missed()
         self._encoding.put(captured)
         self._presenting.put(captured)
+
+    def drain(self, collector: Collector, timeout_s: float) -> None:
+        """Wait until it has been given the frames that arrived while it was `collector`."""
+        self._tracking.await_none(lambda captured: captured.collector is collector, timeout_s)
 
     def cut(self) -> None:
         """The next frame does not follow from the last, as after a seek."""
@@ -175,8 +180,8 @@ class LivePipeline:
         if self._tracked is not None and self._tracked.captured.shot != captured.shot:
             self._scene.reset()
         view = self._track(captured)
-        if collector := self.collector:
-            collector.add(captured.frame, view)
+        if captured.collector:
+            captured.collector.add(captured.frame, view)
 
     def _track(self, captured: Captured) -> SceneView:
         if self._scene.settings != self._scene_settings:

@@ -8,6 +8,7 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from app.window.theme import STREAM_COLORS, colors
+from app.window.widgets import chance
 
 ROWS = 5
 GAP = 6
@@ -89,7 +90,7 @@ class ConfidenceBars(QWidget):
             painter.drawRoundedRect(cell.adjusted(0, 0, (score - 1) * cell.width(), 0), 3, 3)
             if score >= 0.005:
                 painter.setPen(scheme.text)
-                painter.drawText(cell, CENTRED, f"{score:.0%}")
+                painter.drawText(cell, CENTRED, chance(score))
 
     def _row_height(self) -> int:
         return self.fontMetrics().height() + GAP

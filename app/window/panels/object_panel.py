@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFormLayout, QHBoxLayout, QLabel, QSlider, QVBoxLa
 from app.window.panels.bars import ConfidenceBars
 from app.window.theme import MARGIN, SPACING
 from app.window.top_down_map import TopDownMap
-from app.window.widgets import ElidedLabel, embolden, plain_label, to_qimage
+from app.window.widgets import ElidedLabel, chance, embolden, plain_label, to_qimage
 from core.frame import Picture
 from core.scene.track import Coordinates, Track
 
@@ -61,7 +61,8 @@ class ObjectPanel(QWidget):
         self.bars = ConfidenceBars()
         self.position, self.extent = ElidedLabel(), ElidedLabel()
         self.map = TopDownMap(self)
-        self.strictness = QSlider(Qt.Orientation.Horizontal, maximum=STRICTNESS_STEPS)
+        self.strictness = QSlider(Qt.Orientation.Horizontal)
+        self.strictness.setMaximum(STRICTNESS_STEPS)
         self.strictness.setAccessibleName("Strictness")
         self.strictness.setToolTip(
             "<p>How closely an object must match what you taught to be named. Move it right if "
@@ -73,6 +74,7 @@ class ObjectPanel(QWidget):
             crops.addWidget(crop, stretch=1)
         facts = QFormLayout()
         facts.setVerticalSpacing(4)
+        facts.setHorizontalSpacing(SPACING)
         facts.addRow(plain_label("Strictness", muted=True), self.strictness)
         facts.addRow(plain_label("Position", muted=True), self.position)
         facts.addRow(plain_label("Size", muted=True), self.extent)
@@ -125,6 +127,6 @@ def _verdict(track: Track | None, naming: "Naming | None") -> tuple[str, str]:
         return "Lost", "Drag its box back onto it."
     if naming is None:
         return f"Object {track.id}", "Give it a name and teach it."
-    if naming.label is None:
+    if naming.label is None or naming.confidence is None:
         return "Unknown", "Unlike anything taught so far."
-    return naming.label, f"{naming.confidence:.0%} sure"
+    return naming.label, f"{chance(naming.confidence)} sure"

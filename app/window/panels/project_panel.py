@@ -30,7 +30,8 @@ class ProjectPanel(QSplitter):
     class_picked = Signal(str)
 
     def __init__(self, bench: Workbench, dialogs: Dialogs) -> None:
-        super().__init__(Qt.Orientation.Vertical, childrenCollapsible=False, minimumWidth=210)
+        super().__init__(Qt.Orientation.Vertical, childrenCollapsible=False)
+        self.setMinimumWidth(210)
         self._bench, self._projects = bench, bench.projects
         self.classes = EntryList("Classes", "Click an object in the picture to teach it.", 64)
         self.sessions = EntryList("Sessions", "What you teach or record is kept here.", 20)

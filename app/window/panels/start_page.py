@@ -109,7 +109,8 @@ def _selectable(text: str, muted: bool = False) -> QLabel:
 
 
 def _button(icon_name: str, text: str, tip: str) -> QPushButton:
-    button = QPushButton(icon(icon_name), f" {menu_text(text)} ", toolTip=tip)
+    button = QPushButton(icon(icon_name), f" {menu_text(text)} ")
+    button.setToolTip(tip)
     button.setIconSize(QSize(20, 20))
     button.setMinimumHeight(36)
     return button

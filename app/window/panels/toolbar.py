@@ -25,12 +25,14 @@ class ToolBar(QToolBar):
         self._bench, self._view = bench, view
         self.setIconSize(QSize(22, 22))
         self.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        self.setStyleSheet(f"QToolBar {{ spacing: {SPACING // 2}px; padding: 4px; border: none }}")
+        self.setContentsMargins(SPACING // 2, 2, SPACING // 2, 2)
         self.toggleViewAction().setVisible(False)
 
-        self.camera = _button("Camera", "camera-outline", "Choose a camera or a recording")
-        self.camera.setMenu(cameras)
-        self.camera.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        self.camera = _button("Camera ▾", "camera-outline", "Choose a camera or a recording")
+        self.cameras = cameras
+        self.camera.clicked.connect(
+            lambda: cameras.popup(self.camera.mapToGlobal(self.camera.rect().bottomLeft()))
+        )
         self.name = NameField()
         self.teach = _button(
             "Hold to teach",
@@ -45,6 +47,7 @@ class ToolBar(QToolBar):
         self.addWidget(self.camera)
         self.addSeparator()
         self.addWidget(self.name)
+        self.addWidget(QWidget(minimumWidth=SPACING))
         self.addWidget(self.teach)
         self.add(self.record)
 
@@ -136,7 +139,7 @@ class ToolBar(QToolBar):
 
     def _show_camera(self) -> None:
         if source := self._bench.camera.source:
-            self.camera.setText(f"{menu_text(shortened(source.title, 24))} ")
+            self.camera.setText(f"{menu_text(shortened(source.title, 24))} ▾")
 
     def _refresh(self) -> None:
         activity, has_picture = self._bench.collecting.activity, bool(self._bench.live.frame())
@@ -147,11 +150,13 @@ class ToolBar(QToolBar):
         if self.record.icon().cacheKey() != self._record_icons[recording].cacheKey():
             self.record.setIcon(self._record_icons[recording])
         self.name.setReadOnly(activity is Activity.TEACHING)
-        self.name.complete_from([each.name for each in self._bench.projects.overview.classes])
+        self.name.complete_from([*self._bench.projects.overview.class_ids])
 
 
 def _button(text: str, icon_name: str, tip: str) -> QToolButton:
-    button = QToolButton(text=text, toolTip=tip, autoRaise=True)
+    button = QToolButton(autoRaise=True)
+    button.setText(text)
+    button.setToolTip(tip)
     button.setIcon(icon(icon_name))
     button.setIconSize(QSize(22, 22))
     button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)

@@ -44,7 +44,9 @@ def dragged(box: Box, grip: Grip, dx: int, dy: int, bounds: Box) -> Box:
         dy = min(max(dy, -box.top), bounds.bottom - box.bottom)
     left, right = sorted((box.left + dx * grip.left, box.right + dx * grip.right))
     top, bottom = sorted((box.top + dy * grip.top, box.bottom + dy * grip.bottom))
-    return Box(left, top, right, bottom).intersection(bounds)
+    x0, x1 = (min(max(x, 0), bounds.right) for x in (left, right))
+    y0, y1 = (min(max(y, 0), bounds.bottom) for y in (top, bottom))
+    return Box(x0, y0, x1, y1)
 
 
 def is_usable(box: Box) -> bool:

@@ -7,18 +7,21 @@ from PySide6.QtGui import QColor
 from app.window.live.pipeline import Snapshot
 from app.window.theme import class_color
 from app.window.views.overlay import WHITE, Mark
+from app.window.widgets import chance
 from core.scene.track import Track
 
 LOST = QColor("#ff7b5c")
 
 
-def marks_of(snapshot: Snapshot, given: Mapping[int, str], selected: int | None) -> list[Mark]:
+def marks_of(
+    snapshot: Snapshot, class_ids: Mapping[str, int], given: Mapping[int, str], selected: int | None
+) -> list[Mark]:
     """A name that the user has given to a box goes before the model's."""
     return [
         Mark(
             track.id,
             track.region.box,
-            *_wording(track, snapshot, given.get(track.id)),
+            *_wording(track, snapshot, class_ids, given.get(track.id)),
             editable=track.kind != "found",
             selected=track.id == selected,
             lost=track.lost,
@@ -27,13 +30,15 @@ def marks_of(snapshot: Snapshot, given: Mapping[int, str], selected: int | None)
     ]
 
 
-def _wording(track: Track, snapshot: Snapshot, given: str | None) -> tuple[str, str, QColor]:
+def _wording(
+    track: Track, snapshot: Snapshot, class_ids: Mapping[str, int], given: str | None
+) -> tuple[str, str, QColor]:
     if track.lost:
         return given or "", "lost", LOST
     if given is not None:
         return given, "labelled", WHITE
     if (naming := snapshot.namings.get(track.id)) is None:
         return "", "", class_color(None)
-    if naming.label is None:
+    if naming.label is None or naming.confidence is None:
         return "", "unknown", class_color(None)
-    return naming.label, f"{naming.confidence:.0%}", class_color(naming.label)
+    return naming.label, chance(naming.confidence), class_color(class_ids.get(naming.label, 0))

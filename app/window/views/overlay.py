@@ -12,7 +12,7 @@ SHADE = QColor(0, 0, 0, 150)
 WHITE = QColor("white")
 INK = QColor("#101216")
 TAG_PADDING = 5
-LONGEST_TAG = 220
+LONGEST_TAG = 130
 HANDLE = 3.5
 
 
@@ -82,10 +82,15 @@ def _paint_name(
     text = f"{name}  {mark.note}".strip()
     tag = _tag_area(painter, text)
     heights = (box.top() - tag.height(), box.bottom(), box.top(), box.bottom() - tag.height())
-    places = [_kept_inside(tag.translated(box.left() - 1, y), room) for y in heights]
-    place = min(places, key=lambda place: sum(map(place.intersects, taken)))
+    lefts = (box.left() - 1, box.right() + 1 - tag.width())
+    places = [_kept_inside(tag.translated(x, y), room) for y in heights for x in lefts]
+    place = min(places, key=lambda place: sum(_surface(place & other) for other in taken))
     _paint_tag(painter, place, text, mark.color)
     return place
+
+
+def _surface(area: QRectF) -> float:
+    return area.width() * area.height()
 
 
 def _paint_handles(painter: QPainter, area: QRectF) -> None:

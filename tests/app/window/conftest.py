@@ -1,15 +1,10 @@
 """Every window test runs in the real theme, and fails if it leaves anything running."""
 
-import threading
-import time
-
-import psutil
 import pytest
-from PySide6.QtCore import QEvent
+import shiboken6
 
 from app.window.theme import follow_system_theme
-
-PATIENCE_S = 30
+from tests.app.window.leaks import left_running, running
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -21,14 +16,7 @@ def _themed(qapp):
 def _nothing_left_behind(qapp):
     before = running()
     yield
-    deadline = time.monotonic() + PATIENCE_S
-    while True:
-        qapp.processEvents()
-        qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)
-        left = running() - before
-        if not left or time.monotonic() > deadline:
-            break
-        time.sleep(0.02)
+    left = left_running(before)
     shown = [widget for widget in qapp.topLevelWidgets() if widget.isVisible()]
     for widget in shown:
         widget.close()
@@ -36,17 +24,13 @@ def _nothing_left_behind(qapp):
     assert not shown, f"still shown: {shown}"
 
 
-def running():
-    """This process's threads and children, but for Python's own tracker of shared memory."""
-    threads = {
-        thread for thread in threading.enumerate() if not isinstance(thread, threading._DummyThread)
-    }
-    return threads | set(filter(_is_working, psutil.Process().children(recursive=True)))
+@pytest.fixture
+def open_window():
+    """Returns a `User` at a new window, which is closed afterwards if they leave it open."""
+    from tests.app.window.user import User
 
-
-def _is_working(process):
-    try:
-        ended = process.status() == psutil.STATUS_ZOMBIE
-        return not ended and "resource_tracker" not in " ".join(process.cmdline())
-    except psutil.NoSuchProcess:
-        return False
+    users = []
+    yield lambda *source: users.append(User(*source)) or users[-1]
+    for user in users:
+        if shiboken6.isValid(user.window):
+            user.quit()

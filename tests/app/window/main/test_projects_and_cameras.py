@@ -1,0 +1,100 @@
+import shutil
+import sqlite3
+import threading
+from contextlib import closing
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication, QMessageBox
+
+from app.window.camera_dialogs import CalibrationDialog
+from app.window.crashes import ErrorDialog, ErrorReporter, log_file
+from app.window.scene_settings import SceneSettingsDialog
+from core.folders import default_project, demo_project
+from core.project.project import Project
+from tests.app.window.user import wait_until
+
+
+def test_settings_act_at_once_and_are_kept_in_the_project(user):
+    user.window.object_panel.strictness.setFocus()
+    user.press(Qt.Key.Key_End)
+    user.choose("Finding")
+    dialog = user.dialog(SceneSettingsDialog)
+    dialog.changed.emit(dialog.settings().model_copy(update={"find": False}))
+    wait_until(lambda: not user.marks())
+    dialog.reject()
+    wait_until(user.marks)
+
+    project = user.project
+    user.quit()
+    assert (project.settings().strictness, project.settings().scene.find) == (1.0, True)
+
+
+def test_projects_are_made_opened_and_listed_as_recent(user, recording, tmp_path):
+    user.teach(recording.boxes["mug"], "mug")
+    first, second = user.project.folder, tmp_path / "zweites Projekt ü"
+    second.mkdir()
+    user.choose("New")
+    user.pick_folder(second)
+    wait_until(lambda: not user.names() and not user.listed("classes"))
+    assert user.window.windowTitle().startswith(second.name)
+
+    user.window.menus.recent.parent().aboutToShow.emit()
+    user.choose(str(first))
+    wait_until(lambda: user.names() == user.listed("classes") == ["mug"])
+
+
+def test_a_folder_that_is_no_project_or_too_new_is_refused(user, tmp_path):
+    present, newer = user.project.folder, Project(tmp_path / "newer")
+    newer.ensure_created()
+    with closing(sqlite3.connect(newer.folder / "project.sqlite")) as db:
+        db.execute("PRAGMA user_version = 99")
+    for command, folder, reason in (
+        ("Open…", tmp_path, "no FusionSight project"),
+        ("Open…", newer.folder, "newer FusionSight"),
+        ("New", tmp_path, "not empty"),
+    ):
+        user.choose(command)
+        user.pick_folder(folder)
+        assert reason in user.dialog(QMessageBox).text()
+        user.dialog(QMessageBox).close()
+    assert user.project.folder == present
+
+
+def test_the_demo_teaches_nothing_to_a_users_project(user):
+    user.choose("Demo table")
+    wait_until(lambda: user.bench.camera.source.name == "demo" and user.marks())
+    user.settle()
+    assert not user.project.folder.exists()
+    assert not demo_project().exists()
+
+
+def test_with_no_camera_the_window_explains_and_offers_a_recording(open_window, recording):
+    user = open_window()
+    page = user.window.centre.start_page
+    assert page.isVisible()
+    assert not user.window.toolbar.teach.isEnabled()
+    user.push(page.replay)
+    user.pick_folder(recording.folder)
+    wait_until(user.marks)
+    assert not page.isVisible()
+    assert user.project.folder == default_project()
+
+
+def test_a_folder_of_unknown_calibration_is_asked_about(open_window, recording, tmp_path):
+    shutil.copytree(recording.folder, tmp_path / "frames")
+    (tmp_path / "frames/camera.json").unlink()
+    user = open_window(tmp_path / "frames")
+    dialog = user.dialog(CalibrationDialog)
+    for field, value in zip(dialog.fields, (1000, 525, 525, 320, 240), strict=True):
+        field.setText(str(value))
+    dialog.accept()
+    assert wait_until(user.bench.live.frame).intrinsics.fx == 525
+
+
+def test_an_unexpected_error_is_logged_and_can_be_copied(open_window):
+    user = open_window("nowhere")
+    with closing(ErrorReporter(user.window)):
+        threading.Thread(target=lambda: 1 / 0).start()
+        user.push(user.dialog(ErrorDialog).copy)
+    assert "ZeroDivisionError" in QApplication.clipboard().text()
+    assert "ZeroDivisionError" in log_file().read_text(encoding="utf-8")

@@ -1,0 +1,118 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from app.window.live.pictures import COLOR, VIEW_TITLES
+from app.window.views.dragging import Grip, dragged
+from core.depth.encodings import ENCODINGS
+from core.frame import Box
+from tests.app.window.user import LEFT, wait_until
+
+
+def has_box_near(user, *edges):
+    return any(np.allclose(box, edges, atol=2) for box in user.drawn_boxes())
+
+
+def test_every_encoding_is_offered_as_a_view():
+    assert {COLOR: "Colour"} | {key: e.title for key, e in ENCODINGS.items()} == VIEW_TITLES
+
+
+@given(st.integers(-900, 900), st.integers(-900, 900), st.tuples(*[st.booleans()] * 4))
+def test_a_dragged_box_stays_upright_and_in_the_frame(dx, dy, edges):
+    bounds, box = Box(0, 0, 640, 480), Box(100, 100, 200, 150)
+    result = dragged(box, Grip(*edges), dx, dy, bounds)
+    assert 0 <= result.left <= result.right <= 640
+    assert 0 <= result.top <= result.bottom <= 480
+    if all(edges):
+        assert (result.width, result.height) == (box.width, box.height)
+
+
+def test_boxes_are_drawn_moved_resized_and_deleted_with_the_mouse(user):
+    user.drag((120, 90), (20, 20))
+    user.drag((500, 20), (700, 90))
+    wait_until(lambda: has_box_near(user, 20, 20, 120, 90) and has_box_near(user, 500, 20, 640, 90))
+    user.drag((70, 50), (100, 60))
+    wait_until(lambda: has_box_near(user, 50, 30, 150, 100))
+    user.drag((150, 100), (170, 120))
+    wait_until(lambda: has_box_near(user, 50, 30, 170, 120))
+
+    user.click(Box(50, 30, 170, 120))
+    user.press(Qt.Key.Key_Delete)
+    wait_until(lambda: len(user.drawn_boxes()) == 1)
+    assert has_box_near(user, 500, 20, 640, 90)
+
+
+def test_a_sliver_of_a_drag_draws_nothing(user):
+    user.drag((20, 20), (200, 22))
+    user.step()
+    assert not user.drawn_boxes()
+
+
+def test_boxes_can_be_handled_by_keyboard_alone(user):
+    user.press(Qt.Key.Key_B)
+    wait_until(lambda: has_box_near(user, 256, 192, 384, 288))
+    user.press(Qt.Key.Key_Left)
+    wait_until(lambda: has_box_near(user, 248, 192, 376, 288))
+    user.press(Qt.Key.Key_Down, Qt.KeyboardModifier.ShiftModifier)
+    wait_until(lambda: has_box_near(user, 248, 192, 376, 296))
+    user.press(Qt.Key.Key_Delete)
+    wait_until(lambda: not user.drawn_boxes())
+
+    user.press(Qt.Key.Key_N)
+    leftmost = min(user.marks(), key=lambda mark: mark.box)
+    assert leftmost.selected
+
+
+def test_hovering_shows_the_distance_and_marks_every_view(user, recording):
+    box = recording.boxes["box"]
+    x, y = (box.left + box.right) // 2, (box.top + box.bottom) // 2
+    QTest.mouseMove(user.view.viewport(), user.on_screen(x, y))
+    shown = float(wait_until(lambda: user.view.distance).removesuffix(" m"))
+    assert shown == pytest.approx(user.bench.live.frame().depth_mm[y, x] / 1000, abs=0.01)
+    assert all(view.pointer == user.view.pointer for view in user.window.views.small[:3])
+
+
+def test_a_small_view_becomes_the_large_one_even_while_paused(user):
+    views, frame = user.window.views, user.bench.live.frame()
+    QTest.mouseClick(views.small[1].viewport(), LEFT)
+    assert views.keys == ("jet", "gray", "color", "normals")
+    jet = ENCODINGS["jet"].encode(frame.depth_mm, frame.intrinsics)
+    wait_until(lambda: np.array_equal(user.view.image.image, jet))
+
+
+def test_only_views_that_can_be_seen_are_computed(user):
+    def computed():
+        return set(user.bench.live.snapshot.depth_pictures)
+
+    user.window.views.toggle("normals")
+    user.window.views.toggle("hha")
+    wait_until(lambda: computed() == {"gray", "jet", "hha"})
+    user.window.showMinimized()
+    wait_until(lambda: not computed())
+
+
+def test_zoom_is_shared_and_stays_inside_the_frame(user):
+    at = QPointF(user.on_screen(10, 10))
+    buttons, keys = Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier
+    phase = Qt.ScrollPhase.NoScrollPhase
+    wheel = QWheelEvent(at, at, QPoint(), QPoint(0, 600), buttons, keys, phase, False)
+    QApplication.sendEvent(user.view.viewport(), wheel)
+    zoomed = user.view.range
+    assert 0 <= zoomed.left() < zoomed.right() < 320
+    assert user.window.views.small[0].range == zoomed
+    user.press(Qt.Key.Key_0)
+    assert user.view.range.width() == 640
+
+
+def test_the_layout_is_remembered(user, open_window):
+    user.press(Qt.Key.Key_4)
+    user.press(Qt.Key.Key_F9)
+    user.quit()
+    window = open_window("nowhere").window
+    assert window.views.keys == ("normals", "gray", "jet", "color")
+    assert window.project_panel.isHidden()

@@ -1,0 +1,76 @@
+"""The window's speed. It uses the display if there is one, and else paints off screen."""
+
+import shutil
+import statistics
+
+from core.cameras.demo import Simulation, mixed_kinds
+from core.folders import demo_project
+from core.progress import quietly
+from core.project.project import Project
+from core.project.recorder import Recorder
+from tests.benchmarks.table import Row
+from tests.benchmarks.window_probe import probe
+from training.demo_project import ensure_demo_project
+from training.learner import Learner
+
+CLASSES, SAMPLES = 20, 5000
+
+
+def measure(data, scratch):
+    scene = data / "washington-scenes-v2/scene_01"
+    yield from starting(scratch, scene)
+    yield from watching("demo", probe("steady", "demo", taught_demo(scratch), 16))
+    yield from watching("Scenes v2", probe("steady", scene, taught_demo(scratch), 8))
+    cpu = probe("paused", scene, taught_demo(scratch), 4)["cpu"]
+    yield Row("Window, paused", cpu, "% of a core", at_most=3)
+    job = probe("training", "demo", taught_demo(scratch), 10)
+    yield Row("Window while a job trains", job["fps"], "fps", at_least=20, detail=job["job"])
+    delays = probe("teaching", "demo", large_project(scratch), 3)["delays"]
+    what = f"Releasing Teach to bars with the new class, {CLASSES} classes, {SAMPLES:,} samples"
+    yield Row(what, max(delays), "s", at_most=1, detail="worst of 3")
+
+
+def taught_demo(scratch):
+    """A fresh copy each time, since some scenarios add to it."""
+    ensure_demo_project(Project(demo_project()), "cpu", quietly)
+    shutil.rmtree(scratch / "demo", ignore_errors=True)
+    return shutil.copytree(demo_project(), scratch / "demo")
+
+
+def large_project(scratch):
+    project, stored, seed = Project(scratch / "large"), 0, 0
+    while stored < SAMPLES:
+        seed += 1
+        simulation, recorder = Simulation(seed, mixed_kinds(CLASSES)), Recorder(project, f"{seed}")
+        for step in range(25):
+            frame, objects = simulation.render(step)
+            labelled = [(f"class {each.place}", each.region) for each in objects]
+            recorder.add(frame, labelled, wait=True)
+            stored += len(labelled)
+        recorder.stop()
+    Learner(project, "cpu").refit()
+    return project.folder
+
+
+def starting(scratch, scene):
+    project = taught_demo(scratch)
+    for name, camera in (("demo", "demo"), ("Scenes v2", scene)):
+        runs = [probe("start", camera, project) for _ in range(3)]
+        picture, names = (
+            statistics.median(run[key] for run in runs) for key in ("picture_at", "names_at")
+        )
+        yield Row(f"First picture in the window, {name}", picture, "s", at_most=1.5)
+        yield Row(f"First result in the window, {name}", names, "s", at_most=3)
+    quitting = max(run["ended_at"] - run["closed_at"] for run in runs)
+    yield Row("Quitting the window", quitting, "s", at_most=2)
+
+
+def watching(name, found):
+    what = f"Window with four views, {name}"
+    detail = f"{found['objects']} objects; {found['cpu']:.0f}% of a core"
+    detail += f", {found['one_view_cpu']:.0f}% with the depth views hidden"
+    yield Row(what, found["fps"], "fps", at_least=29, detail=detail)
+    detail = f"median {found['latency_ms']:.0f} ms"
+    yield Row(f"{what}: on screen in 60 ms", found["on_time"], "%", at_least=95, detail=detail)
+    yield Row(f"{what}: longest stall", found["stall_ms"], "ms", at_most=50)
+    yield Row(f"{what}: memory", found["memory_mb"], "MB", at_most=800)

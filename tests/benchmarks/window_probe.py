@@ -1,0 +1,173 @@
+"""Measures the real window from inside, in a process of its own that starts as the app does.
+
+python -m tests.benchmarks.window_probe SCENARIO CAMERA PROJECT SECONDS prints one JSON object.
+"""
+
+import itertools
+import json
+import os
+import statistics
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+ON_TIME_S = 0.060
+HEARTBEAT_MS = 5
+OFF_SCREEN = {"QT_QPA_PLATFORM": "offscreen"}
+
+
+def probe(scenario, camera, project, seconds=0):
+    """Times in the answer whose names end in _at count from the start of the process."""
+    command = [sys.executable, "-m", __name__, scenario, str(camera), str(project), str(seconds)]
+    screen = {} if os.environ.get("DISPLAY") or sys.platform != "linux" else OFF_SCREEN
+    began = time.time()
+    output = subprocess.run(command, stdout=subprocess.PIPE, check=True, env=os.environ | screen)
+    found = json.loads(output.stdout) | {"ended_at": time.time()}
+    return {key: value - began if key.endswith("_at") else value for key, value in found.items()}
+
+
+def run_loop(seconds=600, until=None):
+    """Qt's own loop, which unlike a polling one sleeps when there is nothing to do."""
+    from PySide6.QtCore import QEventLoop, Qt, QTimer
+
+    loop, limit, check = QEventLoop(), QTimer(singleShot=True), QTimer()
+    limit.setTimerType(Qt.TimerType.PreciseTimer)
+    limit.timeout.connect(loop.quit)
+    limit.start(round(1000 * seconds))
+    check.timeout.connect(lambda: until() and loop.quit())
+    if until:
+        check.start(HEARTBEAT_MS)
+    loop.exec()
+
+
+def memory_mb():
+    import psutil
+
+    process = psutil.Process()
+    return sum(each.memory_info().rss for each in (process, *process.children(True))) / 1e6
+
+
+def cpu_percent(seconds):
+    began = time.process_time()
+    run_loop(seconds)
+    return 100 * (time.process_time() - began) / seconds
+
+
+def watch(window, seconds):
+    from PySide6.QtCore import Qt, QTimer
+
+    live, latencies, beats = window.bench.live, [], [time.perf_counter()]
+    heartbeat = QTimer(interval=HEARTBEAT_MS, timerType=Qt.TimerType.PreciseTimer)
+    heartbeat.timeout.connect(lambda: beats.append(time.perf_counter()))
+    heartbeat.start()
+    connection = live.reached_screen.connect(lambda latency: latencies.append(latency))
+    first = live.snapshot.captured.number
+    cpu = cpu_percent(seconds)
+    live.disconnect(connection)
+    captured = live.snapshot.captured.number - first
+    return {
+        "fps": len(latencies) / seconds,
+        "on_time": 100 * min(sum(each <= ON_TIME_S for each in latencies) / captured, 1),
+        "latency_ms": 1000 * statistics.median(latencies),
+        "stall_ms": 1000 * max(b - a for a, b in itertools.pairwise(beats)),
+        "cpu": cpu,
+        "memory_mb": memory_mb(),
+        "objects": len(live.snapshot.view.tracks),
+    }
+
+
+def start(window, seconds):
+    times, live = {}, window.bench.live
+    live.reached_screen.connect(lambda _: times.setdefault("picture_at", time.time()))
+    run_loop(until=lambda: window.object_panel.bars.classes)
+    return times | {"names_at": time.time()}
+
+
+def warm_up(window):
+    run_loop(until=lambda: window.object_panel.bars.classes and not window.bench.models.work.busy)
+    run_loop(2)
+
+
+def steady(window, seconds):
+    warm_up(window)
+    found = watch(window, seconds)
+    for key in window.views.keys[1:]:
+        window.views.toggle(key)
+    return found | {"one_view_cpu": watch(window, seconds / 4)["cpu"]}
+
+
+def paused(window, seconds):
+    warm_up(window)
+    window.bench.camera.feed.pause()
+    run_loop(1)
+    return {"cpu": cpu_percent(seconds)}
+
+
+def training(window, seconds):
+    from training.jobs.queue import JobQueue
+    from training.recipe_files import dump_recipe, load_recipe
+
+    warm_up(window)
+    queue = JobQueue(window.bench.projects.project)
+    job = queue.train(dump_recipe(load_recipe("finetune")), "Benchmark", "cpu")
+    try:
+        run_loop(15)
+        return watch(window, seconds) | {"job": queue.find(job.id).standing}
+    finally:
+        queue.cancel(job)
+
+
+def recording(window, seconds):
+    warm_up(window)
+    bench = window.bench
+    for track in bench.live.snapshot.view.tracks[:3]:
+        bench.boxes.name(track.id, f"part {track.id}")
+    bench.collecting.record()
+    early, late = watch(window, seconds / 4), watch(window, 3 * seconds / 4)
+    status = bench.collecting.current.status()
+    growth = late["memory_mb"] - early["memory_mb"]
+    return late | {"saved": status.saved, "dropped": status.dropped, "growth_mb": growth}
+
+
+def teaching(window, seconds):
+    warm_up(window)
+    bench, delays = window.bench, []
+    for number, track in enumerate(bench.live.snapshot.view.tracks[:3]):
+        name = f"new {number}"
+        bench.collecting.teach(track.id, name)
+        run_loop(seconds)
+        released = time.perf_counter()
+        bench.collecting.stop()
+        run_loop(until=lambda name=name: name in window.object_panel.bars.classes)
+        delays.append(time.perf_counter() - released)
+    return {"delays": delays}
+
+
+def soak(window, seconds):
+    warm_up(window)
+    return {"memory_mb": [watch(window, seconds / 30)["memory_mb"] for _ in range(30)]}
+
+
+def main(scenario, camera, project, seconds):
+    from PySide6.QtCore import QTimer
+
+    import app.cli  # noqa: F401  (the app pays for this too)
+    from app.window import launch
+
+    window = launch.open_window(camera, None, Path(project), "cpu")
+    window.resize(1366, 740)
+
+    def measure():
+        try:
+            found = globals()[scenario](window, float(seconds))
+            print(json.dumps(found | {"closed_at": time.time()}))
+        finally:
+            window.close()
+
+    QTimer.singleShot(0, measure)
+    launch.run_until_closed(window)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

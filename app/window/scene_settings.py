@@ -92,18 +92,18 @@ class SceneSettingsDialog(QDialog):
     def _build_limits(self) -> QWidget:
         form = QFormLayout()
         form.setSpacing(SPACING)
-        self.near, self.far = (
-            QDoubleSpinBox(suffix=" m", singleStep=0.05, keyboardTracking=False) for _ in range(2)
-        )
+        self.near, self.far = (QDoubleSpinBox(suffix=" m", singleStep=0.05) for _ in range(2))
         self.near.valueChanged.connect(lambda value: self._set(near_m=value))
         self.far.valueChanged.connect(lambda value: self._set(far_m=value))
         form.addRow("&Nearest", self.near)
         form.addRow("F&arthest", self.far)
-        self.sides = {side: QSpinBox(suffix=" %", keyboardTracking=False) for side in SIDES}
+        self.sides = {side: QSpinBox(suffix=" %") for side in SIDES}
         for side, box in self.sides.items():
             box.setToolTip(f"The region's {side} edge, measured from the picture's top left")
             box.valueChanged.connect(self._read_sides)
             form.addRow(SIDES[side], box)
+        for field in (self.near, self.far, *self.sides.values()):
+            field.setKeyboardTracking(False)
         self.whole = _button("&Whole picture", "fit-to-screen-outline", "Find objects anywhere")
         self.whole.clicked.connect(lambda: self._set(region=RegionOfInterest()))
         form.addRow(self.whole)

@@ -4,6 +4,7 @@ import math
 from bisect import bisect
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -88,7 +89,7 @@ def thin(frame: Frame, window: Box, points: int = FRAME_POINTS) -> Cloud:
     return cloud
 
 
-def _frozen(image: NDArray[np.generic]) -> NDArray[np.generic]:
+def _frozen(image: NDArray[Any]) -> NDArray[Any]:
     """Numba would compile again for each memory layout, and for read-only arrays."""
     view = np.ascontiguousarray(image).view()
     view.flags.writeable = False

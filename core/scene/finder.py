@@ -12,7 +12,7 @@ from core.scene.grouping import FEWEST_PIXELS, is_slight, join_faces, join_piece
 from core.scene.hands import REACH_M, take_out_arms
 from core.scene.parts import Part, parts_of
 from core.scene.planes import CELL
-from core.scene.room import HIGHEST_STACK_M, LONGEST_FACE_M, Room
+from core.scene.room import HIGHEST_STACK_M, LONGEST_CUT_FACE_M, LONGEST_FACE_M, Room
 from core.scene.sighting import Sighting
 
 SHORTEST_M = 0.03
@@ -49,14 +49,15 @@ def find(cloud: Cloud, room: Room, far_m: float) -> Findings:
     parts = [part for part in parts if part.pixels >= FEWEST_PIXELS]
     objects: list[Part] = []
     for part in sorted(parts, key=lambda part: part.bottom):
-        if SHORTEST_M < part.longest_m < LONGEST_FACE_M and _is_object(part, objects, cloud, room):
+        longest = LONGEST_CUT_FACE_M if part.share(p.CUT) else LONGEST_FACE_M
+        if SHORTEST_M < part.longest_m < longest and _is_object(part, objects, cloud, room):
             objects.append(part)
     return Findings(cloud, pieces.labels, parts, objects)
 
 
 def _is_object(part: Part, lower: list[Part], cloud: Cloud, room: Room) -> bool:
     """It rests on a surface or on a lower object, or is held in the air."""
-    if _is_glimpse(part) or (is_slight(part) and not part.stands):
+    if _is_glimpse(part) or _is_relief(part, room) or (is_slight(part) and not part.stands):
         return False
     rises = _rises(part, cloud, room)
     if part.breadth_m < LEG_M and any(rise < -EDGE_M for rise in rises[:1]):
@@ -69,7 +70,7 @@ def _is_object(part: Part, lower: list[Part], cloud: Cloud, room: Room) -> bool:
         within_reach = part.distance_m < REACH_M and not is_slight(part)
         return within_reach and sunk < 0.1 and fixed < 0.5 and _is_clear(part)
     height, clearance = part.top - level, part.bottom - level
-    if height < THINNEST_M + 2 * room.noise * part.distance_m**2:
+    if height < THINNEST_M + 2 * room.waviness * part.distance_m**2:
         return False
     if clearance < RESTING_M:
         lying = height < RESTING_M and part.share(p.ON_ROOM) > 0.4
@@ -88,6 +89,15 @@ def _is_glimpse(part: Part) -> bool:
     """A corner of something that is hidden or out of the picture cannot be named or measured."""
     hidden = sum(border.behind + border.concave for border in part.borders.values()) / 2
     return part.share(p.CUT) > 0.45 or (part.breadth_m < GLIMPSE_M and hidden > part.outline / 3)
+
+
+def _is_relief(part: Part, room: Room) -> bool:
+    """A bump in a wall, or in the sensor's view of it."""
+    if part.share(p.ON_ROOM) < 0.5:
+        return False
+    noise_m = room.waviness * part.distance_m**2
+    walls = (sheet for sheet in room.sheets if not sheet.supports)
+    return any(abs(wall.heights(part.centre)) < THINNEST_M + 4 * noise_m for wall in walls)
 
 
 def _is_clear(part: Part) -> bool:

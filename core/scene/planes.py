@@ -20,6 +20,7 @@ Doubles = NDArray[np.float64]
 CELL = 8  # grid pixels a side, of which every second one is sampled
 FEWEST_SAMPLES = 12  # of a cell's 16
 FEWEST_CELLS = 6
+FEWEST_BENDS = 100  # fewer may all be on one curved object
 PARALLEL = 0.97  # the cosine of 14°
 FLUSH_M = 0.01
 WARP_M = 0.002  # how far from flat a real table or wall is, as a root mean square
@@ -37,7 +38,8 @@ class Planes:
     distances_m: Doubles  # of the camera
     centres: Doubles
     lengths_m: Doubles
-    noise: float  # the sensor's error in metres at 1 m, as measured on flat cells
+    noise: float  # the sensor's error in metres at 1 m, from pixel to pixel
+    waviness: float  # the same over a whole plane: no less, and for a stereo camera much more
 
     @cached_property
     def heights(self) -> Doubles:
@@ -62,7 +64,7 @@ class Planes:
         """The cells that lie on a plane, even those too few to have made a plane of their own."""
         a, b, c = normal / -distance_m
         on = np.zeros(self.cells.shape, np.bool_)
-        _mark_fitting(self.cell_sums, a, b, c, 2 * self.noise, on)
+        _mark_fitting(self.cell_sums, a, b, c, 2 * self.waviness, on)
         return on
 
 
@@ -70,7 +72,8 @@ def find_planes(cloud: Cloud) -> Planes:
     sums, roughness = _cell_sums(cloud.z, cloud.ray_x, cloud.ray_y)
     order = np.argsort(roughness, axis=None)[: np.count_nonzero(roughness < np.inf)]
     noise = max(LEAST_NOISE, float(roughness.flat[order[len(order) // 2]]) if len(order) else 0.0)
-    cells, totals, coefficients = _grow(sums, roughness, order, noise)
+    waviness = max(noise, _waviness(sums, roughness < 2 * noise))
+    cells, totals, coefficients = _grow(sums, roughness, order, waviness)
     moments = np.zeros((len(totals), 4, 4))
     _add_moments(cells, sums, moments)
     counts = moments[:, 3, 3]
@@ -82,8 +85,28 @@ def find_planes(cloud: Cloud) -> Planes:
     distances = (coefficients**2).sum(1) ** -0.5
     normals = -coefficients * distances[:, None]
     return Planes(
-        cells, sums, totals, counts.astype(np.intp), normals, distances, centres, lengths, noise
+        cells,
+        sums,
+        totals,
+        counts.astype(np.intp),
+        normals,
+        distances,
+        centres,
+        lengths,
+        noise,
+        waviness,
     )
+
+
+def _waviness(sums: Doubles, flat: Mask) -> float:
+    """From how far flat cells are out of line with the ones on either side."""
+    w = sums[..., 3] / np.maximum(sums[..., 0], 1)
+    bends = np.abs(w[:, :-2] - 2 * w[:, 1:-1] + w[:, 2:])[
+        flat[:, :-2] & flat[:, 1:-1] & flat[:, 2:]
+    ]
+    if len(bends) < FEWEST_BENDS:
+        return 0.0
+    return float(np.partition(bends, len(bends) // 2)[len(bends) // 2])
 
 
 @kernel

@@ -40,6 +40,7 @@ class Sheet:
 class Room:
     sheets: tuple[Sheet, ...]  # the main supporting surface, if there is one, comes first
     noise: float
+    waviness: float
     loose: Floats  # the depth of what lies on no sheet, and 0 elsewhere
 
     @property
@@ -79,7 +80,7 @@ def survey(cloud: Cloud) -> Room:
 def _holds_things(facing: Sheet, loose: Floats) -> bool:
     """Only what is near a plane that faces the camera tells a table from above from a wall."""
     depth = cv2.mean(loose, (loose > 0).view(np.uint8))[0]
-    return depth > 0 and facing.heights(np.array([0, 0, depth])) < HIGHEST_STACK_M
+    return depth > 0 and float(facing.heights(np.array([0, 0, depth]))) < HIGHEST_STACK_M
 
 
 def room_of(cloud: Cloud, planes: Planes, structural: Mask) -> Room:
@@ -92,8 +93,8 @@ def room_of(cloud: Cloud, planes: Planes, structural: Mask) -> Room:
         equations[k] = (*sheet.normal, sheet.distance_m, THICKNESS_M * sheet.supports)
     loose = cloud.z.copy()
     if sheets:
-        _clear_sheets(loose, cloud.ray_x, cloud.ray_y, equations, spans, planes.noise)
-    return Room(sheets, planes.noise, loose)
+        _clear_sheets(loose, cloud.ray_x, cloud.ray_y, equations, spans, planes.waviness)
+    return Room(sheets, planes.noise, planes.waviness, loose)
 
 
 def _is_structure(planes: Planes) -> Mask:
@@ -137,7 +138,7 @@ def _sheets(planes: Planes, structural: Mask) -> tuple[Sheet, ...]:
     level = np.zeros_like(structural) if ground is None else planes.parallel[ground]
     cladding = (planes.parallel & (np.abs(planes.heights) < CLADDING_M))[structural & ~level].any(0)
     free = np.ones_like(structural)
-    sheets = []
+    sheets: list[Sheet] = []
     for k in largest_first + np.flatnonzero(cladding).tolist():
         if free[k] and len(sheets) < MOST_SHEETS:
             # Clutter cuts a surface into pieces, some of them too small to be known by their size.

@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+import cv2
 import numpy as np
 import pytest
 from hypothesis import given
@@ -58,6 +59,17 @@ def test_the_camera_may_be_mounted_sideways_or_upside_down(quarter_turns):
 
 def test_a_noisier_sensor_is_allowed_for():
     assert_finds([CARTON, BALL], noise=0.004)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_waves_of_a_stereo_camera_are_not_objects(seed):
+    frame, boxes = Viewpoint(width=640).shoot(TABLE, WALL, CARTON, BALL)
+    waves = np.random.default_rng(seed).normal(0, 0.007, (15, 20))
+    z = frame.depth_mm / 1000
+    z += cv2.resize(waves, (640, 480), interpolation=cv2.INTER_CUBIC) * z**2
+    found = found_in(replace(frame, depth_mm=(1000 * z).astype(np.uint16)))
+    assert len(found) == 2
+    assert all(max(box.iou(boxes[solid]) for box in found) > 0.7 for solid in (CARTON, BALL))
 
 
 def test_surfaces_and_walls_are_not_objects():

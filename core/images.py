@@ -93,7 +93,7 @@ def _read_array(path: Path) -> NDArray[Any]:
     with _reading(path):
         _check_file(path)
         # Mapping reads the header alone, and never unpickles.
-        array = np.lib.format.open_memmap(path, mode="r")
+        array: NDArray[Any] = np.lib.format.open_memmap(path, mode="r")
     if array.ndim == 3 and array.shape[2] == 1:
         array = array[:, :, 0]
     if array.ndim != 2 or not array.size or array.dtype.kind not in "uif" or array.itemsize == 1:

@@ -31,11 +31,13 @@ class PlaybackBar(QWidget):
         self.loop.setChecked(True)
         self.skipped = self._button("alert-outline", "What was left out", "", self._list_skipped)
         self.skipped.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        self.slider = QSlider(Qt.Orientation.Horizontal, accessibleName="Position")
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider.setAccessibleName("Position")
         self.slider.valueChanged.connect(lambda index: self._act(lambda feed: feed.seek(index)))
         self.counter = plain_label(muted=True)
         self.counter.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        self.rate = QComboBox(toolTip="Playback speed", accessibleName="Playback speed")
+        self.rate = QComboBox()
+        self.rate.setToolTip("Playback speed")
         self.rate.addItems([f"{rate:g}×" for rate in RATES])
         self.rate.setCurrentIndex(RATES.index(1.0))
         self.rate.currentIndexChanged.connect(lambda: self._act(self._set_pace))
@@ -62,7 +64,8 @@ class PlaybackBar(QWidget):
     def _button(
         self, icon_name: str, purpose: str, key: str, act: Callable[[CameraFeed], object]
     ) -> QToolButton:
-        button = QToolButton(autoRaise=True, accessibleName=purpose)
+        button = QToolButton(autoRaise=True)
+        button.setAccessibleName(purpose)
         button.setIcon(icon(icon_name))
         button.setShortcut(QKeySequence(key))
         button.setToolTip(f"{purpose} ({key})" if key else purpose)
@@ -76,7 +79,8 @@ class PlaybackBar(QWidget):
             self._refresh()
 
     def _set_pace(self, feed: CameraFeed) -> None:
-        feed.rate, feed.looping = RATES[self.rate.currentIndex()], self.loop.isChecked()
+        feed.set_rate(RATES[self.rate.currentIndex()])
+        feed.looping = self.loop.isChecked()
 
     def _list_skipped(self, feed: CameraFeed) -> None:
         show_message(self, "Skipped frames", describe_skipped(feed.skipped))

@@ -72,6 +72,8 @@ class Calibration:
 
 
 class Camera(Protocol):
+    """It may also have a `remark`: a sentence for the user about the way in which it runs."""
+
     def open(self) -> None:
         """Start the source. A `UserError`, here or from `read`, says how to make it work."""
 

@@ -75,6 +75,11 @@ class CameraFeed:
                 self.seek(0)
             self._changed.notify()
 
+    def set_rate(self, rate: float) -> None:
+        with self._changed:
+            self.rate = rate
+            self._changed.notify()
+
     def seek(self, index: int) -> None:
         with self._changed:
             self._wanted = self.position = max(min(index, self.length - 1), 0)
@@ -115,8 +120,14 @@ class CameraFeed:
             except EndOfFrames:
                 self._at_end(recording)
                 continue
-            if frame and (wanted is not None or self._await_turn(frame)):
+            if frame and self._came_back_to(frame, wanted):
+                self.seek(self.position - 1)
+            elif frame and (wanted is not None or self._await_turn(frame)):
                 self._show(frame, sought=wanted is not None)
+
+    def _came_back_to(self, frame: Frame, wanted: int | None) -> bool:
+        """A step back onto a damaged frame reads on to the one that it started from."""
+        return bool(wanted and self._shown and wanted < frame.index == self._shown.index)
 
     def _read(self) -> Frame | None:
         frame = None
@@ -138,11 +149,12 @@ class CameraFeed:
         """Sleep until the frame is due and no pause holds it. False if another is wanted."""
         gap_s = frame.time_s - self._shown.time_s if self._shown else 0.0
         gap_s = min(gap_s, LONGEST_GAP_S) if gap_s > 0 else USUAL_GAP_S
-        due = self._shown_at + gap_s / self.rate
         with self._changed:
-            self._changed.wait_for(
-                lambda: self.paused or self._is_interrupted(), due - time.monotonic()
-            )
+            while True:
+                due = self._shown_at + gap_s / self.rate
+                if self.paused or self._is_interrupted() or due <= time.monotonic():
+                    break
+                self._changed.wait(due - time.monotonic())
         if self.paused and self._shown:
             self._publish(FeedStatus(CameraState.PAUSED))
             with self._changed:

@@ -110,10 +110,9 @@ def _calibrate(
     probes = _probe(pairs)
     height, width = probes[0][1].shape
     scale = given.depth_scale or stored.depth_scale or layout.depth_scale
-    intrinsics = given.intrinsics or (stored.intrinsics and stored.intrinsics.intrinsics())
+    intrinsics = given.intrinsics or (stored.intrinsics.intrinsics() if stored.intrinsics else None)
     if intrinsics is None and layout.intrinsics and width * 3 == height * 4:
-        resized = layout.intrinsics.scaled(width / 640, height / 480)
-        intrinsics = layout.intrinsics if width == 640 else resized
+        intrinsics = layout.intrinsics.scaled(width / 640, height / 480)
     if scale is None or intrinsics is None:
         raise _not_calibrated(folder, Calibration(scale, intrinsics))
     known = Calibration(scale, intrinsics)

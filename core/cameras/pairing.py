@@ -19,6 +19,8 @@ _ROLE_FIRST = re.compile(rf"(?P<role>{_ROLE})[-_. ]?(?P<key>.*)")
 _ANNOTATION = re.compile(r".*[-_. ](mask|label|objects)")
 _UNIX_TIME = re.compile(r"\d{9,10}\.\d+")
 
+_Keyed = tuple[str, Path]  # a file, under the name that it shares with its partner
+
 
 class Pair(NamedTuple):
     color: Path | None  # None where the folder holds no colour at all
@@ -35,10 +37,10 @@ class Pairing:
 
 def pair_files(folder: Path) -> Pairing:
     entries = {path.name.lower(): path for path in _visible(folder)}
-    if "depth.txt" in entries:
+    color = next((entries[word] for word in _COLOR_WORDS if word in entries), None)
+    if "depth.txt" in entries and ("rgb.txt" in entries or color is None):
         return _from_lists(entries.get("rgb.txt"), entries["depth.txt"])
     if "depth" in entries and entries["depth"].is_dir():
-        color = next((entries[word] for word in _COLOR_WORDS if word in entries), None)
         return _from_folders(color, entries["depth"])
     return _from_one_folder(_images(folder))
 
@@ -51,13 +53,12 @@ def natural_key(name: str) -> list[int | str]:
 
 def _from_lists(color_list: Path | None, depth_list: Path) -> Pairing:
     pairing = Pairing(from_lists=True)
-    colors = [] if color_list is None else read_timed_list(color_list, pairing.skipped)
-    depths = read_timed_list(depth_list, pairing.skipped)
+    colors = None if color_list is None else read_timed_list(color_list, pairing.skipped)
+    depths = _present(read_timed_list(depth_list, pairing.skipped), pairing)
     # People keep the depth of a TUM sequence for its noise, and delete the colour.
-    has_color = any(row.path.parent.is_dir() for row in colors[:1]) or (color_list and not colors)
-    colors = _present(colors, pairing) if has_color else []
-    depths = _present(depths, pairing)
-    _pair_by_time(colors if has_color else None, depths, pairing)
+    if colors:
+        colors = _present(colors, pairing) if colors[0].path.parent.is_dir() else None
+    _pair_by_time(colors, depths, pairing)
     return pairing
 
 
@@ -87,7 +88,7 @@ def _timed(paths: list[Path]) -> list[TimedFile]:
     return sorted(TimedFile(float(path.stem), path) for path in paths)
 
 
-def _keyed(paths: list[Path]) -> list[tuple[str, Path]]:
+def _keyed(paths: list[Path]) -> list[_Keyed]:
     """Each file under its name less the word that says colour or depth."""
     stems = [path.stem.casefold() for path in paths]
     matches = [_ROLE_LAST.fullmatch(stem) or _ROLE_FIRST.fullmatch(stem) for stem in stems]
@@ -98,7 +99,9 @@ def _keyed(paths: list[Path]) -> list[tuple[str, Path]]:
 def _from_one_folder(paths: list[Path]) -> Pairing:
     stems = [path.stem.casefold() for path in paths]
     pattern = _ROLE_LAST if any(stem.endswith("depth") for stem in stems) else _ROLE_FIRST
-    colors, depths, plain = [], [], []
+    colors: list[_Keyed] = []
+    depths: list[_Keyed] = []
+    plain: list[_Keyed] = []
     for stem, path in zip(stems, paths, strict=True):
         if match := pattern.fullmatch(stem):
             (depths if match["role"] == "depth" else colors).append((match["key"], path))
@@ -109,9 +112,7 @@ def _from_one_folder(paths: list[Path]) -> Pairing:
     return pairing
 
 
-def _pair_by_name(
-    colors: list[tuple[str, Path]] | None, depths: list[tuple[str, Path]], pairing: Pairing
-) -> None:
+def _pair_by_name(colors: list[_Keyed] | None, depths: list[_Keyed], pairing: Pairing) -> None:
     color_of = _one_each(colors or [], COLOR_SUFFIXES, pairing)
     depth_of = _one_each(depths, DEPTH_SUFFIXES, pairing)
     for key in sorted(color_of | depth_of, key=natural_key):
@@ -125,7 +126,7 @@ def _pair_by_name(
 
 
 def _one_each(
-    files: list[tuple[str, Path]], best_first: tuple[str, ...], pairing: Pairing
+    files: list[_Keyed], best_first: tuple[str, ...], pairing: Pairing
 ) -> dict[str, Path]:
     """Where a frame is saved twice, such as raw and as a preview, take the better format."""
     rank = {suffix: place for place, suffix in enumerate(best_first)}

@@ -17,6 +17,7 @@ class Replay:
         self._damaged: dict[int, str] = {}
         self._shape: tuple[int, ...] | None = None
         self._next = 0
+        self.remark = ""
 
     @property
     def length(self) -> int:
@@ -30,6 +31,8 @@ class Replay:
         listing = list_frames(self._folder, self._calibration)
         self._files, self._unpaired = listing.frames, listing.skipped
         self._damaged, self._shape, self._next = {}, None, 0
+        if self._files[0].color is None:
+            self.remark = f"{self._folder} has no colour images, so only depth is replayed."
 
     def read(self, timeout_s: float) -> Frame:
         while self._next < self.length:

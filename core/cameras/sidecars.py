@@ -37,7 +37,7 @@ class Lens(Record):
 
 class CameraFile(Record):
     format: Literal[1] = 1
-    depth_scale: float | None = Field(default=None, gt=0)  # units per metre
+    depth_scale: float | None = Field(default=None, gt=0, strict=True)  # units per metre
     intrinsics: Lens | None = None
     trust_depth_scale: bool = False  # however near or far it makes the scene
 

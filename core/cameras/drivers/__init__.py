@@ -2,6 +2,4 @@
 
 make_driver(address, settings) -> Camera    not yet open; `address` is what follows "kind:"
 find() -> list[Device]                      what is plugged in; may raise `Unavailable`
-
-A driver may have a `remark`, a sentence for the user about the way in which it is running.
 """

@@ -2,12 +2,13 @@
 
 import itertools
 import math
+import time
 from typing import Any, NamedTuple
 
 from core.cameras import diagnosis, usb
-from core.cameras.camera import CameraError, CameraSettings
+from core.cameras.camera import CameraError, CameraSettings, CameraTimeout
 from core.cameras.diagnosis import Cause, Device, Trouble, Unavailable
-from core.cameras.drivers.realsense_sdk import AlignedFrames, load_sdk, local_context
+from core.cameras.drivers.realsense_sdk import aligned_frame, load_sdk, local_context
 from core.frame import Frame
 
 TITLE = "RealSense"
@@ -37,6 +38,7 @@ class RealSense:
         self._serial, self._settings = serial, settings
         self._pipeline: Any = None
         self._frames_to_skip = 0
+        self._numbers = (-1, -1)
         self.remark = ""
 
     def open(self) -> None:
@@ -48,7 +50,7 @@ class RealSense:
         wish = Mode(self._settings.width, self._settings.height, self._settings.rate)
         mode, config = _best_mode(rs, device, pipeline, wish)
         pipeline.start(config)
-        self._pipeline, self._frames = pipeline, AlignedFrames(rs, pipeline)
+        self._rs, self._pipeline, self._align = rs, pipeline, rs.align(rs.stream.color)
         self._frames_to_skip = math.ceil(WARM_UP_S * mode.rate)
         _set_controls(rs, device, self._settings)
         remarks = [_slow_link(rs, device), mode != wish and f"{wish} is not offered; using {mode}."]
@@ -56,14 +58,26 @@ class RealSense:
 
     def read(self, timeout_s: float) -> Frame:
         while self._frames_to_skip:
-            self._frames.skip(timeout_s)
+            self._next_pair(timeout_s)
             self._frames_to_skip -= 1
-        return self._frames.read(timeout_s)
+        return aligned_frame(self._rs, self._align, self._next_pair(timeout_s), time.time())
 
     def close(self) -> None:
         pipeline, self._pipeline = self._pipeline, None
         if pipeline:
             pipeline.stop()
+
+    def _next_pair(self, timeout_s: float) -> Any:
+        """When one stream drops a frame, the pipeline repeats its last; such pairs are left out."""
+        deadline = time.monotonic() + timeout_s
+        while (left_s := deadline - time.monotonic()) > 0:
+            arrived, pair = self._pipeline.try_wait_for_frames(math.ceil(left_s * 1000))
+            if arrived and (color := pair.get_color_frame()) and (depth := pair.get_depth_frame()):
+                numbers = color.frame_number, depth.frame_number
+                if numbers[0] != self._numbers[0] and numbers[1] != self._numbers[1]:
+                    self._numbers = numbers
+                    return pair
+        raise CameraTimeout
 
 
 make_driver = RealSense

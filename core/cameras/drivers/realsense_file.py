@@ -1,16 +1,56 @@
-"""RealSense recordings, .bag and .db3."""
+"""RealSense recordings, .bag and .db3.
+
+The SDK starts reading a file as soon as one stream has started, and drops the other's frames until
+that has too. So each stream gets a playback of its own, and frames are paired here, by time.
+"""
 
 import time
+from contextlib import ExitStack
 from dataclasses import replace
 from datetime import timedelta
 from typing import Any
 
 from core.cameras.camera import CameraError, CameraSettings, CameraTimeout, EndOfFrames
-from core.cameras.drivers.realsense_sdk import AlignedFrames, load_sdk, local_context
+from core.cameras.drivers.realsense_sdk import aligned_frame, load_sdk, local_context
 from core.frame import Frame
 
-_POLL_S = 0.02
-_DRAIN_S = 0.1  # playback reports that it has stopped while its last frames are still on their way
+MAX_GAP = 0.75  # between partners, in periods of the depth stream
+_POLL_MS = 5
+
+
+class _Track:
+    """One stream of a file. It waits for its reader, so no frame is lost."""
+
+    def __init__(self, rs: Any, path: str, kind: Any) -> None:
+        self._rs = rs
+        self._config, self._pipeline = rs.config(), rs.pipeline(local_context(rs))
+        self._config.enable_device_from_file(path, repeat_playback=False)
+        self._config.enable_stream(kind)
+        try:
+            resolved = self._config.resolve(rs.pipeline_wrapper(self._pipeline))
+        except RuntimeError as error:
+            raise CameraError(
+                f"{path} is not a whole RealSense recording with a {kind.name} stream: {error}"
+            ) from error
+        self.profile = resolved.get_stream(kind)
+        self.rate = max(self.profile.fps(), 1)
+        self.playback = resolved.get_device().as_playback()
+
+    def start(self, at_s: float, undo: ExitStack) -> None:
+        self.playback.set_real_time(False)
+        if at_s:
+            self.playback.seek(min(timedelta(seconds=at_s), self.playback.get_duration()))
+        self._pipeline.start(self._config)
+        undo.callback(self._pipeline.stop)
+
+    def next(self, deadline: float) -> Any:
+        """None after the last frame."""
+        while time.monotonic() < deadline:
+            has_stopped = self.playback.current_status() == self._rs.playback_status.stopped
+            arrived, frames = self._pipeline.try_wait_for_frames(_POLL_MS)
+            if arrived or has_stopped:
+                return frames[0] if arrived else None
+        raise CameraTimeout
 
 
 class RealSenseFile:
@@ -18,71 +58,86 @@ class RealSenseFile:
 
     def __init__(self, path: str) -> None:
         self._path = path
-        self._pipeline: Any = None
+        self._undo = ExitStack()
+        self._unpaired: dict[int, str] = {}
+        self._depths: list[Any] = []  # the last that was used, and the one after it
         self._next = 0
+        self._has_frames = False
         self.length = 0
-        self.skipped: list[str] = []
+
+    @property
+    def skipped(self) -> list[str]:
+        return list(self._unpaired.values())
 
     def open(self) -> None:
         self._rs = load_sdk()
-        self._start(0)
-        self.length = round(self._playback.get_duration().total_seconds() * self._rate) + 1
+        self._align = self._rs.align(self._rs.stream.color)
+        self.seek(0)
+        duration_s = self._color.playback.get_duration().total_seconds()
+        self.length = round(duration_s * self._color.rate) + 1
 
     def read(self, timeout_s: float) -> Frame:
         deadline = time.monotonic() + timeout_s
-        while time.monotonic() < deadline:
-            has_stopped = self._playback.current_status() == self._rs.playback_status.stopped
-            try:
-                frame = self._frames.read(
-                    _DRAIN_S if has_stopped else _POLL_S, self._next / self._rate
-                )
-            except CameraTimeout:
-                if has_stopped:
-                    raise self._end() from None
-            else:
-                self._next += 1
-                self.length = max(self.length, self._next)
-                return replace(frame, index=self._next - 1)
-        raise CameraTimeout
+        while color := self._color.next(deadline):
+            index, self._next = self._next, self._next + 1
+            self.length = max(self.length, self._next)
+            if depth := self._depth_for(color, deadline):
+                self._has_frames = True
+                pair = self._pair(color, depth)
+                frame = aligned_frame(self._rs, self._align, pair, index / self._color.rate)
+                return replace(frame, index=index)
+            number = color.frame_number
+            self._unpaired[number] = f"Colour frame {number} of {self._path} has no depth frame."
+        if not self._has_frames:
+            raise CameraError(f"{self._path} holds no frame with both colour and depth.")
+        self.length = self._next
+        raise EndOfFrames
 
     def seek(self, index: int) -> None:
-        """By starting again, so that no frame from before is still on its way."""
+        """By time, and by starting again, so that no frame from before is still on its way."""
         self.close()
-        self._start(index)
+        streams = self._rs.stream
+        self._color = _Track(self._rs, self._path, streams.color)
+        self._depth = _Track(self._rs, self._path, streams.depth)
+        profiles = (profile for s in self._depth.playback.sensors for profile in s.profiles)
+        twin = next(p for p in profiles if p.stream_type() == streams.color)
+        self._offset = self._depth.profile.get_extrinsics_to(twin)
+        at_s = index / self._color.rate
+        self._color.start(at_s, self._undo)
+        self._depth.start(max(at_s - 1 / self._depth.rate, 0), self._undo)
+        self._next, self._depths = index, []
 
     def close(self) -> None:
-        pipeline, self._pipeline = self._pipeline, None
-        if pipeline:
-            pipeline.stop()
+        self._undo.close()
 
-    def _start(self, index: int) -> None:
-        rs = self._rs
-        config, pipeline = rs.config(), rs.pipeline(local_context(rs))
-        config.enable_device_from_file(self._path, repeat_playback=False)
-        config.enable_stream(rs.stream.depth)
-        config.enable_stream(rs.stream.color)
-        try:
-            profile = config.resolve(rs.pipeline_wrapper(pipeline))
-        except RuntimeError as error:
-            raise CameraError(
-                f"{self._path} is not a whole RealSense recording of colour and depth: {error}"
-            ) from error
-        self._rate = max(min(stream.fps() for stream in profile.get_streams()), 1)
-        self._playback = profile.get_device().as_playback()
-        self._playback.set_real_time(False)  # before it starts, or the first frames are dropped
-        if index:
-            self._playback.seek(
-                min(timedelta(seconds=index / self._rate), self._playback.get_duration())
-            )
-        pipeline.start(config)
-        self._pipeline, self._frames = pipeline, AlignedFrames(rs, pipeline)
-        self._next = index
+    def _depth_for(self, color: Any, deadline: float) -> Any:
+        """The depth frame that is nearest in time, if it is near enough."""
+        if not self._depths:
+            self._depths = [self._depth.next(deadline), self._depth.next(deadline)]
+            if first := self._depths[0]:
+                first.profile.register_extrinsics_to(color.profile, self._offset)
+        while self._depths[1] and self._time_s(self._depths[1]) < self._time_s(color):
+            self._depths = [self._depths[1], self._depth.next(deadline)]
+        gaps = {abs(self._time_s(d) - self._time_s(color)): d for d in self._depths if d}
+        return gaps[min(gaps)] if gaps and min(gaps) <= MAX_GAP / self._depth.rate else None
 
-    def _end(self) -> Exception:
-        if self._next == 0:
-            return CameraError(f"{self._path} holds no frame with both colour and depth.")
-        self.length = self._next
-        return EndOfFrames()
+    def _time_s(self, frame: Any) -> float:
+        """On a clock that both streams share: each sensor's own has its own zero."""
+        arrival = self._rs.frame_metadata_value.time_of_arrival
+        is_own = frame.frame_timestamp_domain == self._rs.timestamp_domain.hardware_clock
+        if is_own and frame.supports_frame_metadata(arrival):
+            return frame.get_frame_metadata(arrival) / 1000
+        return frame.timestamp / 1000
+
+    def _pair(self, color: Any, depth: Any) -> Any:
+        """Only a processing block can make the frameset that alignment takes."""
+        made = self._rs.frame_queue(1)
+        block = self._rs.processing_block(
+            lambda _, source: source.frame_ready(source.allocate_composite_frame([color, depth]))
+        )
+        block.start(made.enqueue)
+        block.invoke(depth)
+        return made.wait_for_frame().as_frameset()
 
 
 def make_driver(path: str, settings: CameraSettings) -> RealSenseFile:

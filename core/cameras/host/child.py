@@ -61,7 +61,7 @@ def _serve(module: ModuleType, first: Message, requests: Iterator[Message]) -> N
     """The first request for a frame also says how to open the camera."""
     memory = SharedFrame(first["memory"])
     driver = module.make_driver(first["address"], CameraSettings(**first["settings"]))
-    is_recording = isinstance(driver, Recording)
+    is_recording, reported = isinstance(driver, Recording), 0
     with closing(driver):
         driver.open()
         request: Message | None = first
@@ -74,7 +74,8 @@ def _serve(module: ModuleType, first: Message, requests: Iterator[Message]) -> N
             except EndOfFrames:
                 answer = {"type": "end"}
             if is_recording:
-                answer["length"] = driver.length
+                answer |= {"length": driver.length, "skipped": driver.skipped[reported:]}
+                reported += len(answer["skipped"])
             _answer({**answer, "remark": getattr(driver, "remark", "")})
             request = next(requests, None)
 

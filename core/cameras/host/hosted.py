@@ -90,6 +90,10 @@ class HostedRecording(HostedCamera):
         if self._wanted is not None and self._is_asked:
             self._exchange(timeout_s)  # the answer to a request from before the seek
         wanted, self._wanted = self._wanted, None
-        answer = self._exchange(timeout_s, wanted)
+        return self._frame(self._exchange(timeout_s, wanted))
+
+    def _exchange(self, timeout_s: float, seek: int | None = None) -> Message:
+        answer = super()._exchange(timeout_s, seek)
         self.length = answer["length"]
-        return self._frame(answer)
+        self.skipped += answer["skipped"]
+        return answer

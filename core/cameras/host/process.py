@@ -4,7 +4,6 @@ import json
 import queue
 import signal
 import subprocess
-import sys
 import threading
 import time
 from collections import deque
@@ -152,7 +151,7 @@ def _spawn(
         # OpenBLAS would start a thread per core, for a process that multiplies no matrices.
         env={**child_environment(), "OPENBLAS_NUM_THREADS": "1", **environment},
         pass_fds=inherit,
-        creationflags=subprocess.CREATE_NO_WINDOW if sys.platform == "win32" else 0,
+        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
     )
 
 

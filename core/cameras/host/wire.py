@@ -20,7 +20,7 @@ from core.frame import Depth, Frame, Intrinsics, Picture
 
 Message = dict[str, Any]
 
-MARK = b"\x1e"  # starts an answer; all else that the child prints is its driver's log
+MARK = b"\x1eanswer "  # all else that the child prints is its driver's log
 MAX_PIXELS = 1920 * 1200
 _BYTES = MAX_PIXELS * 5
 

@@ -18,7 +18,8 @@ def test_an_empty_project_is_told_what_to_do(qtbot, tmp_path):
 def test_the_data_page_shows_counts_imbalance_and_what_is_held_out(qtbot, project):
     record(project, ("can",), seed=2, frames=2)
     project.rename_class(project.classes()[1].id, "<b>can</b>")
-    page = open_wizard(qtbot, project).data_page
+    wizard = open_wizard(qtbot, project)
+    page = wizard.data_page
     wait(qtbot, page.isComplete)
 
     assert page.summary.text() == "26 samples of 3 classes"

@@ -1,6 +1,8 @@
 """Fitting the heads to frozen features, in stages: colour, depth, fusion, and "unknown"."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -8,59 +10,66 @@ from core.errors import UserError
 from core.frame import Floats
 from core.models.architecture import STREAM_NAMES, Architecture, StreamName
 from core.models.cues import TRUST
-from core.models.heads import Features, Heads, Layer, layer_tensors
+from core.models.heads import Features, Heads, Layer, best_recognitions, layer_tensors, similarity
 from core.samples import Sample
-from training.holdout import folds
-from training.recall import Kernel, Lessons, fit_recall
+from training import exemplars
+from training.calibration import fit_gains, fit_threshold
+from training.holdout import Indices, folds
+from training.regression import Regression
 
-FOLDS = 3
+VIEW_FOLDS, CLASS_FOLDS = 3, 6
+RECOGNITION_RIDGE = 0.1  # heavy, so that recognition stays close to the taught views
+USUAL_GAINS = {"fusion": (11.0, 2.5), "color": (13.0,), "depth": (10.0,)}
+
+
+class Kernel(NamedTuple):
+    features: float  # how quickly similarity falls with the squared distance between features
+    shape: float  # and between metric shapes
+    ridge: float  # of the recall, against classes that weigh 1 each
+    narrowing: float  # the power of similarity that recognition uses
+
+
+# Colour features are nearly linear in the class. Depth features lie closer together, and curve.
+KERNELS = {"color": Kernel(0.125, 0, 0.001, 8), "depth": Kernel(2, 0.25, 0.01, 1.5)}
+
+
+@dataclass(frozen=True)
+class _Stream:
+    tensors: dict[str, Floats]
+    weights: Floats  # of the samples: 0 where the stream is blind, and 1 in all for each class
+    unseen: Floats  # each sample's recall, had its session or stretch been left out
+    untaught: Floats  # its recognition, had its class been left out
 
 
 def fit_heads(features: Features, samples: Sequence[Sample], architecture: Architecture) -> Heads:
     if not samples:
         raise UserError("There is nothing to learn from. Teach, record or import an object first.")
     classes, labels = np.unique([sample.label for sample in samples], return_inverse=True)
-    has_color = np.array([sample.files.color is not None for sample in samples])
-    streams = STREAM_NAMES if has_color.any() else STREAM_NAMES[1:]
-    seen = features.cues[:, TRUST] if architecture.stream_trust else np.ones((len(samples), 2))
-    seen = seen * np.c_[has_color, np.ones(len(samples))]
-    tensors: dict[str, Floats] = {}
-    fold = folds(samples, FOLDS)
-    for index, name in enumerate(STREAM_NAMES):
-        weights = seen[:, index] / np.maximum(np.bincount(labels, seen[:, index]), 1)[labels]
-        lessons = Lessons(
-            getattr(features, name),
-            features.cues,
-            labels,
-            fold,
-            weights.astype(np.float32),
-            len(classes),
-        )
-        kernel = (
-            Kernel(0.5, 0, 0.005)
-            if name == "color"
-            else Kernel(2, 0.25 * architecture.metric_size, 0.01)
-        )
-        tensors |= fit_recall(name, lessons, kernel).tensors
-    eye, zero = np.eye(len(classes)), np.zeros(len(classes))
-    for head, weight in (
-        ("color", 10 * eye),
-        ("depth", 8 * eye),
-        ("fusion", np.hstack([10 * eye, 5 * eye])),
-    ):
-        tensors |= layer_tensors(head, [Layer(weight, zero)])
-    most = np.float32([name in streams for name in STREAM_NAMES])
-    tensors |= {"trust.most": most, "trust.least": most * (not architecture.stream_trust)}
-    tensors |= {
-        "familiarity.mix": np.float32([0.6, 0.4]),
-        "familiarity.thresholds": np.float32([0.45] * 3),
-    }
-    return Heads(
-        tuple(map(str, classes)),
-        streams,
-        False,
-        {k: np.ascontiguousarray(v, np.float32) for k, v in tensors.items()},
+    view_folds, sight = folds(samples, VIEW_FOLDS), _sight(features, samples, architecture)
+    color, depth = (
+        _fit_stream(name, features, labels, view_folds, sight[:, index], architecture.metric_size)
+        for index, name in enumerate(STREAM_NAMES)
     )
+    tensors = color.tensors | depth.tensors
+
+    # A class that is wholly inside one fold says nothing about unseen views.
+    testable = _spans_folds(labels, view_folds)
+    readers = {"fusion": (color, depth), "color": (color,), "depth": (depth,)}
+    recognitions = best_recognitions(np, color.untaught, depth.untaught)
+    thresholds = []
+    for (head, streams), strangers in zip(readers.items(), recognitions, strict=True):
+        weights = np.min([stream.weights for stream in streams], axis=0)
+        recalls = [stream.unseen for stream in streams]
+        gains = fit_gains(recalls, labels, weights * testable, USUAL_GAINS[head])
+        layer = Layer(np.kron(gains, np.eye(len(classes))), np.zeros(len(classes), np.float32))
+        tensors |= layer_tensors(head, [layer])
+        thresholds.append(fit_threshold(strangers[:, 0], weights * (len(classes) > 1)))
+    tensors["thresholds"] = np.array(thresholds, np.float32)
+
+    has_color = any(sample.files.color for sample in samples)
+    names = STREAM_NAMES if has_color else STREAM_NAMES[1:]
+    tensors |= _trust_limits(names, architecture)
+    return Heads(tuple(classes.tolist()), names, adopted=False, tensors=tensors)
 
 
 def adopt_heads(
@@ -74,19 +83,61 @@ def adopt_heads(
 ) -> Heads:
     """Classifiers trained by back-propagation, with a fitted sense of what is unknown."""
     fitted = fit_heads(features, samples, architecture)
-    widths = {"color": features.color.shape[1], "depth": features.depth.shape[1]}
-    widths["fusion"] = sum(widths.values())
-    tensors = dict(fitted.tensors)
-    for head, layers in ("color", color), ("depth", depth), ("fusion", fusion):
-        silent = Layer(
-            *(
-                np.zeros(shape, np.float32)
-                for shape in [(len(fitted.classes), widths[head]), len(fitted.classes)]
-            )
-        )
-        tensors |= layer_tensors(head, layers or [silent])
-    trained: dict[StreamName, object] = {"color": color or fusion, "depth": depth or fusion}
-    streams = tuple(name for name in fitted.streams if trained[name])
-    used = np.array([name in streams for name in STREAM_NAMES], np.float32)
-    tensors |= {key: tensors[key] * used for key in ("trust.least", "trust.most")}
-    return Heads(fitted.classes, streams, True, tensors)
+    count, tensors = len(fitted.classes), dict(fitted.tensors)
+    widths = architecture.color.width, architecture.depth.width
+    given = (
+        ("color", color, widths[0]),
+        ("depth", depth, widths[1]),
+        ("fusion", fusion, sum(widths)),
+    )
+    for head, layers, width in given:
+        untrained = Layer(np.zeros((count, width), np.float32), np.zeros(count, np.float32))
+        tensors |= layer_tensors(head, layers or [untrained])
+    names = tuple(
+        name for name in fitted.streams if fusion or (color if name == "color" else depth)
+    )
+    tensors |= _trust_limits(names, architecture)
+    return Heads(fitted.classes, names, adopted=True, tensors=tensors)
+
+
+def _fit_stream(
+    name: StreamName,
+    features: Features,
+    labels: Indices,
+    view_folds: Indices,
+    sight: Floats,
+    metric_size: bool,
+) -> _Stream:
+    weights = (sight / np.maximum(np.bincount(labels, sight), 1)[labels]).astype(np.float32)
+    own, rows = getattr(features, name), exemplars.choose(labels, usable=sight > 0.5)
+    kernel = KERNELS[name]
+    tensors = exemplars.remember(
+        name, own[rows], features.cues[rows], kernel.features, kernel.shape * metric_size
+    )
+    near = similarity(np, tensors, name, own, features.cues)
+    recall = Regression(near, rows, labels, weights, kernel.ridge)
+    recognition = Regression(near**kernel.narrowing, rows, labels, weights, RECOGNITION_RIDGE)
+    tensors[f"{name}.narrowing"] = np.array([kernel.narrowing], np.float32)
+    tensors[f"{name}.recall"] = np.ascontiguousarray(recall.coefficients())
+    tensors[f"{name}.recognition"] = np.ascontiguousarray(recognition.coefficients())
+    unseen, untaught = recall.leaving_out(view_folds), recognition.leaving_out(labels % CLASS_FOLDS)
+    return _Stream(tensors, weights, unseen, untaught)
+
+
+def _sight(features: Features, samples: Sequence[Sample], architecture: Architecture) -> Floats:
+    """How well colour and depth see each sample. A stream learns nothing where it is blind."""
+    sight = features.cues[:, TRUST] if architecture.stream_trust else np.float32(1)
+    has_color = np.array([sample.files.color is not None for sample in samples])
+    return np.where(has_color[:, None], sight, np.array([0, 1], np.float32))
+
+
+def _spans_folds(labels: Indices, view_folds: Indices) -> np.ndarray:
+    pairs = np.unique(labels * VIEW_FOLDS + view_folds)
+    return np.bincount(pairs // VIEW_FOLDS)[labels] > 1
+
+
+def _trust_limits(names: Sequence[StreamName], architecture: Architecture) -> dict[str, Floats]:
+    """A stream that learnt nothing is never trusted, and one that stands alone always is."""
+    most = np.array([name in names for name in STREAM_NAMES], np.float32)
+    may_defer = architecture.stream_trust and len(names) > 1
+    return {"trust.most": most, "trust.least": most * (not may_defer)}

@@ -1,16 +1,16 @@
-"""What the heads are told beside the pictures: how well each stream sees, and the true size."""
+"""What the heads are told beside the pictures: how well each stream sees, and the true shape."""
 
 import cv2
 import numpy as np
 
-from core.frame import Depth, Floats, Frame, Mask, Picture, Region
+from core.frame import Depth, Floats, Frame, Picture, Region
+from core.models import shape
 
-TRUST = slice(0, 2)  # colour and depth, from 0 (blind) to 1
-SHAPE = slice(2, 7)  # logarithms of lengths in metres
-COUNT = 7
+TRUST = slice(0, 2)  # in colour and in depth, from 0 (blind) to 1
+SHAPE = slice(2, None)
+COUNT = 2 + shape.COUNT
 
-GRID = 32
-UNMEASURED_M = 0.05
+GRID = 32  # cues are taken from about this many pixels a side
 
 
 def measure(frame: Frame, region: Region) -> Floats:
@@ -20,39 +20,40 @@ def measure(frame: Frame, region: Region) -> Floats:
     mask = np.ones(depth.shape, bool) if region.mask is None else region.mask[::step, ::step].copy()
     cues = np.empty(COUNT, np.float32)
     cues[TRUST] = _color_trust(frame.rgb[box.slices]), _depth_trust(depth)
-    lengths = _lengths(depth, mask, step / camera.fx, step / camera.fy)
-    cues[SHAPE] = np.log(lengths)
+    cues[SHAPE] = shape.describe(depth, mask, step / camera.fx, step / camera.fy)
     return cues
 
 
 def _color_trust(crop: Picture) -> float:
-    gray = cv2.cvtColor(cv2.resize(crop, (GRID, GRID)), cv2.COLOR_RGB2GRAY)
-    return _ramp(float(cv2.meanStdDev(gray)[1][0, 0]), 3, 8)
+    """Low where the crop is flat, drowned in grain, out of focus or burnt out."""
+    # Picking pixels, unlike averaging them, keeps the sensor's grain.
+    picked = cv2.resize(crop, (2 * GRID, 2 * GRID), interpolation=cv2.INTER_NEAREST)
+    levels = [cv2.cvtColor(picked, cv2.COLOR_RGB2GRAY).astype(np.float32)]
+    for _ in range(3):
+        levels.append(cv2.resize(levels[-1], None, fx=0.5, fy=0.5))
+    contrast = _deviation(levels[3]) + 0.1
+    grain, detail = (_roughness(levels[index]) / contrast for index in (0, 2))
+    burnt = np.count_nonzero(levels[0] >= 250) / levels[0].size
+    return min(
+        _ramp(contrast, zero_at=2.5, one_at=5),
+        _ramp(grain, zero_at=1.0, one_at=0.6),
+        _ramp(detail, zero_at=0.1, one_at=0.16),
+        _ramp(burnt, zero_at=0.55, one_at=0.3),
+    )
+
+
+def _roughness(gray: Floats) -> float:
+    """Scaled so that white noise gives its own deviation."""
+    return _deviation(cv2.Laplacian(gray, -1)) / 20**0.5
+
+
+def _deviation(values: Floats) -> float:
+    return float(cv2.meanStdDev(values)[1][0, 0])
 
 
 def _depth_trust(depth: Depth) -> float:
-    return _ramp(np.count_nonzero(depth) / depth.size, 0.1, 0.4)
+    return _ramp(np.count_nonzero(depth) / depth.size, zero_at=0.08, one_at=0.3)
 
 
 def _ramp(value: float, zero_at: float, one_at: float) -> float:
     return min(max((value - zero_at) / (one_at - zero_at), 0.0), 1.0)
-
-
-def _lengths(depth: Depth, mask: Mask, x_per_z: float, y_per_z: float) -> Floats:
-    readings = depth[mask & (depth > 0)]
-    if len(readings) < 4:
-        return np.full(5, UNMEASURED_M, np.float32)
-    z = float(np.median(readings)) / 1000
-    sides = sorted([depth.shape[1] * x_per_z * z, depth.shape[0] * y_per_z * z])
-    rows, columns = np.nonzero(mask & (np.abs(depth / 1000 - z) < sides[1]) & (depth > 0))
-    if len(rows) < 4:
-        return np.full(5, UNMEASURED_M, np.float32)
-    zs = depth[rows, columns] / 1000
-    points = np.stack(
-        [
-            (columns - depth.shape[1] / 2) * x_per_z * zs,
-            (rows - depth.shape[0] / 2) * y_per_z * zs,
-            zs,
-        ]
-    )
-    return np.r_[sides, np.sqrt(np.linalg.eigvalsh(np.cov(points)) + 1e-6)]

@@ -1,8 +1,9 @@
 """From the streams' features to class probabilities, and to how familiar an object is.
 
-Each stream remembers exemplars of the taught objects. Its *recall* for a class is a weighted sum
-of similarities to them: near 1 for what it was taught, and near 0 far from everything taught.
-Closed-form classifiers scale the recall; classifiers trained by back-propagation read the features.
+Each stream remembers exemplars of the taught objects, and weighs an object's similarity to them
+twice. A broad *recall* tells the taught classes apart. A narrow *recognition* is near 1 for what
+was taught and near 0 far from all of it, which is how a stranger is told without a junk class.
+Closed-form classifiers weigh the recall; those trained by back-propagation read the features.
 
 `forward` runs on NumPy arrays and on torch tensors, so the CPU, the CUDA graph and the ONNX export
 share one definition.
@@ -20,7 +21,8 @@ from core.models.architecture import STREAM_NAMES, StreamName
 from core.models.cues import SHAPE, TRUST
 
 Array = Any  # of NumPy or of torch
-STRICTNESS_RANGE = 0.5  # of familiarity, from one end of the slider to the other
+COLOR_SHARE = 0.6  # in judging whether an object is familiar
+STRICTNESS_RANGE = 0.6  # of familiarity, from one end of the slider to the other
 
 
 class Layer(NamedTuple):
@@ -79,21 +81,24 @@ class Heads:
         self, xp: Any, tensors: Mapping[str, Array], color: Array, depth: Array, cues: Array
     ) -> tuple[Array, ...]:
         """The fields of `Scores`. `xp` is the module, numpy or torch, that the arrays are from."""
-        recalls = [
-            similarity(xp, tensors, name, features, cues) @ tensors[f"{name}.recall"]
-            for name, features in zip(STREAM_NAMES, (color, depth), strict=True)
-        ]
-        read = [color, depth] if self.adopted else recalls
+        near_color = similarity(xp, tensors, "color", color, cues)
+        near_depth = similarity(xp, tensors, "depth", depth, cues)
+        if not self.adopted:
+            color, depth = (
+                near_color @ tensors["color.recall"],
+                near_depth @ tensors["depth.recall"],
+            )
         logits = [
-            _through(tensors, "fusion", xp.concat(read, axis=1)),
-            _through(tensors, "color", read[0]),
-            _through(tensors, "depth", read[1]),
+            _through(tensors, "fusion", xp.concat([color, depth], axis=1)),
+            _through(tensors, "color", color),
+            _through(tensors, "depth", depth),
         ]
-        mix = tensors["familiarity.mix"]
-        best = [
-            xp.amax(recall, axis=1, keepdims=True) - tensors["familiarity.thresholds"][index]
-            for index, recall in enumerate([mix[0] * recalls[0] + mix[1] * recalls[1], *recalls])
-        ]
+        recognitions = best_recognitions(
+            xp,
+            near_color ** tensors["color.narrowing"] @ tensors["color.recognition"],
+            near_depth ** tensors["depth.narrowing"] @ tensors["depth.recognition"],
+        )
+        margins = [each - tensors["thresholds"][index] for index, each in enumerate(recognitions)]
         trust = xp.clip(cues[:, TRUST], tensors["trust.least"], tensors["trust.most"])
         sees_color, sees_depth = trust[:, :1], trust[:, 1:]
         # Both streams decide together as far as both see; a blind one leaves it to the other.
@@ -103,10 +108,16 @@ class Heads:
             sees_depth * (1 - sees_color),
         ]
         fused = sum(share * each for share, each in zip(shares, logits, strict=True))
-        familiarity = sum(share * each for share, each in zip(shares, best, strict=True))
+        familiarity = sum(share * each for share, each in zip(shares, margins, strict=True))
         familiarity = familiarity - (1 - sum(shares))  # nothing is familiar to the blind
         probabilities = (_softmax(xp, each) for each in (fused, *logits[1:]))
         return (*probabilities, trust, familiarity[:, 0])
+
+
+def best_recognitions(xp: Any, color: Array, depth: Array) -> list[Array]:
+    """Of the best class, for the streams together and for each alone."""
+    both = COLOR_SHARE * color + (1 - COLOR_SHARE) * depth
+    return [xp.amax(each, axis=1, keepdims=True) for each in (both, color, depth)]
 
 
 def embed(

@@ -3,6 +3,7 @@
 import torch
 
 Weights = dict[str, torch.Tensor]
+BACKGROUND = 0.1  # its weight in a focused mean, which softens the errors of a mask
 
 
 class Net(torch.nn.Module):
@@ -32,8 +33,7 @@ class MapNet(Net):
 
     def focused(self, pictures: torch.Tensor, focus: torch.Tensor) -> torch.Tensor:
         features = self.feature_map(pictures)
-        # The small constant turns an empty focus into a plain mean.
-        weights = torch.nn.functional.adaptive_avg_pool2d(focus, features.shape[2:]) + 1e-3
+        weights = torch.nn.functional.adaptive_avg_pool2d(focus, features.shape[2:]) + BACKGROUND
         return (features * weights).mean(dim=(2, 3)) / weights.mean(dim=(2, 3))
 
 

@@ -22,6 +22,7 @@ from training.jobs.reporter import Comparison
 
 JOB_NAME = re.compile(r"[0-9]{6}-[0-9a-f]{8}")  # its place in the queue, and a unique tag
 MAX_JOBS = 40
+MAX_SECONDS = 1e9
 MAX_RECORD_BYTES = 1_000_000
 SHARING_RETRIES = 20
 T = TypeVar("T")
@@ -60,7 +61,7 @@ class Status(Record):
     activity: str = ""
     done: int = Field(default=0, ge=0, lt=2**63)
     total: int = Field(default=0, ge=0, lt=2**63)
-    seconds_left: float | None = Field(default=None, ge=0, le=1e9)  # of this activity
+    seconds_left: float | None = Field(default=None, ge=0, le=MAX_SECONDS)  # of this activity
     message: str = ""  # what came of the job, or why nothing did
     model_id: int | None = None
     comparison: Comparison | None = None
@@ -109,8 +110,8 @@ def job_folders(parent: Path) -> list[JobFolder]:
 
 
 def is_link(path: Path) -> bool:
-    """Unlike `Path.is_symlink`, this is also true of a Windows junction."""
-    return path.resolve() != path.parent.resolve() / path.name
+    """A Windows junction is no symlink, and shows only by where it leads."""
+    return path.is_symlink() or path.resolve() != path.parent.resolve() / path.name
 
 
 def is_plain_file(path: Path) -> bool:

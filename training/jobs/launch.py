@@ -1,6 +1,5 @@
 """Starting a job's process so that it yields to the live view and outlives the window."""
 
-import os
 import subprocess
 import sys
 import threading
@@ -14,32 +13,29 @@ import psutil
 from core.processes import child_environment, module_command
 from training.jobs.folder import JobFolder, Owner, write_record
 
-NICENESS = 10
+NICENESS, NICEST = 10, 19
 
 
 def launch(folder: JobFolder, arguments: Sequence[str]) -> None:
     """Run the command line `arguments` as the job in `folder`."""
-    process = start_aside([*arguments, "--job", str(folder.path)], folder.log)
+    process = _start_aside([*arguments, "--job", str(folder.path)], folder.log)
+    lower_priority(process.pid)
     threading.Thread(target=process.wait, name="job reaper", daemon=True).start()
     _await_command_line(process)
     write_record(folder.owner, Owner(pid=process.pid))
 
 
-def start_aside(arguments: Sequence[str], log: Path) -> subprocess.Popen[bytes]:
-    """Start a FusionSight command at a lower priority, with its output going to a new file.
+def _start_aside(arguments: Sequence[str], log: Path) -> subprocess.Popen[bytes]:
+    """Start a FusionSight command, with its output going to a new file.
 
     A process group of its own keeps the terminal's Ctrl-C and hang-up from it. A session of its
     own would too, but Linux shares the CPU evenly between sessions, however nice they are.
     """
     flags = 0
     if sys.platform == "win32":
-        flags = (
-            subprocess.BELOW_NORMAL_PRIORITY_CLASS
-            | subprocess.CREATE_NEW_PROCESS_GROUP
-            | subprocess.CREATE_NO_WINDOW
-        )
+        flags = subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW
     with log.open("xb") as output:
-        process = subprocess.Popen(
+        return subprocess.Popen(
             module_command("app", *arguments),
             stdin=subprocess.DEVNULL,
             stdout=output,
@@ -48,11 +44,18 @@ def start_aside(arguments: Sequence[str], log: Path) -> subprocess.Popen[bytes]:
             creationflags=flags,
             process_group=0,  # ignored on Windows
         )
-    if sys.platform != "win32":
-        # Now, while there is one thread: on Linux each has a priority, which new ones inherit.
-        with suppress(ProcessLookupError):
-            os.setpriority(os.PRIO_PROCESS, process.pid, os.nice(0) + NICENESS)
-    return process
+
+
+def lower_priority(pid: int) -> None:
+    """Call it at once: on Linux each thread has a priority of its own, which new ones inherit."""
+    with suppress(psutil.NoSuchProcess):
+        process = psutil.Process(pid)
+        if sys.platform == "win32":
+            process.nice(psutil.BELOW_NORMAL_PRIORITY_CLASS)
+            for interpreter in process.children():  # A virtual environment's python.exe starts it.
+                interpreter.nice(psutil.BELOW_NORMAL_PRIORITY_CLASS)
+        else:
+            process.nice(min(process.nice() + NICENESS, NICEST))
 
 
 def end_tree(pid: int) -> None:

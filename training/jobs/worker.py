@@ -13,6 +13,7 @@ from core.files import write_atomically
 from core.progress import Cancelled
 from training.jobs.failures import explaining_shortages
 from training.jobs.folder import (
+    MAX_SECONDS,
     JobFolder,
     JobState,
     Owner,
@@ -95,7 +96,7 @@ class JobReporter(Reporter):
         began, done_then = self._activity_start
         if not done_then < done <= total:
             return None
-        return (now - began) / (done - done_then) * (total - done)
+        return min((now - began) / (done - done_then) * (total - done), MAX_SECONDS)
 
     def _update(self, **changes: object) -> None:
         self._status = self._status.model_copy(update=changes)

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QGridLayout, QTabBar, QWidget
 from app.window.theme import STREAM_COLORS, colors
 from app.window.widgets import menu_text
 from training.jobs.curves import Curve
+from training.wording import shortened
 
 MAX_DRAWN_POINTS = 400
 TRAINING_COLOR, HELD_OUT_COLOR = STREAM_COLORS["fused"], STREAM_COLORS["color"]
@@ -49,7 +50,7 @@ class CurvesView(QWidget):
         while self.tabs.count() > len(stages):
             self.tabs.removeTab(self.tabs.count() - 1)
         for name in list(stages)[self.tabs.count() :]:
-            self.tabs.addTab(menu_text(name))
+            self.tabs.addTab(menu_text(shortened(name, 40)))
         if following:
             self.tabs.setCurrentIndex(self.tabs.count() - 1)
         self._draw()

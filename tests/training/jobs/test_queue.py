@@ -170,6 +170,7 @@ def test_a_typed_command_does_not_write_through_a_link_either(project, tmp_path)
 def test_folders_that_link_out_of_the_project_are_left_alone(project, queue, tmp_path):
     job, jobs = abandoned_job(project).path, project.folder / "jobs"
     job.symlink_to(shutil.move(job, tmp_path))
+    (jobs / "000002-0000abcd").symlink_to(jobs / "000002-0000abcd")
     assert queue.jobs() == []
 
     shutil.rmtree(jobs)

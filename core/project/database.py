@@ -5,9 +5,10 @@ copied, kept on a network drive, and read from a folder that is read-only.
 """
 
 import errno
+import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from core.errors import UserError
@@ -16,6 +17,9 @@ from core.project.schema import APPLICATION_ID, FORMAT_VERSION, STATEMENTS
 
 DATABASE_FILE = "project.sqlite"
 PATIENCE_S = 60
+
+# A journal that ends so names a "super-journal", a file that SQLite deletes after recovery.
+_NAMES_ANOTHER_FILE = bytes.fromhex("d9d505f920a163d7")
 
 _FULL = "its disk is full. Free some space"
 _READ_ONLY = "it is read-only. Make it writable, or copy it somewhere else"
@@ -41,14 +45,13 @@ class Database:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._path = folder / DATABASE_FILE
+        self._vetted = False
 
     def create(self) -> None:
         """Make the folder and an empty database, unless they are there."""
         with self.explaining("written"):
-            if self._is_started():
-                with self.reading():
-                    refuse_links(self.folder)
-            self.folder.mkdir(parents=True, exist_ok=True)
+            if not self._is_started():
+                self.folder.mkdir(parents=True, exist_ok=True)
             with closing(self._connect("rwc")) as db:
                 if self._has_tables(db):
                     return
@@ -85,7 +88,7 @@ class Database:
         """Turn the failures of the disk and of the database into messages."""
         try:
             yield
-        except sqlite3.Error as error:
+        except (sqlite3.Error, UnicodeDecodeError) as error:  # SQLite may quote damaged text
             primary_code = getattr(error, "sqlite_errorcode", 0) & 0xFF
             raise self._failure(verb, _CAUSES.get(primary_code) or _damage(error)) from error
         except OSError as error:
@@ -109,8 +112,8 @@ class Database:
         return False
 
     def _connect(self, mode: str) -> sqlite3.Connection:
-        if self._path.is_symlink():
-            refuse_links(self.folder)
+        if not self._vetted:
+            self._vet()
         # An empty authority, so that the server of a Windows share is read as part of the path.
         location = self._path.absolute().as_uri().removeprefix("file://")
         uri = f"file://{'' if location.startswith('/') else '//'}{location}?mode={mode}"
@@ -118,6 +121,17 @@ class Database:
         db.execute("PRAGMA foreign_keys = ON")
         db.execute("PRAGMA trusted_schema = OFF")
         return db
+
+    def _vet(self) -> None:
+        """Keep SQLite itself inside a folder that someone else made."""
+        refuse_links(self.folder)
+        journal = self.folder / f"{DATABASE_FILE}-journal"
+        if journal.is_file():  # a write is going on, and may end at any moment, or was cut short
+            with suppress(FileNotFoundError), journal.open("rb") as content:
+                content.seek(max(content.seek(0, os.SEEK_END) - len(_NAMES_ANOTHER_FILE), 0))
+                if content.read() == _NAMES_ANOTHER_FILE:
+                    raise self.damaged("its journal names another file")
+        self._vetted = True
 
     def _has_tables(self, db: sqlite3.Connection) -> bool:
         """Refuse all but our own tables: a view or a trigger would be someone else's code."""

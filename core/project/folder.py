@@ -26,6 +26,13 @@ class SessionFolder:
     def depth(self, number: int) -> Path:
         return self._depth / f"{number:06d}.png"
 
+    def create(self, *, with_color: bool) -> None:
+        """Never the project's own folder: if that has vanished, a stand-in must not appear."""
+        for folder in (self.path.parent, self.path, self._depth):
+            folder.mkdir(exist_ok=True)
+        if with_color:
+            self._color.mkdir(exist_ok=True)
+
     def refuse_links(self) -> None:
         for path in (self.path.parent, self.path):
             if path.is_symlink():

@@ -1,15 +1,16 @@
 """Adding frames to a session: files first, rows second, so that no row ever lacks its files."""
 
 import dataclasses
+import os
 import sqlite3
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from typing import Self, TypeVar
 
 from core.cameras.sidecars import append_time, write_camera_file
 from core.errors import UserError
-from core.files import write_atomically
 from core.project.boxes import BoxInserter, NewBox
 from core.project.database import advance_revision
 from core.project.encoded import EncodedFrame
@@ -49,7 +50,6 @@ class SessionWriter:
 
     def append(self, sources: Sequence[Source], encode: Callable[[Source], Entry]) -> None:
         """When this returns, all of them are safely on disk."""
-        # Asking for the write lock finds a vanished project before any file recreates its folder.
         with self._database.writing() as db:
             first = self._next_number(db)
 
@@ -83,11 +83,12 @@ class SessionWriter:
         return row[0]
 
     def _write_files(self, number: int, frame: EncodedFrame) -> None:
+        self._folder.create(with_color=frame.color_suffix is not None)
         if number == 0:
             write_camera_file(self._folder.path, frame.intrinsics)
         if frame.color_suffix:
-            write_atomically(self._folder.color(number, frame.color_suffix), frame.color)
-        write_atomically(self._folder.depth(number), frame.depth)
+            _write_whole(self._folder.color(number, frame.color_suffix), frame.color)
+        _write_whole(self._folder.depth(number), frame.depth)
 
     def _insert_frame(self, db: sqlite3.Connection, number: int, frame: EncodedFrame) -> int:
         lens = map(float, dataclasses.astuple(frame.intrinsics))
@@ -97,3 +98,13 @@ class SessionWriter:
             (*place, frame.color_suffix, *frame.size, *lens, frame.digest()),
         ).fetchone()
         return frame_id
+
+
+def _write_whole(path: Path, content: bytes) -> None:
+    """Unlike `write_atomically` it makes no folders, so it fails when the drive has gone."""
+    scratch = path.with_name(f".{path.name}")
+    with scratch.open("wb") as file:
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())
+    scratch.replace(path)

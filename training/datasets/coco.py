@@ -8,6 +8,7 @@ from pydantic import ValidationError
 from core import images
 from core.errors import UserError, explain
 from core.frame import Box
+from core.progress import Progress
 from core.samples import FrameFiles
 from training.datasets.coco_format import ANNOTATIONS_FILE, Annotation, CocoFile, Image, RunLengths
 from training.datasets.dataset import Listing, check_size
@@ -20,14 +21,15 @@ def find_annotations(path: Path) -> Path | None:
     return file if file.suffix.lower() == ".json" and file.is_file() else None
 
 
-def list_samples(path: Path) -> Listing:
+def list_samples(path: Path, progress: Progress) -> Listing:
     content = _parse(path)
     listing = Listing("COCO with depth")
     labels = {category.id: category.name for category in content.categories}
     frames = {
         image.id: (image, _files(path, image, index)) for index, image in enumerate(content.images)
     }
-    for annotation in content.annotations:
+    for done, annotation in enumerate(content.annotations):
+        progress("Reading the labels", done, len(content.annotations))
         if annotation.image_id not in frames or annotation.category_id not in labels:
             listing.skipped.append(
                 f"{path}: annotation {annotation.id} names an image or category that is not listed."
@@ -75,7 +77,7 @@ def _inside(path: Path, name: str) -> Path:
 
 
 def _mask(annotation: Annotation) -> bytes | None:
-    """Polygons, which other tools write, are too coarse to use."""
+    """Only our own form is read. A box with no mask gets one from depth when it is used."""
     if not isinstance(annotation.segmentation, RunLengths):
         return None
     height, width = annotation.segmentation.size

@@ -64,6 +64,10 @@ class RunLengths(_Entry):
         )
 
 
+class PackedRunLengths(_Entry):
+    counts: str
+
+
 class Annotation(_Entry):
     id: int
     image_id: int
@@ -71,7 +75,7 @@ class Annotation(_Entry):
     bbox: tuple[Pixels, Pixels, Pixels, Pixels]  # left, top, width, height
     area: float = 0
     iscrowd: int = 0
-    segmentation: RunLengths | list[list[float]] = []
+    segmentation: RunLengths | PackedRunLengths | list[list[float]] = []
 
     def box(self) -> Box:
         left, top, width, height = self.bbox

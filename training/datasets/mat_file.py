@@ -23,21 +23,25 @@ _NUMERIC = range(6, 16)
 Element = tuple[int, memoryview]  # its type, and its bytes
 
 
+class MatError(Exception):
+    """Its message says what is wrong with "it", the file."""
+
+
 def read_variable(content: bytes, name: str) -> Any:
     """Text is a str. Any other array is a flat list: of numbers, of cells or of dicts.
 
-    Whatever is wrong with the file raises ValueError.
+    Whatever is wrong with the file raises `MatError`.
     """
     if content[_HEADER_BYTES - 4 : _HEADER_BYTES] != _LEVEL_5_LITTLE_ENDIAN:
-        raise ValueError("it is not a MATLAB file of version 5 to 7")
+        raise MatError("it is not a MATLAB file of version 5 to 7")
     try:
         for array in _variables(memoryview(content)[_HEADER_BYTES:]):
             _, _, (_, found) = itertools.islice(_elements(array), 3)
             if found == name.encode():
                 return _array(array, MAX_NESTING)
-    except (struct.error, zlib.error, LookupError, TypeError, StopIteration) as error:
-        raise ValueError("it is damaged") from error
-    raise ValueError(f"it has no variable {name}")
+    except (struct.error, zlib.error, LookupError, TypeError, ValueError) as error:
+        raise MatError("it is damaged") from error
+    raise MatError(f"it has no variable {name}")
 
 
 def _variables(content: memoryview) -> Iterator[memoryview]:
@@ -49,9 +53,9 @@ def _variables(content: memoryview) -> Iterator[memoryview]:
         unpacker = zlib.decompressobj()
         unpacked = unpacker.decompress(data, room + 1)
         if (room := room - len(unpacked)) < 0:
-            raise ValueError(f"it unpacks to more than the limit of {MAX_UNPACKED_BYTES >> 20} MB")
+            raise MatError(f"it unpacks to more than the limit of {MAX_UNPACKED_BYTES >> 20} MB")
         if not unpacker.eof:
-            raise ValueError("it is cut short")
+            raise MatError("it is cut short")
         yield from (array for _, array in itertools.islice(_elements(memoryview(unpacked)), 1))
 
 
@@ -65,7 +69,7 @@ def _elements(content: memoryview) -> Iterator[Element]:
             continue
         place += 8 + size
         if place > len(content):
-            raise ValueError("it is cut short")
+            raise MatError("it is cut short")
         yield kind, content[place - size : place]
         place += 0 if kind == _COMPRESSED else -size % 8
 
@@ -74,21 +78,21 @@ def _array(content: memoryview, nesting: int) -> Any:
     if not content:
         return []
     if not nesting:
-        raise ValueError(f"it is nested more than {MAX_NESTING} deep")
+        raise MatError(f"it is nested more than {MAX_NESTING} deep")
     parts = _elements(content)
     (_, flags), _dimensions, _name = itertools.islice(parts, 3)
     if flags[0] == _CELL:
         return [_array(cell, nesting - 1) for _, cell in parts]
     if flags[0] == _STRUCT:
-        fields = _field_names(next(parts), next(parts))
+        fields = _field_names(*itertools.islice(parts, 2))
         values = (_array(value, nesting - 1) for _, value in parts)
         return [dict(zip(fields, row, strict=True)) for row in _rows(values, len(fields))]
-    kind, data = next(parts)
+    ((kind, data),) = itertools.islice(parts, 1)
     if flags[0] == _TEXT:
         return str(data, _TEXT_ENCODINGS[kind])
     if flags[0] in _NUMERIC:
         return [number for (number,) in struct.iter_unpack(f"<{_NUMBER_CODES[kind]}", data)]
-    raise ValueError("it holds a kind of array that labels do not use")
+    raise MatError("it holds a kind of array that labels do not use")
 
 
 def _field_names(length: Element, names: Element) -> list[str]:

@@ -43,7 +43,7 @@ def _list(path: Path, calibration: Calibration, progress: Progress) -> Listing:
         raise UserError(f"{path} does not exist.")
     path = Path(os.path.abspath(path))  # noqa: PTH100 - gives "." its name, and keeps links
     if annotations := coco.find_annotations(path):
-        return coco.list_samples(annotations)
+        return coco.list_samples(annotations, progress)
     if scene := washington_scenes.find_scene(path):
         return washington_scenes.list_samples([scene], calibration)
     if not path.is_dir():

@@ -9,7 +9,7 @@ from core.cameras.layouts import list_frames
 from core.errors import UserError
 from core.frame import Box
 from training.datasets.dataset import Listing, check_size
-from training.datasets.mat_file import MAX_UNPACKED_BYTES, read_variable
+from training.datasets.mat_file import MAX_UNPACKED_BYTES, MatError, read_variable
 
 _FRAME_NUMBER = re.compile(r".*_(\d{1,9})_depth", re.IGNORECASE)
 
@@ -48,7 +48,7 @@ def read_scene_labels(path: Path) -> list[list[tuple[str, Box]]]:
     check_size(path, MAX_UNPACKED_BYTES)
     try:
         cells = read_variable(path.read_bytes(), "bboxes")
-    except ValueError as error:
+    except MatError as error:
         raise UserError(f"{path} cannot be read as a scene's labels: {error}.") from error
     try:
         return [[_labelled(entry) for entry in cell] for cell in cells]

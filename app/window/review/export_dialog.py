@@ -1,8 +1,5 @@
 """Exporting the labels as COCO or YOLO, or the active model as ONNX."""
 
-import subprocess
-import tempfile
-import time
 from functools import partial
 from pathlib import Path
 
@@ -16,15 +13,14 @@ from app.window.widgets import plain_label
 from core.errors import UserError
 from core.progress import Progress
 from core.project.project import Project
+from training.aside import run_module
 from training.exports import LABEL_FORMATS
-from training.jobs.launch import end_tree, start_aside
 
 KINDS = {
     "coco": ("&COCO", "Images, depth, boxes and masks. Another project can import it."),
     "yolo": ("&YOLO", "Images, depth and boxes, split into training and validation."),
     "onnx": ("&ONNX", "The active model, with its class names and preprocessing settings."),
 }
-POLL_S = 0.1
 INDENT = 22  # a description starts under its radio button's text
 
 
@@ -73,23 +69,6 @@ def _write(project: Project, kind: str, target: Path, progress: Progress) -> str
         return LABEL_FORMATS[kind](project, target, progress).summary()
     if target.exists():
         raise UserError(f"{target} already exists. Choose a new name.")
+    arguments = ("export", kind, target, "--project", project.folder)
     # In a process of its own, because converting needs PyTorch and its memory.
-    with tempfile.TemporaryDirectory() as scratch:
-        log = Path(scratch, "export.log")
-        child = start_aside(["export", kind, str(target), "--project", str(project.folder)], log)
-        _await(child, progress)
-        last_line = log.read_text(encoding="utf-8", errors="replace").strip().rpartition("\n")[2]
-    if child.returncode:
-        raise UserError(last_line.removeprefix("Error: "))
-    return last_line
-
-
-def _await(child: subprocess.Popen[bytes], progress: Progress) -> None:
-    try:
-        while child.poll() is None:
-            progress("Converting the networks", 0, 0)
-            time.sleep(POLL_S)
-    finally:
-        if child.poll() is None:
-            end_tree(child.pid)
-            child.wait()
+    return run_module("app", *arguments, activity="Converting the networks", progress=progress)

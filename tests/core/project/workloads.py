@@ -1,0 +1,97 @@
+"""Work that other processes do to a project, while a test kills them or takes their disk away.
+
+Each calls `report` with what a user would by then have been told is safe.
+"""
+
+import itertools
+import json
+import random
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+from core.errors import UserError
+from core.project.lesson import Lesson
+from core.project.project import Project
+from core.project.recorder import Recorder
+from tests.core.project.editing import random_edit
+from tests.core.project.making import counts, record, small_frame, small_region
+from training.datasets import import_dataset, read_dataset
+
+
+def keep_recording(project, report):
+    recorder = Recorder(project, "endless")
+    for number in itertools.count():
+        recorder.add(small_frame(number), [("mug", small_region())], wait=True)
+        report(recorder.status().saved)
+        if recorder.status().error:
+            return recorder.stop()
+        time.sleep(0.002)
+    return None
+
+
+def keep_teaching(project, report):
+    saved = 0
+    for first in itertools.count(step=3):
+        lesson = Lesson(project, "mug")
+        for number in range(first, first + 3):
+            lesson.offer(small_frame(number), small_region(), wait=True)
+        saved += lesson.finish().saved
+        report(saved)
+
+
+def importing(project, report, path):
+    import_dataset(project, read_dataset(path), lambda activity, done, total: report(done))
+
+
+def keep_editing(project, report, seed):
+    rng = random.Random(seed)
+    while True:
+        random_edit(project, rng)
+        report(project.revision())
+
+
+def keep_erasing(project, report):
+    while True:
+        project.delete_session(record(project, ["mug"], frames=2))
+        project.empty_trash()
+        report(project.revision())
+
+
+def record_until_the_disk_is_full(disk):
+    """Run as root of a mount namespace of its own, where a small disk can be made."""
+    subprocess.run(["mount", "-t", "tmpfs", "-o", "size=40m", "tmpfs", disk], check=True)
+    project, filler = Project(disk / "project"), disk / "filler"
+
+    def fill(saved):
+        if saved and not filler.exists():
+            subprocess.run(["dd", "if=/dev/zero", f"of={filler}"], capture_output=True, check=False)
+
+    status = keep_recording(project, fill)
+    readable = len([sample.files.load() for sample in project.samples()])
+    filler.unlink()
+    record(project, ["cap"])
+    return {"error": status.error, "saved": status.saved, "readable": readable}
+
+
+def record_to_a_read_only_disk(disk):
+    subprocess.run(["mount", "-t", "tmpfs", "tmpfs", disk], check=True)
+    project = Project(disk / "project")
+    record(project, ["mug"])
+    subprocess.run(["mount", "-o", "remount,bind,ro", disk], check=True)
+    status = keep_recording(project, lambda saved: None)
+    creating = failure_of(Project(disk / "new").ensure_created)
+    return {"error": status.error, "counts": counts(project), "creating": creating}
+
+
+def failure_of(action):
+    try:
+        action()
+    except UserError as error:
+        return str(error)
+    return None
+
+
+if __name__ == "__main__":
+    print(json.dumps(globals()[sys.argv[1]](Path(sys.argv[2]))))

@@ -1,0 +1,137 @@
+import copy
+import json
+from contextlib import suppress
+
+import numpy as np
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+from pycocotools.coco import COCO
+
+from core import images
+from core.errors import UserError
+from core.progress import Cancelled
+from core.project.project import Project
+from tests.core.project.making import contents
+from tests.training.datasets.making import write_crop
+from training.datasets import import_dataset, read_dataset
+from training.exports import export_coco
+
+JSON_VALUES = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=5),
+    lambda values: st.lists(values, max_size=4),
+    max_leaves=4,
+)
+
+
+@pytest.fixture
+def out(project, tmp_path):
+    return export_coco(project, tmp_path / "sortie 茶").folder
+
+
+@pytest.fixture
+def content(out):
+    return json.loads((out / "annotations.json").read_bytes())
+
+
+def read_with(out, content):
+    (out / "annotations.json").write_text(json.dumps(content))
+    return read_dataset(out)
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning:pycocotools")
+def test_pycocotools_reads_the_same_boxes_masks_and_depth(project, out):
+    coco = COCO(out / "annotations.json")
+    assert len(coco.imgs) == 5
+    for annotation, sample in zip(coco.anns.values(), project.samples(), strict=True):
+        frame, image = sample.files.load(), coco.imgs[annotation["image_id"]]
+        box, mask = sample.box, sample.region(frame).mask
+        assert coco.cats[annotation["category_id"]]["name"] == sample.label
+        assert annotation["bbox"] == [box.left, box.top, box.width, box.height]
+        assert np.array_equal(images.read_color(out / image["file_name"]), frame.rgb)
+        assert np.array_equal(images.read_raw_depth(out / image["depth_file_name"]), frame.depth_mm)
+        if mask is not None:
+            whole = coco.annToMask(annotation)
+            assert np.array_equal(whole[box.slices], mask)
+            assert whole.sum() == mask.sum() == annotation["area"]
+
+
+def test_it_imports_into_another_project_and_adds_nothing_to_its_own(project, tmp_path):
+    write_crop(tmp_path / "crops", "ball_1_1_1", 99, color=False)
+    import_dataset(project, read_dataset(tmp_path / "crops"))
+    dataset = read_dataset(export_coco(project, tmp_path / "out").folder)
+    import_dataset(other := Project(tmp_path / "other"), dataset)
+    assert contents(other.samples()) == contents(project.samples())
+    assert [session.frames for session in other.sessions()] == [4, 1, 1]
+    assert not import_dataset(project, dataset).new
+
+
+def test_an_export_overwrites_nothing_and_a_cancelled_one_leaves_no_files(project, out, tmp_path):
+    with pytest.raises(UserError, match="not an empty folder"):
+        export_coco(project, out)
+
+    def cancel(activity, done, total):
+        if done == 2:
+            raise Cancelled
+
+    with pytest.raises(Cancelled):
+        export_coco(project, tmp_path / "cancelled", cancel)
+    assert not list((tmp_path / "cancelled").iterdir())
+
+
+def test_a_missing_image_is_reported(project, tmp_path):
+    gone = project.samples()[0].files.color
+    gone.unlink()
+    exported = export_coco(project, tmp_path / "out")
+    assert (exported.frames, exported.skipped) == (4, [f"{gone} is missing."])
+
+
+@pytest.mark.parametrize(
+    "name", ["../outside.png", "..\\outside.png", "/outside.png", "C:x.png", "link.png", "a\0.png"]
+)
+def test_no_file_outside_the_folder_is_read(out, content, name):
+    (out / "link.png").symlink_to(out.parent / "outside.png")
+    content["images"][0]["depth_file_name"] = name
+    with pytest.raises(UserError, match="not inside its folder"):
+        read_with(out, content)
+
+
+def test_repeated_ids_are_refused_and_dangling_ones_skipped(out, content):
+    content["annotations"][0]["category_id"] = 999
+    assert "not listed" in read_with(out, content).skipped[0]
+    content["categories"][1]["id"] = content["categories"][0]["id"]
+    with pytest.raises(UserError, match="to 2 categories"):
+        read_with(out, content)
+
+
+def test_masks_that_other_tools_write_are_passed_over(out, content):
+    content["annotations"][0]["segmentation"] = [[1, 1, 9, 1, 9, 9]]
+    content["annotations"][1]["segmentation"] = {"size": [48, 64], "counts": "PP3"}
+    assert [s.mask is None for s in read_with(out, content).samples[:3]] == [True, True, False]
+
+
+@pytest.mark.parametrize("text", ["", "[" * 100_000, '{"images": [{"id": 1}]}'], ids=len)
+def test_other_json_is_refused_by_name(out, text):
+    (out / "annotations.json").write_text(text)
+    with pytest.raises(UserError, match=r"annotations\.json is not a COCO file with depth"):
+        read_dataset(out)
+
+
+@settings(max_examples=150, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.data())
+def test_any_one_wrong_value_gives_sound_samples_or_a_message(out, content, tmp_path_factory, data):
+    first = {kind: content[kind][:2] for kind in ("images", "categories", "annotations")}
+    changed = holder = copy.deepcopy(first)
+    for depth in range(5):
+        key = data.draw(st.sampled_from(list(holder) if isinstance(holder, dict) else [0, -1]))
+        if not isinstance(holder[key], dict | list) or (depth > 1 and data.draw(st.booleans())):
+            break
+        holder = holder[key] if depth < 4 else holder
+    holder[key] = data.draw(JSON_VALUES)
+    dataset = None
+    with suppress(UserError):
+        dataset = read_with(out, changed)
+    if dataset:
+        import_dataset(project := Project(tmp_path_factory.mktemp("fuzzed")), dataset)
+        assert contents(project.samples()) == contents(dataset.samples)
+        assert project.sessions()

@@ -1,0 +1,36 @@
+import numpy as np
+import pytest
+import yaml
+
+from core import images
+from core.errors import UserError
+from core.project.project import Project
+from tests.core.project.making import record
+from training.exports import export_yolo
+
+
+def read_back(folder, part):
+    description = yaml.safe_load((folder / "data.yaml").read_bytes())
+    for image in sorted((folder / description[part]).iterdir()):
+        height, width, _ = images.read_color(image).shape
+        depth = images.read_raw_depth(folder / "depth" / image.parent.name / f"{image.stem}.png")
+        labels = np.loadtxt(folder / "labels" / image.parent.name / f"{image.stem}.txt", ndmin=2)
+        for number, x, y, w, h in labels:
+            box = np.array([x - w / 2, y - h / 2, x + w / 2, y + h / 2]) * ([width, height] * 2)
+            yield description["names"][number], tuple(box.round()), depth.tobytes()
+
+
+def test_it_reads_back_with_a_whole_session_held_out(project, tmp_path):
+    export_yolo(project, tmp_path / "out")
+    expected = [(s.label, s.box, s.files.load().depth_mm.tobytes()) for s in project.samples()]
+    assert list(read_back(tmp_path / "out", "train")) == expected[:28]
+    assert list(read_back(tmp_path / "out", "val")) == expected[28:]
+
+
+def test_too_little_to_split_still_has_a_validation_folder(tmp_path):
+    project = Project(tmp_path / "project")
+    with pytest.raises(UserError, match="no samples"):
+        export_yolo(project, tmp_path / "out")
+    record(project, ["mug"], frames=1)
+    export_yolo(project, tmp_path / "out")
+    assert len(list(read_back(tmp_path / "out", "val"))) == 1

@@ -12,6 +12,7 @@ PRIOR_STRENGTH = 0.002
 NEWTON_STEPS = 8
 
 USUAL_THRESHOLD = 0.38
+LONE_THRESHOLD = 0.47  # higher, as no other class is there to draw a look-alike away
 STRANGERS_REJECTED = 0.9
 
 
@@ -50,6 +51,6 @@ def fit_threshold(strangers: Floats, weights: Floats) -> float:
     alone. With a single class there are none.
     """
     if not weights.any():
-        return USUAL_THRESHOLD
+        return LONE_THRESHOLD
     own = np.quantile(strangers, STRANGERS_REJECTED, weights=weights, method="inverted_cdf")
     return float(np.clip((own + USUAL_THRESHOLD) / 2, USUAL_THRESHOLD, 0.5))

@@ -22,6 +22,7 @@ from core.models.cues import SHAPE, TRUST
 
 Array = Any  # of NumPy or of torch
 COLOR_SHARE = 0.6  # in judging whether an object is familiar
+ODDS_AT_THRESHOLD, FAMILIARITY_SCALE = 1.5, 0.035  # of the logistic chance of being no stranger
 STRICTNESS_RANGE = 0.6  # of familiarity, from one end of the slider to the other
 
 
@@ -65,6 +66,11 @@ class Scores(Rows):
 
     def known(self, strictness: float = 0.5) -> NDArray[np.bool_]:
         return self.familiarity >= (strictness - 0.5) * STRICTNESS_RANGE
+
+    def confidence(self) -> Floats:
+        """The chance that the best class is right, allowing for its being a stranger."""
+        familiar = (1 + np.tanh((ODDS_AT_THRESHOLD + self.familiarity / FAMILIARITY_SCALE) / 2)) / 2
+        return self.fused.max(axis=1) * familiar
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,6 +13,8 @@ from core.recognition.evidence import Evidence
 from core.scene.track import Track
 
 BEST_CLASSES = 5
+FRAMES_BETWEEN_LOOKS = 4
+HYSTERESIS = 0.04  # of strictness: a name is kept a little more easily than it is given
 MEMORY_FRAMES = 150  # how long an object that is out of sight keeps its evidence
 
 
@@ -28,37 +30,49 @@ class Naming:
 
 
 @dataclass
-class _Known:
+class _Memory:
     evidence: Evidence
     inputs: Inputs
-    look: int
-    swaps: int
+    track: Track  # as it was at the last look
+    looked: int  # the turn of that look
     seen: int  # the turn when it was last in view
+    named: bool
 
 
 class Recognizer:
     def __init__(self, model: Model, engine: Engine, strictness: float = 0.5) -> None:
         self.model, self.engine, self.strictness = model, engine, strictness
-        self._known: dict[int, _Known] = {}
+        self._memories: dict[int, _Memory] = {}
         self._turn = 0
 
     def name(self, frame: Frame, tracks: Sequence[Track]) -> dict[int, Naming]:
         """Name every track that is not lost."""
         self._turn += 1
         visible = [track for track in tracks if not track.lost]
-        self._look_at(frame, [track for track in visible if self._has_changed(track)])
+        changed = [track for track in visible if self._has_changed(track)]
+        # Second looks wait for a frame with nothing new in it, and take turns.
+        self._look_at(frame, changed or self._most_overdue(visible))
         for track in visible:
-            self._known[track.id].seen = self._turn
+            self._memories[track.id].seen = self._turn
         oldest = self._turn - MEMORY_FRAMES
-        self._known = {key: known for key, known in self._known.items() if known.seen > oldest}
-        return {track.id: self._naming(self._known[track.id]) for track in visible}
+        self._memories = {key: each for key, each in self._memories.items() if each.seen > oldest}
+        return {track.id: self._naming(self._memories[track.id]) for track in visible}
 
     def forget(self) -> None:
-        self._known.clear()
+        self._memories.clear()
 
     def _has_changed(self, track: Track) -> bool:
-        known = self._known.get(track.id)
-        return known is None or (known.look, known.swaps) != (track.look, track.swaps)
+        memory = self._memories.get(track.id)
+        return not memory or (memory.track.look, memory.track.swaps) != (track.look, track.swaps)
+
+    def _most_overdue(self, tracks: list[Track]) -> list[Track]:
+        due = [
+            track
+            for track in tracks
+            if (memory := self._memories[track.id]).evidence.wants_another_look
+            and self._turn - memory.looked >= FRAMES_BETWEEN_LOOKS
+        ]
+        return sorted(due, key=lambda track: self._memories[track.id].looked)[:1]
 
     def _look_at(self, frame: Frame, tracks: list[Track]) -> None:
         if not tracks:
@@ -67,28 +81,27 @@ class Recognizer:
         inputs = [prepare(frame, track.region, architecture) for track in tracks]
         scores = self.engine.scores(inputs, self.model.heads)
         for row, track in enumerate(tracks):
-            known, evidence = self._known.get(track.id), Evidence(scores[[row]])
-            if known and known.swaps == track.swaps:
-                evidence = known.evidence.followed_by(evidence.scores)
-            self._known[track.id] = _Known(
-                evidence, inputs[row], track.look, track.swaps, self._turn
-            )
+            before, look = self._memories.get(track.id), scores[[row]]
+            evidence, named = Evidence(look), False
+            if before and before.track.swaps == track.swaps:
+                evidence, named = before.evidence.followed_by(look), before.named
+            turn = self._turn
+            self._memories[track.id] = _Memory(evidence, inputs[row], track, turn, turn, named)
 
-    def _naming(self, known: _Known) -> Naming:
-        scores, classes = known.evidence.scores, self.model.heads.classes
+    def _naming(self, memory: _Memory) -> Naming:
+        scores, classes = memory.evidence.scores, self.model.heads.classes
         best = np.argsort(-scores.fused[0], kind="stable")[:BEST_CLASSES].tolist()
 
         def ranked(probabilities: Floats) -> dict[str, float]:
             return {classes[index]: float(probabilities[0, index]) for index in best}
 
-        fused, named = ranked(scores.fused), scores.known(self.strictness)[0]
-        label = classes[best[0]]
+        memory.named = bool(scores.known(self.strictness - HYSTERESIS * memory.named)[0])
         return Naming(
-            label=label if named else None,
-            confidence=fused[label] if named else None,
-            fused=fused,
+            label=classes[best[0]] if memory.named else None,
+            confidence=float(scores.confidence()[0]) if memory.named else None,
+            fused=ranked(scores.fused),
             color=ranked(scores.color),
             depth=ranked(scores.depth),
             trust=(float(scores.trust[0, 0]), float(scores.trust[0, 1])),
-            inputs=known.inputs,
+            inputs=memory.inputs,
         )

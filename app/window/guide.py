@@ -125,6 +125,8 @@ def _model_work(bench: Workbench) -> Notice | None:
 
 def _next_step(bench: Workbench) -> Notice:
     overview, snapshot = bench.projects.overview, bench.live.snapshot
+    if not snapshot.is_tracking:
+        return Notice("Getting ready to find objects…", "progress-clock", "accent", (0, 0))
     if missing := _unlearnt_class(bench):
         text = f"The model in use does not know {_quoted(missing)}."
         return Notice(text, offer=("Refit on all samples", bench.models.refit))

@@ -40,8 +40,6 @@ def open_window(
 def run_until_closed(window: MainWindow) -> None:
     """Ends the process."""
     reporter = ErrorReporter(window)
-    for stop in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(stop, lambda *_: QTimer.singleShot(0, window.close))
     QApplication.exec()
     reporter.close()
     _leave()
@@ -58,6 +56,8 @@ def _application() -> QApplication:
     app.setDesktopFileName("fusionsight")
     app.setWindowIcon(QIcon(str(resources.files("resources") / "icons" / "fusionsight.svg")))
     follow_system_theme(app)
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, lambda *_: QTimer.singleShot(0, app.closeAllWindows))
     return app
 
 
@@ -65,7 +65,7 @@ def _leave() -> None:
     """All is saved. A thread stuck in a driver or a download must not keep the process alive."""
     deadline = time.monotonic() + THREADS_END_S
     for thread in threading.enumerate():
-        if thread is not threading.current_thread() and thread.daemon and thread.is_alive():
+        if type(thread) is threading.Thread and thread.is_alive():  # not the main one, nor Qt's
             thread.join(max(deadline - time.monotonic(), 0))
     sys.stdout.flush()
     sys.stderr.flush()

@@ -16,6 +16,7 @@ from app.window.panels.project_panel import ProjectPanel
 from app.window.panels.status_bar import StatusBar
 from app.window.panels.toolbar import ToolBar
 from app.window.preferences import Preferences
+from app.window.tasks import Task
 from app.window.widgets import show_problem
 
 FIRST_SIZE = QSize(1340, 840)
@@ -51,6 +52,7 @@ class MainWindow(QMainWindow):
 
         bench.problem.connect(lambda message: show_problem(self, message))
         bench.projects.switched.connect(self._name_project)
+        self.toolbar.space.watch(self, self.views.large, self.project_panel.classes.list)
         self.toolbar.refused.connect(self.centre.guide.warn)
         self.project_panel.class_picked.connect(self.toolbar.take_name)
         self.status.jobs.open_requested.connect(self.dialogs.train)
@@ -62,6 +64,8 @@ class MainWindow(QMainWindow):
         self.hide()
         self.dialogs.close_all()
         self.bench.close()
+        for task in self.findChildren(Task):
+            task.cancel()
         self._remember_layout()
         event.accept()
 

@@ -21,6 +21,7 @@ def measure(data, scratch):
     yield from starting(scratch, scene)
     yield from watching("demo", probe("steady", "demo", taught_demo(scratch), 16))
     yield from watching("Scenes v2", probe("steady", scene, taught_demo(scratch), 8))
+    yield from larger_inputs(scratch)
     cpu = probe("paused", scene, taught_demo(scratch), 4)["cpu"]
     yield Row("Window, paused", cpu, "% of a core", at_most=3)
     job = probe("training", "demo", taught_demo(scratch), 10)
@@ -50,6 +51,23 @@ def large_project(scratch):
         recorder.stop()
     Learner(project, "cpu").refit()
     return project.folder
+
+
+def larger_inputs(scratch):
+    """These are replayed, so unlike a camera's frames they also have to be decoded."""
+    for name, simulation in (
+        ("30 objects", Simulation(kinds=mixed_kinds(30))),
+        ("1280×720", Simulation(size=(1280, 720))),
+        ("1920×1080", Simulation(size=(1920, 1080))),
+    ):
+        source = Project(scratch / name)
+        recorder = Recorder(source, name)
+        for index in range(60):
+            recorder.add(simulation.frame(index / 30), [], wait=True)
+        recorder.stop()
+        found = probe("steady", source.sessions()[0].folder, taught_demo(scratch), 4)
+        detail = f"{found['latency_ms']:.0f} ms to screen, {found['memory_mb']:.0f} MB"
+        yield Row(f"Window with four views, replay of {name}", found["fps"], "fps", detail=detail)
 
 
 def starting(scratch, scene):

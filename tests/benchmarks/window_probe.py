@@ -154,9 +154,11 @@ def main(scenario, camera, project, seconds):
 
     import app.cli  # noqa: F401  (the app pays for this too)
     from app.window import launch
+    from app.window.live.pictures import DEFAULT_VIEWS
 
     window = launch.open_window(camera, None, Path(project), "cpu")
     window.resize(1366, 740)
+    window.views.arrange(DEFAULT_VIEWS)
 
     def measure():
         try:

@@ -65,6 +65,7 @@ class Snapshot:
     depth_pictures: Mapping[str, Picture] = field(default_factory=dict)
     view: SceneView = field(default_factory=SceneView)
     namings: Mapping[int, "Naming"] = field(default_factory=dict)
+    is_tracking: bool = False  # not until finding has loaded, or on a first start, compiled
 
     def track(self, track_id: int | None) -> Track | None:
         return next((track for track in self.view.tracks if track.id == track_id), None)
@@ -131,6 +132,7 @@ class LivePipeline:
             pictures if encoded > self._source_began else {},
             tracked.view if tracked and current else SceneView(),
             self._namings,
+            tracked is not None,
         )
 
     def edit(

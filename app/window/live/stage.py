@@ -65,11 +65,13 @@ class Stage(Generic[Item]):
             return partial(self._handle, self._in_hand[0][0])
 
     def _run(self) -> None:
-        reported: set[type[Exception]] = set()
+        failing = False
         while step := self._next():
             try:
                 step()
             except Exception as error:
-                if type(error) not in reported:  # or a fault would be reported at every frame
-                    reported.add(type(error))
+                if not failing:  # or a lasting fault would be reported at every frame
                     self._on_error(error)
+                failing = True
+            else:
+                failing = False

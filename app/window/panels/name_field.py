@@ -38,19 +38,22 @@ class NameField(QLineEdit):
 
 
 class SpaceBar(QObject):
-    """Reports Space being held in the view, or in the name field, where a tap still types."""
+    """Reports Space being held in watched widgets, or in the name field, where a tap types."""
 
     held = Signal()
     released = Signal()
 
-    def __init__(self, field: NameField, others: Sequence[QWidget]) -> None:
+    def __init__(self, field: NameField) -> None:
         super().__init__(field)
         completer = field.completer()
         self._field = field
         self._popup = completer.popup() if completer else None
         self._wait = QTimer(self, singleShot=True, interval=HOLD_MS)
         self._wait.timeout.connect(self._held_in_field)
-        for widget in filter(None, (field, self._popup, *others)):
+        self.watch(*filter(None, (field, self._popup)))
+
+    def watch(self, *widgets: QWidget) -> None:
+        for widget in widgets:
             widget.installEventFilter(self)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:

@@ -6,11 +6,11 @@ from typing import Literal
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
-from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QPushButton, QSizePolicy, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QPushButton, QWidget
 
 from app.window.tasks import show_progress
 from app.window.theme import MARGIN, SPACING, colors, icon
-from app.window.widgets import plain_label, plain_tooltip
+from app.window.widgets import plain_label
 
 Tone = Literal["muted", "accent", "good", "warning", "danger"]  # each is a colour of the theme
 
@@ -27,13 +27,15 @@ class Notice:
 
 
 class NoticeBar(QWidget):
-    """Always two lines tall, so that the picture under it never jumps."""
+    """At least two lines tall, so that the picture under it seldom has to move."""
 
     def __init__(self) -> None:
         super().__init__()
         self.notice = Notice("")
         self._text = plain_label(wrap=True)
-        self._text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self._text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self._text.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._text.setMinimumSize(1, 2 * self.fontMetrics().lineSpacing() + SPACING)
         self._bar = QProgressBar(textVisible=False)
         self._bar.setFixedSize(140, 8)
         self.button = QPushButton()
@@ -45,14 +47,12 @@ class NoticeBar(QWidget):
         layout.addWidget(self.button)
         self._bar.hide()
         self.button.hide()
-        self.setFixedHeight(2 * self.fontMetrics().lineSpacing() + SPACING)
 
     def show_notice(self, notice: Notice) -> None:
         if notice == self.notice:
             return
         self.notice = notice
         self._text.setText(" ".join(notice.text.split()))
-        self.setToolTip(plain_tooltip(notice.text))
         self._bar.setVisible(notice.progress is not None)
         show_progress(self._bar, *(notice.progress or (0, 1)))
         self.button.setVisible(notice.offer is not None)

@@ -1,7 +1,7 @@
 """The top row: camera, name, Teach, Record and Train."""
 
 from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtGui import QAction
+from PySide6.QtGui import QAction, QPaintEvent
 from PySide6.QtWidgets import QMenu, QSizePolicy, QToolBar, QToolButton, QWidget
 
 from app.window.actions import make_action
@@ -51,7 +51,7 @@ class ToolBar(QToolBar):
         self.addWidget(self.teach)
         self.add(self.record)
 
-        space = SpaceBar(self.name, [view])
+        self.space = space = SpaceBar(self.name)
         for start in (self.teach.pressed, space.held):
             start.connect(self._start_teaching)
         for stop in (self.teach.released, space.released):
@@ -64,6 +64,9 @@ class ToolBar(QToolBar):
         bench.camera.switched.connect(self._show_camera)
         self._show_camera()
         self._refresh()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """Leaves out Fusion's gradient and rules, which glare in the dark theme."""
 
     def add(self, action: QAction, with_text: bool = True) -> None:
         self.addAction(action)

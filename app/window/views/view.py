@@ -37,6 +37,10 @@ class View(pyqtgraph.GraphicsView):
         height, width = picture.shape[:2]
         self.image.setTransform(QTransform.fromScale(bounds.width / width, bounds.height / height))
 
+    def pixels_across(self) -> int:
+        """About how many of the screen's own pixels the picture spans."""
+        return round(self.devicePixelRatioF() * min(self.width(), self.height() * 4 / 3))
+
     def look_at(self, area: QRectF) -> None:
         self.setRange(area, padding=0)
 

@@ -28,7 +28,7 @@ class ViewArea(QWidget):
         self.keys: tuple[str, ...] = ()  # of the views shown, the large one first
         self._frame: Frame | None = None
         self._depth_pictures: Mapping[str, Picture] = {}
-        self._visible = QRectF()
+        self._visible = QRectF(*self._bounds())
         self._pointer: QPointF | None = None
 
         strip = QHBoxLayout()
@@ -55,7 +55,6 @@ class ViewArea(QWidget):
         for place, view in enumerate(self.small, start=1):
             view.setVisible(place < len(self.keys))
         self._fit_strip()
-        self._show_pictures()
         self.show_marks(self.large.marks)
 
     def make_large(self, key: str) -> None:
@@ -69,12 +68,7 @@ class ViewArea(QWidget):
 
     def depth_widths(self) -> dict[str, int]:
         """How many pixels across a whole frame needs in each depth view that can be seen."""
-        zoom = self._bounds().width / self._visible.width() if self._visible.width() else 1.0
-        return {
-            view.key: round(zoom * min(view.width(), view.height() * 4 / 3))
-            for view in self._shown()
-            if view.key != COLOR
-        }
+        return {view.key: self._pixels_needed(view) for view in self._shown() if view.key != COLOR}
 
     def show_frame(self, frame: Frame | None, depth_pictures: Mapping[str, Picture]) -> None:
         if frame is self._frame and depth_pictures is self._depth_pictures:
@@ -100,13 +94,16 @@ class ViewArea(QWidget):
             self.large.viewport().update()
 
     def reset_zoom(self) -> None:
-        self._look_at(QRectF(0, 0, self._bounds().width, self._bounds().height))
+        self._look_at(QRectF(*self._bounds()))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit_strip()
 
     def _shown(self) -> list[View]:
         return [self.large, *self.small][: len(self.keys)]
+
+    def _pixels_needed(self, view: View) -> int:
+        return round(view.pixels_across() * self._bounds().width / self._visible.width())
 
     def _bounds(self) -> Box:
         return Box(0, 0, 640, 480) if self._frame is None else self._frame.bounds
@@ -117,13 +114,14 @@ class ViewArea(QWidget):
         for view in self.small:
             view.setFixedHeight(round(height))
         self._layout.activate()
+        self._show_pictures()
         self.rearranged.emit()
 
     def _show_pictures(self) -> None:
         for view in self._shown():
             picture = self._depth_pictures.get(view.key)
             if view.key == COLOR and self._frame is not None:
-                step = 1 if view is self.large else stride(self._frame, view.width())
+                step = stride(self._frame, self._pixels_needed(view))
                 picture = self._frame.rgb[::step, ::step]
             view.show_picture(picture, self._bounds())
 
@@ -149,6 +147,7 @@ class ViewArea(QWidget):
         self._visible = area
         for view in (self.large, *self.small):
             view.look_at(area)
+        self._show_pictures()
         self.rearranged.emit()
 
 

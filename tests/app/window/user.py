@@ -10,7 +10,7 @@ from app.window.launch import open_window
 from core.cameras.camera import CameraState
 from tests.app.window.leaks import spin
 
-PATIENCE_S = 25  # the very first use of a model compiles it
+PATIENCE_S = 240  # the very first use of a model compiles it
 LEFT = Qt.MouseButton.LeftButton
 
 
@@ -129,6 +129,8 @@ class User:
         self.click(box)
         self.type(name)
         self.window.toolbar.name.completer().popup().hide()
+        spin()
+        self.activate()  # off screen, the list of completions takes the focus and keeps it
         self.press(Qt.Key.Key_Return)
 
     def hold_space(self):

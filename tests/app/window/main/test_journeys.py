@@ -93,7 +93,7 @@ def test_at_the_bench(open_window, data, tmp_path):
     store = ModelStore(user.project)
     taught = store.active_id()
     user.choose("Train")
-    push(user, user.dialog(QWizard), "quick", "Next", "Next", "Next", "Start")
+    push(user, user.dialog(QWizard), "Next", "quick", "Next", "Start")
     user.quit()
 
     user = open_window(scene, folder)

@@ -36,9 +36,8 @@ def record_session(
     say: Callable[[str], object],
 ) -> Outcome:
     is_live = not isinstance(camera, Recording)
-    with closing(stream.frames(camera, say)) as source, _stop_requests() as stop:
-        frames = _until(stop, source)
-        if (first := next(frames, None)) is None:
+    with closing(stream.frames(camera, say)) as source:
+        if (first := next(source, None)) is None:
             raise UserError("The camera gave no frame, so nothing was recorded.")
         boxes = [visible_part(box, first.bounds) for box in boxes]
         boxes = boxes or [central_object(first, project.settings().scene)]
@@ -46,13 +45,15 @@ def record_session(
         recorder = Recorder(project, ", ".join(dict.fromkeys(labels))[:MAX_NAME_LENGTH])
         tally = _Tally(recorder, len(boxes), say)
         try:
-            for done, frame in enumerate(islice(chain([first], frames), limit), start=1):
-                labelled = follower.locate(frame)
-                recorder.add(frame, labelled, wait=not is_live)
-                tally.note(frame, len(labelled), is_live)
-                progress("Recording; Ctrl-C stops", done, limit or 0)
-                if recorder.status().error:
-                    break
+            with _stop_requests() as stop:
+                frames = islice(chain([first], _until(stop, source)), limit)
+                for done, frame in enumerate(frames, start=1):
+                    labelled = follower.locate(frame)
+                    recorder.add(frame, labelled, wait=not is_live)
+                    tally.note(frame, len(labelled), is_live)
+                    progress("Recording; Ctrl-C stops", done, limit or 0)
+                    if recorder.status().error:
+                        break
         finally:
             status = recorder.stop()
     sessions = (

@@ -12,6 +12,7 @@ from pydantic import ValidationError
 
 from core.errors import explain
 from core.frame import Box, Intrinsics
+from core.images import MAX_PIXELS
 from core.project.database import Database
 from core.project.folder import SessionFolder, refuse_escape
 from core.project.names import class_key
@@ -91,7 +92,7 @@ class Catalog:
             ).fetchall()
             files = _FileMaker(self.folder)
             return [
-                StoredFrame(id, files.of(*row), Box(0, 0, width, height), tuple(boxes_of[id]))
+                StoredFrame(id, files.of(*row), _bounds(width, height), tuple(boxes_of[id]))
                 for id, width, height, *row in rows
             ]
 
@@ -199,6 +200,12 @@ class _FileMaker:
         )
         self._latest = (session_id, number, files)
         return files
+
+
+def _bounds(width: int, height: int) -> Box:
+    if not (width > 0 and height > 0 and width * height <= MAX_PIXELS):
+        raise ValueError(f"a frame of {width}x{height}")
+    return Box(0, 0, width, height)
 
 
 def _intrinsics(fx: float, fy: float, cx: float, cy: float) -> Intrinsics:

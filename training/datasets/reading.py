@@ -52,7 +52,9 @@ def _list(path: Path, calibration: Calibration, progress: Progress) -> Listing:
     if crops := washington_objects.find_crops(tree):
         return washington_objects.list_samples(crops, calibration, progress)
     if scenes := [scene for folder in tree if (scene := washington_scenes.find_scene(folder))]:
-        return washington_scenes.list_samples(scenes, calibration)
+        listing = washington_scenes.list_samples(scenes, calibration)
+        listing.skipped += washington_scenes.unlabelled(tree, scenes)
+        return listing
     return class_folders.list_samples(path, list(tree), calibration)
 
 

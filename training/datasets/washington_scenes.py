@@ -27,6 +27,16 @@ def find_scene(path: Path) -> Scene | None:
     return next((Scene(path, labels) for labels in beside if labels.is_file()), None)
 
 
+def unlabelled(tree: dict[Path, list[str]], scenes: list[Scene]) -> list[str]:
+    """A sentence for each folder that holds a scene's frames, but is none of `scenes`."""
+    labelled = {scene.folder for scene in scenes}
+    return [
+        f"{folder} has no {folder.name}.mat beside it."
+        for folder, names in tree.items()
+        if folder not in labelled and any(_FRAME_NUMBER.match(name) for name in names)
+    ]
+
+
 def list_samples(scenes: list[Scene], calibration: Calibration) -> Listing:
     listing = Listing("Washington Scenes")
     for scene in scenes:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from core import images
 from core.cameras.sidecars import Lens
+from core.errors import UserError
 from core.progress import Progress, quietly
 from core.project.project import Project
 from core.project.records import StoredBox, StoredFrame
@@ -82,6 +83,8 @@ def _annotation(stored: StoredBox, frame: StoredFrame) -> Annotation:
     )
     if stored.sample.mask is not None:
         mask = images.read_mask(stored.sample.mask)
+        if mask.shape != (box.height, box.width) or box.intersection(frame.bounds) != box:
+            raise UserError(f"A mask of {frame.files.depth} does not fit. Fix its box in Review.")
         annotation.segmentation = RunLengths.of(mask, box, frame.bounds)
         annotation.area = int(mask.sum())
     return annotation

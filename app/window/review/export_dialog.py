@@ -31,11 +31,12 @@ class ExportDialog(WorkDialog):
         self.kinds = QButtonGroup(self)
         layout = parts.column(self.form)
         for number, (title, description) in enumerate(KINDS.values()):
-            self.kinds.addButton(QRadioButton(title, checked=number == 0), number)
+            self.kinds.addButton(QRadioButton(title), number)
             explanation = plain_label(description, muted=True)
             explanation.setContentsMargins(INDENT, 0, 0, SPACING)
             layout.addWidget(self.kinds.button(number))
             layout.addWidget(explanation)
+        self.kinds.button(0).setChecked(True)
         self.target = QLineEdit()
         label = plain_label("&Write to")
         label.setBuddy(self.target)

@@ -1,6 +1,6 @@
 """A grid of samples that stays quick at any length, since it paints only what is in view."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from PySide6.QtCore import (
@@ -41,7 +41,7 @@ class _Samples(QAbstractListModel):
         super().__init__(gallery)
         self.listed: Sequence[Listed] = ()
         self.doubts: Mapping[str, float] = {}
-        self.thumbnail: Callable[..., Any] = gallery.thumbnails.get
+        self.thumbnail = gallery.thumbnails.get
 
     def rowCount(self, parent: Index = _ROOT) -> int:
         return 0 if parent.isValid() else len(self.listed)
@@ -141,6 +141,7 @@ class Gallery(QListView):
         """Keep the selection and the scroll position. Returns how many samples are suspect."""
         ordered = suspects_first(listed, doubts)
         self._samples.doubts = doubts
+        self.thumbnails.retry_failed()
         if ordered != self._samples.listed:
             selected, scrolled = set(self.selected_ids()), self.verticalScrollBar().value()
             place = self.currentIndex().row()
@@ -159,7 +160,7 @@ class Gallery(QListView):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
-        self.thumbnails.load_wanted()
+        self.thumbnails.load_wanted(in_view=self.width() * self.height() // PICTURE**2)
         if not self.listed:
             area = self.viewport().rect().adjusted(MARGIN, 0, -MARGIN, 0)
             flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap

@@ -17,7 +17,7 @@ from core.project.project import Project
 from core.samples import FrameFiles
 
 SIDE = 192  # twice what is shown, for high-DPI screens
-CACHED = 600  # a few screens; under 90 MB
+CACHED = 600  # a few screens, in under 90 MB
 BATCH = 12
 
 
@@ -38,6 +38,7 @@ class Thumbnails(QObject):
         self._cache: OrderedDict[int, Thumbnail] = OrderedDict()
         self._wanted: list[int] = []
         self._loading = False
+        self._capacity = CACHED
 
     def get(self, box_id: int) -> Thumbnail | None:
         """None until it has arrived. Ask again then: a wish is remembered for one batch only."""
@@ -48,7 +49,13 @@ class Thumbnails(QObject):
             self._wanted.append(box_id)
         return None
 
-    def load_wanted(self) -> None:
+    def retry_failed(self) -> None:
+        for box_id in [box_id for box_id, thumbnail in self._cache.items() if thumbnail.problem]:
+            del self._cache[box_id]
+
+    def load_wanted(self, in_view: int) -> None:
+        """However many are in view, loading one must not push another of them out."""
+        self._capacity = max(CACHED, 2 * in_view)
         wanted, self._wanted = self._wanted, []
         if wanted:
             self._loading = True
@@ -58,7 +65,7 @@ class Thumbnails(QObject):
     def _take(self, loaded: dict[int, Thumbnail]) -> None:
         self._loading = False
         self._cache.update(loaded)
-        while len(self._cache) > CACHED:
+        while len(self._cache) > self._capacity:
             self._cache.popitem(last=False)
         self.arrived.emit()
 

@@ -22,9 +22,9 @@ def released(project):
     return project
 
 
-def tamper(project, script, *values):
+def tamper(project, script):
     with closing(sqlite3.connect(project.folder / "project.sqlite")) as db, db:
-        db.execute(script, values) if values else db.executescript(script)
+        db.executescript(script)
 
 
 def test_a_project_of_format_1_opens_with_its_history(released):
@@ -97,6 +97,7 @@ def test_an_older_copy_of_the_database_overwrites_no_session(project):
     [
         "UPDATE frames SET color_suffix = '/../../../../secret.png'",
         "UPDATE frames SET fx = 0",
+        "UPDATE frames SET width = 1000000",
         "UPDATE boxes SET class_id = 99",
         "CREATE TRIGGER t AFTER UPDATE ON project BEGIN DELETE FROM boxes; END",
         "ALTER TABLE classes RENAME TO c; CREATE VIEW classes AS SELECT * FROM c",
@@ -105,7 +106,7 @@ def test_an_older_copy_of_the_database_overwrites_no_session(project):
 def test_forged_rows_and_tables_are_refused(released, script):
     tamper(released, script)
     with pytest.raises(UserError, match="damaged"):
-        released.samples()
+        released.frames(1)
 
 
 def test_a_forged_history_is_not_run(released):

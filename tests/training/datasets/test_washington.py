@@ -57,6 +57,8 @@ def test_scenes_are_found_by_folder_by_mat_file_and_from_above(tmp_path):
     ]
     assert read_dataset(desk.with_suffix(".mat")).samples == samples
     assert [s.group for s in read_dataset(tmp_path).samples] == ["desk_1"] * 3 + ["table_1"]
+    desk.with_suffix(".mat").unlink()
+    assert read_dataset(tmp_path).skipped == [f"{desk} has no desk_1.mat beside it."]
 
 
 def test_bad_frames_and_boxes_are_skipped_and_named(tmp_path):

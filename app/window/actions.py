@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QWidget
 
 from app.window.theme import icon
 
@@ -11,14 +11,15 @@ Keys = str | QKeySequence.StandardKey
 
 
 def make_action(
-    parent: QObject,
+    parent: QWidget,
     text: str,
     act: Callable[[], object],
     icon_name: str = "",
     keys: Keys = "",
     tip: str = "",
 ) -> QAction:
-    action = QAction(text, parent)
+    """It is added to `parent`, so that its shortcut works wherever that is shown."""
+    action = parent.addAction(text)
     action.setShortcut(QKeySequence(keys))
     action.triggered.connect(lambda: act())
     if icon_name:

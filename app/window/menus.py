@@ -1,13 +1,12 @@
 """The menu bar, which also holds every keyboard shortcut."""
 
-from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QObject, QPoint, QUrl
 from PySide6.QtGui import QAction, QDesktopServices, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu, QWidget
 
-from app.window.actions import Keys, make_action
+from app.window.actions import make_action
 from app.window.controls.collecting import Activity
 from app.window.controls.workbench import Workbench
 from app.window.dialogs import Dialogs
@@ -41,7 +40,7 @@ class Menus(QObject):
         self._fill_model(bar.addMenu("&Model"))
         self._view = bar.addMenu("&View")
         self._fill_view(self._view)
-        self._add(bar.addMenu("&Help"), "Mouse and &keys", dialogs.explain_keys, "keyboard", "F1")
+        make_action(bar.addMenu("&Help"), "Mouse and &keys", dialogs.explain_keys, "keyboard", "F1")
 
         toolbar.add(self.train)
         toolbar.add_gap()
@@ -55,25 +54,14 @@ class Menus(QObject):
         self._refresh()
 
     def offer_panel(self, title: str, panel: QWidget, keys: str) -> None:
-        action = self._add(self._view, title, lambda: panel.setVisible(panel.isHidden()), "", keys)
+        action = make_action(
+            self._view, title, lambda: panel.setVisible(panel.isHidden()), "", keys
+        )
         action.setCheckable(True)
         self._view.aboutToShow.connect(lambda: action.setChecked(not panel.isHidden()))
 
-    def _add(
-        self,
-        menu: QMenu,
-        text: str,
-        act: Callable[[], object],
-        icon_name: str = "",
-        keys: Keys = "",
-        tip: str = "",
-    ) -> QAction:
-        action = make_action(menu, text, act, icon_name, keys, tip)
-        menu.addAction(action)
-        return action
-
     def _fill_project(self, menu: QMenu, window: QWidget) -> None:
-        dialogs, add = self._dialogs, partial(self._add, menu)
+        dialogs, add = self._dialogs, partial(make_action, menu)
         add("&New…", dialogs.new_project, "folder-plus-outline", Standard.New)
         add("&Open…", dialogs.open_project, "folder-open-outline", Standard.Open)
         self.recent = menu.addMenu("Open &recent")
@@ -86,7 +74,7 @@ class Menus(QObject):
         add("&Quit", window.close, keys="Ctrl+Q").setMenuRole(QAction.MenuRole.QuitRole)
 
     def _fill_edit(self, menu: QMenu) -> None:
-        projects, add = self._bench.projects, partial(self._add, menu)
+        projects, add = self._bench.projects, partial(make_action, menu)
         self.undo = add("&Undo", projects.undo, "undo", Standard.Undo)
         self.redo = add("&Redo", projects.redo, "redo", Standard.Redo)
         menu.addSeparator()
@@ -94,7 +82,7 @@ class Menus(QObject):
         self.review = add("Re&view…", self._dialogs.review, "image-multiple-outline", "Ctrl+G", tip)
 
     def _fill_objects(self, menu: QMenu) -> None:
-        boxes, add = self._bench.boxes, partial(self._add, menu)
+        boxes, add = self._bench.boxes, partial(make_action, menu)
         add("Type a &name", self._toolbar.start_typing, "rename-box", "F2")
         self.follow = add("&Follow the object", boxes.follow_selected, "target", "F")
         self.remove = add("&Remove the box", boxes.remove_selected, "close", Standard.Delete)
@@ -111,7 +99,7 @@ class Menus(QObject):
         self.finding = add("F&inding…", self._dialogs.scene_settings, "scan-helper", "Ctrl+F", tip)
 
     def _fill_model(self, menu: QMenu) -> None:
-        dialogs, add = self._dialogs, partial(self._add, menu)
+        dialogs, add = self._dialogs, partial(make_action, menu)
         tip = "Fine-tune the networks on this project, in the background"
         self.train = add("&Train…", dialogs.train, "chart-line", "Ctrl+T", tip)
         self._refit = add("&Refit on all samples", self._bench.models.refit, "refresh", "F5")
@@ -122,12 +110,12 @@ class Menus(QObject):
         large = menu.addMenu("&Large view")
         self._shown: dict[str, QAction] = {}
         for number, (key, title) in enumerate(VIEW_TITLES.items(), start=1):
-            self._add(large, title, partial(views.make_large, key), keys=str(number))
-            self._shown[key] = self._add(menu, title, partial(views.toggle, key))
+            make_action(large, title, partial(views.make_large, key), keys=str(number))
+            self._shown[key] = make_action(menu, title, partial(views.toggle, key))
             self._shown[key].setCheckable(True)
         menu.aboutToShow.connect(self._tick_views)
         menu.addSeparator()
-        self._add(menu, "&Whole picture", views.reset_zoom, "fit-to-screen-outline", "0")
+        make_action(menu, "&Whole picture", views.reset_zoom, "fit-to-screen-outline", "0")
         menu.addSeparator()
 
     def _tick_views(self) -> None:
@@ -137,7 +125,7 @@ class Menus(QObject):
     def _list_recent(self) -> None:
         self.recent.clear()
         for folder in Preferences().recent_projects():
-            self._add(
+            make_action(
                 self.recent, menu_text(str(folder)), partial(self._dialogs.open_existing, folder)
             )
         self.recent.setEnabled(not self.recent.isEmpty())

@@ -129,4 +129,4 @@ def apply_theme(dark: bool) -> None:
     # Fusion outlines these in a darker shade of the window, which vanishes on a dark one.
     palette.setColor(role.Window, QColor(scheme.muted if dark else scheme.window))
     for kind in ("QCheckBox", "QRadioButton"):
-        QApplication.setPalette(palette, kind)
+        QApplication.setPalette(palette, kind)  # type: ignore[arg-type]  # the stub says bytes

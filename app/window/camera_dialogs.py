@@ -61,7 +61,7 @@ class _FormDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setMinimumWidth(WIDTH)
+        self.setFixedWidth(WIDTH)
         self.form = QFormLayout()
         self.form.setSpacing(SPACING)
         kinds = QDialogButtonBox.StandardButton
@@ -73,6 +73,15 @@ class _FormDialog(QDialog):
         layout.setSpacing(MARGIN)
         layout.addLayout(self.form)
         layout.addWidget(self.buttons)
+
+    def fit(self) -> None:
+        """Qt does not make room for wrapped text by itself."""
+        self.form.invalidate()
+        self.setFixedHeight(self.heightForWidth(WIDTH))
+
+    def open(self) -> None:
+        self.fit()
+        super().open()
 
 
 class CalibrationDialog(_FormDialog):
@@ -111,6 +120,7 @@ class CalibrationDialog(_FormDialog):
         except (UserError, OSError) as error:
             self.problem.setText(str(error))
             self.problem.show()
+            self.fit()
         else:
             super().accept()
 
@@ -120,7 +130,7 @@ class CalibrationDialog(_FormDialog):
         except ValueError:
             field.setFocus()
             label = _FIELDS[self.fields.index(field)][0].replace("&", "")
-            raise UserError(f"{label} needs a number, such as 525 or 319.5.") from None
+            raise UserError(f"{label} needs a number. Write decimals with a point.") from None
 
 
 def _reason(need: NeedsCalibration) -> str:

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Signal
-from PySide6.QtGui import QAction
+from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QMenu, QWidget
 
 from app.window.file_dialogs import ask_file, ask_folder
@@ -28,6 +28,8 @@ class CameraMenu(QMenu):
         super().__init__("&Camera", parent)
         self.setToolTipsVisible(True)
         self._owner = parent
+        self._choices = QActionGroup(self)
+        self._choices.setExclusionPolicy(QActionGroup.ExclusionPolicy.ExclusiveOptional)
         self._current = ""
         self._task: Task | None = None
         self._findings: list[Finding] = []
@@ -86,6 +88,7 @@ class CameraMenu(QMenu):
     def _show_hardware(self, actions: list[QAction]) -> None:
         for action in self._hardware:
             self.removeAction(action)
+            self._choices.removeAction(action)
             action.deleteLater()
         self._hardware = actions
         self.insertActions(self._after_hardware, actions)
@@ -110,7 +113,8 @@ class CameraMenu(QMenu):
         return bool(self._current) and finding == next(meant, None)
 
     def _choice(self, name: str, text: str, checked: bool = False) -> QAction:
-        action = QAction(menu_text(text), self, checkable=True, checked=checked)
+        action = QAction(menu_text(text), self, checkable=True)
+        self._choices.addAction(action).setChecked(checked)
         action.triggered.connect(partial(self._choose, name))
         return action
 

@@ -45,9 +45,8 @@ class PlaybackBar(QWidget):
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(SPACING)
-        for widget in (self.back, self.play, self.forward, self.slider, self.counter):
-            layout.addWidget(widget)
-        for widget in (self.rate, self.loop, self.skipped):
+        transport = (self.back, self.play, self.forward, self.slider, self.counter)
+        for widget in (*transport, self.rate, self.loop, self.skipped):
             layout.addWidget(widget)
         self._timer = QTimer(self, interval=REFRESH_MS)
         self._timer.timeout.connect(self._refresh)

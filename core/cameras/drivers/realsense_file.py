@@ -4,6 +4,7 @@ The SDK starts reading a file as soon as one stream has started, and drops the o
 that has too. So each stream gets a playback of its own, and frames are paired here, by time.
 """
 
+import threading
 import time
 from contextlib import ExitStack
 from dataclasses import replace
@@ -22,7 +23,7 @@ class _Track:
     """One stream of a file. It waits for its reader, so no frame is lost."""
 
     def __init__(self, rs: Any, path: str, kind: Any) -> None:
-        self._rs = rs
+        self._rs, self._ended = rs, threading.Event()
         self._config, self._pipeline = rs.config(), rs.pipeline(local_context(rs))
         self._config.enable_device_from_file(path, repeat_playback=False)
         self._config.enable_stream(kind)
@@ -37,6 +38,9 @@ class _Track:
         self.playback = resolved.get_device().as_playback()
 
     def start(self, at_s: float, undo: ExitStack) -> None:
+        # The status itself is "stopped" for a moment after the start, too; only a change tells.
+        ended, stopped = self._ended, self._rs.playback_status.stopped
+        self.playback.set_status_changed_callback(lambda status: status == stopped and ended.set())
         self.playback.set_real_time(False)
         if at_s:
             self.playback.seek(min(timedelta(seconds=at_s), self.playback.get_duration()))
@@ -46,9 +50,9 @@ class _Track:
     def next(self, deadline: float) -> Any:
         """None after the last frame."""
         while time.monotonic() < deadline:
-            has_stopped = self.playback.current_status() == self._rs.playback_status.stopped
+            has_ended = self._ended.is_set()
             arrived, frames = self._pipeline.try_wait_for_frames(_POLL_MS)
-            if arrived or has_stopped:
+            if arrived or has_ended:
                 return frames[0] if arrived else None
         raise CameraTimeout
 

@@ -1,6 +1,7 @@
 """Learning from held-out samples how far to believe each stream, and where "unknown" begins."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,9 +12,15 @@ MOST_SCORES = 100_000  # samples times classes: plenty for two numbers
 PRIOR_STRENGTH = 0.002
 NEWTON_STEPS = 8
 
-USUAL_THRESHOLD = 0.38
+USUAL_THRESHOLD = 0.41
 LONE_THRESHOLD = 0.47  # higher, as no other class is there to draw a look-alike away
-STRANGERS_REJECTED = 0.9
+THRESHOLD_LIMITS = 0.35, 0.52
+OWN_SAY = 0.2
+
+
+class Weighted(NamedTuple):
+    scores: Floats
+    weights: Floats
 
 
 def fit_gains(
@@ -44,13 +51,17 @@ def fit_gains(
     return gains.astype(np.float32)
 
 
-def fit_threshold(strangers: Floats, weights: Floats) -> float:
-    """Halfway between the usual threshold and the one that rejects the project's own strangers.
+def fit_threshold(strangers: Weighted, revisits: Weighted) -> float:
+    """Where "unknown" begins: above the project's strangers, and below its revisited objects.
 
-    Those are its classes, each scored as if it had not been taught: few, and so not believed
-    alone. With a single class there are none.
+    Strangers are its classes, each scored as if it had not been taught. Revisits are samples
+    scored without their session. A project has few of either, so they only pull at the threshold
+    that usually parts the two.
     """
-    if not weights.any():
-        return LONE_THRESHOLD
-    own = np.quantile(strangers, STRANGERS_REJECTED, weights=weights, method="inverted_cdf")
-    return float(np.clip((own + USUAL_THRESHOLD) / 2, USUAL_THRESHOLD, 0.5))
+    votes = [(USUAL_THRESHOLD if strangers.weights.any() else LONE_THRESHOLD, 1.0)]
+    for (scores, weights), quantile in (strangers, 0.9), (revisits, 0.1):
+        if weights.any():
+            own = np.quantile(scores, quantile, weights=weights, method="inverted_cdf")
+            votes.append((float(own), OWN_SAY))
+    thresholds, says = zip(*votes, strict=True)
+    return float(np.clip(np.average(thresholds, weights=says), *THRESHOLD_LIMITS))

@@ -13,7 +13,7 @@ from core.models.cues import TRUST
 from core.models.heads import Features, Heads, Layer, best_recognitions, layer_tensors, similarity
 from core.samples import Sample
 from training import exemplars
-from training.calibration import fit_gains, fit_threshold
+from training.calibration import Weighted, fit_gains, fit_threshold
 from training.holdout import Indices, folds
 from training.regression import Regression
 
@@ -38,6 +38,7 @@ class _Stream:
     tensors: dict[str, Floats]
     weights: Floats  # of the samples: 0 where the stream is blind, and 1 in all for each class
     unseen: Floats  # each sample's recall, had its session or stretch been left out
+    revisited: Floats  # its recognition, likewise
     untaught: Floats  # its recognition, had its class been left out
 
 
@@ -53,17 +54,21 @@ def fit_heads(features: Features, samples: Sequence[Sample], architecture: Archi
     tensors = color.tensors | depth.tensors
 
     # A class that is wholly inside one fold says nothing about unseen views.
-    testable = _spans_folds(labels, view_folds)
+    testable = _varies_in_class(labels, view_folds)
+    revisited = _varies_in_class(labels, np.array([sample.group for sample in samples]))
     readers = {"fusion": (color, depth), "color": (color,), "depth": (depth,)}
-    recognitions = best_recognitions(np, color.untaught, depth.untaught)
+    strangers = best_recognitions(np, color.untaught, depth.untaught)
+    revisits = best_recognitions(np, color.revisited, depth.revisited)
     thresholds = []
-    for (head, streams), strangers in zip(readers.items(), recognitions, strict=True):
+    for index, (head, streams) in enumerate(readers.items()):
         weights = np.min([stream.weights for stream in streams], axis=0)
         recalls = [stream.unseen for stream in streams]
         gains = fit_gains(recalls, labels, weights * testable, USUAL_GAINS[head])
         layer = Layer(np.kron(gains, np.eye(len(classes))), np.zeros(len(classes), np.float32))
         tensors |= layer_tensors(head, [layer])
-        thresholds.append(fit_threshold(strangers[:, 0], weights * (len(classes) > 1)))
+        as_strangers = Weighted(strangers[index][:, 0], weights * (len(classes) > 1))
+        as_revisits = Weighted(revisits[index][:, 0], weights * revisited)
+        thresholds.append(fit_threshold(as_strangers, as_revisits))
     tensors["thresholds"] = np.array(thresholds, np.float32)
 
     has_color = any(sample.files.color for sample in samples)
@@ -120,8 +125,13 @@ def _fit_stream(
     tensors[f"{name}.narrowing"] = np.array([kernel.narrowing], np.float32)
     tensors[f"{name}.recall"] = np.ascontiguousarray(recall.coefficients())
     tensors[f"{name}.recognition"] = np.ascontiguousarray(recognition.coefficients())
-    unseen, untaught = recall.leaving_out(view_folds), recognition.leaving_out(labels % CLASS_FOLDS)
-    return _Stream(tensors, weights, unseen, untaught)
+    return _Stream(
+        tensors,
+        weights,
+        unseen=recall.leaving_out(view_folds),
+        revisited=recognition.leaving_out(view_folds),
+        untaught=recognition.leaving_out(labels % CLASS_FOLDS),
+    )
 
 
 def _sight(features: Features, samples: Sequence[Sample], architecture: Architecture) -> Floats:
@@ -131,9 +141,10 @@ def _sight(features: Features, samples: Sequence[Sample], architecture: Architec
     return np.where(has_color[:, None], sight, np.array([0, 1], np.float32))
 
 
-def _spans_folds(labels: Indices, view_folds: Indices) -> np.ndarray:
-    pairs = np.unique(labels * VIEW_FOLDS + view_folds)
-    return np.bincount(pairs // VIEW_FOLDS)[labels] > 1
+def _varies_in_class(labels: Indices, values: np.ndarray) -> np.ndarray:
+    """For each sample, whether the samples of its class have more than one of these values."""
+    first_of_class = np.unique(labels, return_index=True)[1]
+    return np.bincount(labels, values != values[first_of_class[labels]])[labels] > 0
 
 
 def _trust_limits(names: Sequence[StreamName], architecture: Architecture) -> dict[str, Floats]:

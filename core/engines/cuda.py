@@ -93,10 +93,10 @@ class CudaEngine(Engine):
         return self._heads[2]
 
     def _run_heads(self, module: HeadModule) -> None:
-        with torch.autocast("cuda", torch.half, cache_enabled=False):
-            scores = module(*self._features.values(), self._cues.to("cuda", non_blocking=True))
+        # In fp32: the heads take microseconds, and sum large terms that nearly cancel.
+        scores = module(*self._features.values(), self._cues.to("cuda", non_blocking=True))
         for pinned, each in zip(self._scores, scores, strict=True):
-            pinned.copy_(each.float(), non_blocking=True)
+            pinned.copy_(each, non_blocking=True)
 
     @torch.no_grad()
     def _capture(self, work: Callable[[], None]) -> torch.cuda.CUDAGraph:

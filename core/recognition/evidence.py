@@ -1,10 +1,11 @@
 """What several looks at one object add up to."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from core.models.heads import Scores
 
-LOOKS_REMEMBERED = 4
+LOOKS_WHEN_UNSURE = 3
+FRAMES_BETWEEN_LOOKS = 2
 CLEAR_MARGIN = 0.08  # of familiarity, on either side of the threshold
 CLEAR_CHANCE = 0.9
 
@@ -12,22 +13,20 @@ CLEAR_CHANCE = 0.9
 @dataclass(frozen=True)
 class Evidence:
     scores: Scores  # one row: the running mean of the looks
-    looks: int = 1
+    looks: int = 1  # since the object's appearance last changed
     doubted: bool = False  # the last look clearly said something else
 
-    @property
-    def wants_another_look(self) -> bool:
-        return self.doubted or (self.looks < LOOKS_REMEMBERED and not _is_clear(self.scores))
+    def wants_a_look(self, frames_since_last: int) -> bool:
+        due = frames_since_last >= FRAMES_BETWEEN_LOOKS and self.looks < LOOKS_WHEN_UNSURE
+        return self.doubted or (due and not _is_clear(self.scores))
 
-    def followed_by(self, look: Scores) -> "Evidence":
-        """One odd look is outvoted. Two in a row mean that it is another object."""
-        dissents = _is_clear(look) and _verdict(look) != _verdict(self.scores)
-        if dissents and self.doubted:
-            return Evidence(look)
-        share = 1 / min(self.looks + 1, LOOKS_REMEMBERED)
+    def followed_by(self, look: Scores, changed: bool) -> "Evidence":
+        """The newest look counts for half. Two clear dissents in a row mean another object."""
+        if _is_clear(look) and _is_clear(self.scores) and _verdict(look) != _verdict(self.scores):
+            return Evidence(look) if self.doubted else replace(self, doubted=True)
         pairs = zip(self.scores.arrays(), look.arrays(), strict=True)
-        mean = Scores(*(old + share * (new - old) for old, new in pairs))
-        return Evidence(mean, self.looks + 1, doubted=dissents)
+        mean = Scores(*((old + new) / 2 for old, new in pairs))
+        return Evidence(mean, 1 if changed else self.looks + 1)
 
 
 def _verdict(scores: Scores) -> int | None:

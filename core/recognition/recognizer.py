@@ -13,7 +13,6 @@ from core.recognition.evidence import Evidence
 from core.scene.track import Track
 
 BEST_CLASSES = 5
-FRAMES_BETWEEN_LOOKS = 4
 HYSTERESIS = 0.04  # of strictness: a name is kept a little more easily than it is given
 MEMORY_FRAMES = 150  # how long an object that is out of sight keeps its evidence
 
@@ -50,8 +49,8 @@ class Recognizer:
         self._turn += 1
         visible = [track for track in tracks if not track.lost]
         changed = [track for track in visible if self._has_changed(track)]
-        # Second looks wait for a frame with nothing new in it, and take turns.
-        self._look_at(frame, changed or self._most_overdue(visible))
+        unchanged = [track for track in visible if track not in changed]
+        self._look_at(frame, changed + self._most_overdue(unchanged))
         for track in visible:
             self._memories[track.id].seen = self._turn
         oldest = self._turn - MEMORY_FRAMES
@@ -66,11 +65,13 @@ class Recognizer:
         return not memory or (memory.track.look, memory.track.swaps) != (track.look, track.swaps)
 
     def _most_overdue(self, tracks: list[Track]) -> list[Track]:
+        """Second looks take turns, one a frame, so that they never hold the picture up."""
         due = [
             track
             for track in tracks
-            if (memory := self._memories[track.id]).evidence.wants_another_look
-            and self._turn - memory.looked >= FRAMES_BETWEEN_LOOKS
+            if (memory := self._memories[track.id]).evidence.wants_a_look(
+                self._turn - memory.looked
+            )
         ]
         return sorted(due, key=lambda track: self._memories[track.id].looked)[:1]
 
@@ -84,7 +85,8 @@ class Recognizer:
             before, look = self._memories.get(track.id), scores[[row]]
             evidence, named = Evidence(look), False
             if before and before.track.swaps == track.swaps:
-                evidence, named = before.evidence.followed_by(look), before.named
+                changed = before.track.look != track.look
+                evidence, named = before.evidence.followed_by(look, changed), before.named
             turn = self._turn
             self._memories[track.id] = _Memory(evidence, inputs[row], track, turn, turn, named)
 

@@ -10,12 +10,12 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from core.cameras.pairing import natural_key
 from core.errors import explain
 from core.frame import Box, Intrinsics
 from core.images import MAX_PIXELS
 from core.project.database import Database
 from core.project.folder import SessionFolder, refuse_escape
-from core.project.names import class_key
 from core.project.records import ClassInfo, Listed, SessionInfo, StoredBox, StoredFrame
 from core.project.settings import Settings
 from core.samples import FrameFiles, Sample
@@ -61,7 +61,7 @@ class Catalog:
             ClassInfo(cover.class_id, cover.sample.label, *counts[cover.id], cover.sample)
             for cover in covers
         ]
-        return sorted(classes, key=lambda info: class_key(info.name))
+        return sorted(classes, key=lambda info: natural_key(info.name))
 
     def sessions(self) -> list[SessionInfo]:
         """Oldest first."""

@@ -184,8 +184,8 @@ class ClassesPage(QWidget):
                 self._editor.edit(partial(self._project.merge_classes, entry.id, ids[name]))
                 self.show_class(ids[name])
 
-            dialog = ask_text(self, "Merge classes", f"Merge “{entry.title}” into:", merge)
-            dialog.setComboBoxItems(self._other_names(entry))
+            prompt, others = f"Merge “{entry.title}” into:", self._other_names(entry)
+            parts.ask_class(self, "Merge classes", prompt, others, merge, may_be_new=False)
 
     def _delete_class(self) -> None:
         self._editor.edit(partial(self._project.delete_class, self._wanted))

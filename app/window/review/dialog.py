@@ -1,7 +1,7 @@
 """The review window: a gallery, a session player and the trash, under one undo history."""
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QHideEvent, QKeySequence, QShowEvent
+from PySide6.QtGui import QKeySequence, QShowEvent
 from PySide6.QtWidgets import QDialog, QPushButton, QTabWidget, QWidget
 
 from app.window.review import parts
@@ -64,9 +64,6 @@ class ReviewDialog(QDialog):
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
         self.editor.refresh()
-
-    def hideEvent(self, event: QHideEvent) -> None:
-        self.editor.stop_watching()
 
     def done(self, result: int) -> None:
         """Closing may delete the dialog, so edits that are still on their way go first."""

@@ -40,7 +40,7 @@ class Editor(QObject):
         self._edits.failed.connect(self._refuse)
         self._reads.failed.connect(self._lose_touch)
         self._watch = QTimer(self, singleShot=True, interval=WATCH_MS)
-        self._watch.timeout.connect(self.refresh)
+        self._watch.timeout.connect(self._look_again)
 
     def edit(self, change: Callable[[], Any], then: Callable[[Any], object] | None = None) -> None:
         def done(result: Any) -> None:
@@ -64,8 +64,9 @@ class Editor(QObject):
     def class_names(self) -> list[str]:
         return [info.name for info in self.contents.classes]
 
-    def stop_watching(self) -> None:
-        self._watch.stop()
+    def _look_again(self) -> None:
+        if self._window.isVisible():
+            self.refresh()
 
     def _read(self, _: Progress) -> Contents:
         project = self.project
@@ -75,8 +76,7 @@ class Editor(QObject):
         return Contents(revision, *lists, project.next_undo(), project.next_redo())
 
     def _take(self, contents: Contents) -> None:
-        if self._window.isVisible():
-            self._watch.start()
+        self._watch.start()
         if contents.revision != self.contents.revision:
             self.contents = contents
             self.changed.emit()

@@ -5,7 +5,15 @@ from datetime import datetime
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QHBoxLayout, QSplitter, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QComboBox,
+    QCompleter,
+    QHBoxLayout,
+    QSplitter,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
 
 from app.window.actions import Keys, make_action
 from app.window.panels.entry_list import Entry
@@ -74,13 +82,23 @@ def side_by_side(page: QWidget, side: QWidget, main: QWidget) -> None:
 
 
 def ask_class(
-    parent: QWidget, title: str, prompt: str, names: Sequence[str], then: Callable[[str], object]
+    parent: QWidget,
+    title: str,
+    prompt: str,
+    names: Sequence[str],
+    then: Callable[[str], object],
+    *,
+    may_be_new: bool = True,
 ) -> None:
-    """One of `names`, or a new one."""
     dialog = ask_text(parent, title, prompt, then)
-    dialog.setComboBoxEditable(True)
+    dialog.setComboBoxEditable(may_be_new)
     dialog.setComboBoxItems(names)
-    dialog.setTextValue("")
+    if may_be_new:
+        dialog.setTextValue("")
+    for choice in dialog.findChildren(QComboBox):
+        choice.setFocus()
+        if completer := choice.completer():  # completing in place would turn "cup" into "cupboard"
+            completer.setCompletionMode(QCompleter.CompletionMode.PopupCompletion)
 
 
 def session_entry(session: SessionInfo) -> Entry:

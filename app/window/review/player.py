@@ -121,7 +121,7 @@ class Player(QWidget):
         self.play.setIcon(icon("pause"))
 
     def _advance(self) -> None:
-        if self.timeline.value() == self.timeline.maximum():
+        if self.timeline.value() == self.timeline.maximum() or not self.isVisible():
             self.pause()
         elif not self._loading.busy:
             self.timeline.setValue(self.timeline.value() + 1)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtGui import QHideEvent, QKeySequence, QShowEvent
+from PySide6.QtGui import QKeySequence, QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from app.window.controls.task_queue import TaskQueue
@@ -83,9 +83,6 @@ class SessionsPage(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         self._read()
-
-    def hideEvent(self, event: QHideEvent) -> None:
-        self.player.pause()
 
     def _show_sessions(self) -> None:
         wanted, newest_first = self._session_id, self._editor.contents.sessions[::-1]

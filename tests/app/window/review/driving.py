@@ -26,8 +26,9 @@ def press(dialog, keys):
 
 def answer(dialog, text):
     question = opened(dialog, QInputDialog)
-    question.setTextValue(text)
-    question.accept()
+    QTest.keyClicks(question.focusWidget(), text)
+    QTest.keyClick(question.focusWidget(), Qt.Key.Key_Return)
+    wait_until(lambda: not any(each.isVisible() for each in dialog.findChildren(QInputDialog)))
 
 
 def agree(dialog):

@@ -54,6 +54,13 @@ def test_relabel_delete_undo_and_redo_by_keyboard(review, project):
     assert edits[-1] == {"bowl": 2, CAP: 4, "mug": 4}
 
 
+def test_a_new_name_may_be_the_start_of_an_old_one(review, project):
+    click_row(review.classes_page.gallery, 1)
+    press(review, "Ctrl+L")
+    answer(review, "mu")
+    wait_until(lambda: labels(review)[1] == "mu")
+
+
 def test_rename_merge_and_delete_a_class(review, project):
     page = review.classes_page
     assert not page.remove.isEnabled()

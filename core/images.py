@@ -24,6 +24,12 @@ MAX_DEPTH_MM = 65535
 
 _FORMATS = ("PNG", "JPEG", "TIFF", "BMP", "PPM")
 _DEPTH_MODES = ("I", "F")  # Pillow's names for every single channel of more than 8 bits
+# Rows of depth resemble the row above, so this is both quicker and smaller than the default.
+_FAST_PNG = (
+    *(cv2.IMWRITE_PNG_COMPRESSION, 1),
+    *(cv2.IMWRITE_PNG_STRATEGY, cv2.IMWRITE_PNG_STRATEGY_RLE),
+    *(cv2.IMWRITE_PNG_FILTER, cv2.IMWRITE_PNG_FILTER_UP),
+)
 
 
 class DamagedImage(UserError):
@@ -69,7 +75,7 @@ def encode_color(rgb: Picture) -> bytes:
 
 def encode_depth(depth: Depth) -> bytes:
     """A lossless 16-bit PNG."""
-    return _encode(".png", depth)
+    return _encode(".png", depth, *_FAST_PNG)
 
 
 def encode_mask(mask: Mask) -> bytes:

@@ -40,7 +40,9 @@ class _Track:
     def start(self, at_s: float, undo: ExitStack) -> None:
         # The status itself is "stopped" for a moment after the start, too; only a change tells.
         ended, stopped = self._ended, self._rs.playback_status.stopped
-        self.playback.set_status_changed_callback(lambda status: status == stopped and ended.set())
+        self.playback.set_status_changed_callback(
+            lambda now: ended.set() if now == stopped else None
+        )
         self.playback.set_real_time(False)
         if at_s:
             self.playback.seek(min(timedelta(seconds=at_s), self.playback.get_duration()))

@@ -27,6 +27,7 @@ _GONE = "it is missing or out of reach. Check that its drive is connected, and i
 _CAUSES = {
     sqlite3.SQLITE_FULL: _FULL,
     sqlite3.SQLITE_READONLY: _READ_ONLY,
+    sqlite3.SQLITE_READONLY_DBMOVED: _GONE,
     sqlite3.SQLITE_CANTOPEN: _GONE,
     sqlite3.SQLITE_IOERR: "its drive reports an error. Check that it is connected and not full",
     sqlite3.SQLITE_BUSY: "another program keeps it locked. Close that, and try again",
@@ -89,8 +90,9 @@ class Database:
         try:
             yield
         except (sqlite3.Error, UnicodeDecodeError) as error:  # SQLite may quote damaged text
-            primary_code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-            raise self._failure(verb, _CAUSES.get(primary_code) or _damage(error)) from error
+            code = getattr(error, "sqlite_errorcode", 0)  # its low byte is the general kind
+            cause = _CAUSES.get(code) or _CAUSES.get(code & 0xFF) or _damage(error)
+            raise self._failure(verb, cause) from error
         except OSError as error:
             raise self._failure(verb, _SYSTEM_CAUSES.get(error.errno or 0, str(error))) from error
 

@@ -26,6 +26,7 @@ class BoxControl(QObject):
         self.selected_id: int | None = None
         self.names: dict[int, str] = {}  # replaced, never changed: the tracking thread reads it
         self._live = live
+        self._borrowed: set[int] = set()  # found objects, followed while selected or named
         self._featured_id: int | None = None
         self._last_seen = 0.0
         live.settled.connect(self._forget_the_departed)
@@ -48,6 +49,9 @@ class BoxControl(QObject):
 
     def select(self, track_id: int | None, to_name: bool = True) -> None:
         self.selected_id, self._last_seen = track_id, time.monotonic()
+        if to_name and track_id is not None:
+            self._borrow(track_id)
+        self._hand_back()
         self.selected.emit(to_name and track_id is not None)
         self.changed.emit()
 
@@ -68,17 +72,19 @@ class BoxControl(QObject):
             self.add(frame.bounds.grown(-0.4), to_name=False)
 
     def move(self, track_id: int, box: Box) -> None:
+        self._borrowed.discard(track_id)
         self._edit(track_id, lambda scene, tracked, track: scene.move(track_id, box))
 
     def name(self, track_id: int, name: str) -> None:
         """A named box follows its object, and is saved with that name while recording."""
         self.names = {**self.names, track_id: name}
+        self._borrow(track_id)
         self._edit(track_id, _follow)
         self.changed.emit()
 
     def unname(self, track_id: int) -> None:
         self.names = {other: name for other, name in self.names.items() if other != track_id}
-        self._edit(track_id, lambda scene, tracked, track: scene.release(track_id))
+        self._hand_back()
         self.changed.emit()
 
     def follow_selected(self) -> None:
@@ -94,6 +100,17 @@ class BoxControl(QObject):
         self.names = {}
         self._live.edit(_remove_drawn)
         self.select(None)
+
+    def _borrow(self, track_id: int) -> None:
+        """Finding may lose an object that is picked up while its name is being typed."""
+        if (track := self._live.snapshot.track(track_id)) and track.kind == "found":
+            self._borrowed.add(track_id)
+            self._edit(track_id, _follow)
+
+    def _hand_back(self) -> None:
+        for track_id in self._borrowed - {self.selected_id, *self.names}:
+            self._borrowed.remove(track_id)
+            self._edit(track_id, lambda scene, tracked, track: scene.release(track.id))
 
     def _edit(self, track_id: int, change: Callable[["Scene", Tracked, Track], object]) -> None:
         """By the time the tracking thread gets to it, the object may have moved or gone."""

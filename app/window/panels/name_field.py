@@ -7,6 +7,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QCompleter, QLineEdit, QWidget
 
 HOLD_MS = 400  # longer than a typed space stays down
+LET_GO_MS = 60  # X11 repeats a held key as a release and a press, which Qt does not always flag
 
 
 class NameField(QLineEdit):
@@ -50,6 +51,9 @@ class SpaceBar(QObject):
         self._popup = completer.popup() if completer else None
         self._wait = QTimer(self, singleShot=True, interval=HOLD_MS)
         self._wait.timeout.connect(self._held_in_field)
+        self._is_held = False
+        self._letting_go = QTimer(self, singleShot=True, interval=LET_GO_MS)
+        self._letting_go.timeout.connect(self._release)
         self.watch(*filter(None, (field, self._popup)))
 
     def watch(self, *widgets: QWidget) -> None:
@@ -69,13 +73,15 @@ class SpaceBar(QObject):
         if event.isAutoRepeat():
             return True
         if not pressed:
-            self._release()
-        elif watched in (self._field, self._popup):
+            self._wait.stop()
+            self._letting_go.start()
+            return True
+        self._letting_go.stop()
+        if watched in (self._field, self._popup) and not self._is_held:
             self._wait.start()
             self._field.deselect()
             return False
-        else:
-            self.held.emit()
+        self._hold()
         return True
 
     def _held_in_field(self) -> None:
@@ -84,8 +90,15 @@ class SpaceBar(QObject):
             self._field.backspace()
         if self._popup is not None:
             self._popup.hide()
-        self.held.emit()
+        self._hold()
+
+    def _hold(self) -> None:
+        if not self._is_held:
+            self._is_held = True
+            self.held.emit()
 
     def _release(self) -> None:
         self._wait.stop()
-        self.released.emit()
+        if self._is_held:
+            self._is_held = False
+            self.released.emit()

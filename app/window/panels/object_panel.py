@@ -126,7 +126,7 @@ def _verdict(track: Track | None, naming: "Naming | None") -> tuple[str, str]:
     if track.lost:
         return "Lost", "Drag its box back onto it."
     if naming is None:
-        return f"Object {track.id}", "Give it a name and teach it."
+        return f"Object {track.id}", "Not named yet."
     if naming.label is None or naming.confidence is None:
         return "Unknown", "Unlike anything taught so far."
     return naming.label, f"{chance(naming.confidence)} sure"

@@ -138,6 +138,7 @@ class User:
 
     def release_space(self):
         QTest.keyRelease(self.focus(), Qt.Key.Key_Space)
+        wait_until(lambda: self.bench.collecting.current is None)
 
     def teach(self, box, name, meanwhile=lambda: None, views=1):
         self.name(box, name)

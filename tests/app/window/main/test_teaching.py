@@ -40,6 +40,27 @@ def test_a_tapped_space_is_typed_and_a_held_one_teaches(user, recording):
     assert user.listed("classes") == ["blue mug"]
 
 
+def test_a_key_repeat_that_looks_like_a_release_does_not_end_the_lesson(user, recording):
+    def repeat():
+        QTest.keyRelease(user.focus(), Qt.Key.Key_Space)
+        user.hold_space()
+        user.step()
+
+    user.teach(recording.boxes["mug"], "mug", repeat)
+    assert user.listed("sessions") == ["mug"]
+
+
+def test_a_found_box_is_handed_back_but_a_drawn_one_outlasts_its_lesson(user, recording):
+    user.click(recording.boxes["mug"])
+    wait_until(user.drawn_boxes)
+    user.drag((20, 20), (120, 90))
+    wait_until(lambda: [box.bottom < 100 for box in user.drawn_boxes()] == [True])
+    user.teach(user.drawn_boxes()[0], "picture")
+    user.press(Qt.Key.Key_Escape)
+    user.step()
+    assert len(user.drawn_boxes()) == 1
+
+
 def test_the_button_teaches_and_known_names_are_completed(user, recording):
     toolbar = user.window.toolbar
     user.click(recording.boxes["can"])

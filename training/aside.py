@@ -6,7 +6,7 @@ from contextlib import suppress
 from core.errors import UserError
 from core.processes import child_environment, module_command
 from core.progress import Progress
-from training.jobs.launch import end_tree
+from training.jobs.launch import end_tree, lower_priority
 
 POLL_S = 0.1
 
@@ -22,6 +22,7 @@ def run_module(module: str, *arguments: object, activity: str, progress: Progres
         encoding="utf-8",
         errors="replace",
     ) as child:
+        lower_priority(child.pid)
         output = None
         try:
             while output is None:

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.frame import Box
 from core.scene import patches as p
 from core.scene.cloud import Cloud, Labels
 from core.scene.cutting import MOST_PATCHES, cut
@@ -22,6 +21,7 @@ LEG_M = 0.027  # anything slimmer under a surface holds it up
 GLIMPSE_M = 0.02
 UNSEEN_FOOT_M = 0.08
 EDGE_M = 0.1  # how far a table's edge and apron go down
+LITTLE, MUCH = 0.1, 0.4  # of an outline
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,12 +31,10 @@ class Findings:
     parts: list[Part]  # all that stands out from the room, except arms
     objects: list[Part]
 
-    def sighting(self, *parts: Part) -> Sighting:
+    def sighting(self, part: Part) -> Sighting:
         chosen = np.zeros(MOST_PATCHES + 1, np.bool_)
-        for part in parts:
-            chosen[part.labels] = True
-        lefts, tops, rights, bottoms = zip(*(part.box for part in parts), strict=True)
-        cells = Box(min(lefts), min(tops), max(rights), max(bottoms))
+        chosen[part.labels] = True
+        cells = part.box
         mask = chosen.take(self.labels[cells.slices])
         return Sighting(self.cloud, cells, mask, self.cloud.to_frame(cells))
 
@@ -60,29 +58,39 @@ def _is_object(part: Part, lower: list[Part], cloud: Cloud, room: Room) -> bool:
     if _is_glimpse(part) or _is_relief(part, room) or (is_slight(part) and not part.stands):
         return False
     rises = _rises(part, cloud, room)
-    if part.breadth_m < LEG_M and any(rise < -EDGE_M for rise in rises[:1]):
+    if part.breadth_m < LEG_M and rises and rises[0] < -EDGE_M:
         return False
-    level = next((float(room.up @ part.centre) - rise for rise in rises if rise > -EDGE_M), None)
-    sunk = part.share(p.BEHIND_ROOM)
-    fixed = part.share(p.ON_ROOM) + sunk
-    if level is None:
-        # It may also be on a surface that does not look level, to a camera mounted sideways.
-        within_reach = part.distance_m < REACH_M and not is_slight(part)
-        return within_reach and sunk < 0.1 and fixed < 0.5 and _is_clear(part)
+    rise = next((rise for rise in rises if rise > -EDGE_M), None)
+    if rise is None:
+        return _stands_out_nearby(part)
+    level = float(room.up @ part.centre) - rise
     height, clearance = part.top - level, part.bottom - level
     if height < THINNEST_M + 2 * room.waviness * part.distance_m**2:
         return False
-    if clearance < RESTING_M:
-        lying = height < RESTING_M and part.share(p.ON_ROOM) > 0.4
-        return sunk < 0.1 and (lying or not is_slight(part))
-    if is_slight(part) or fixed > 0.15:
+    return _rests(part, height) if clearance < RESTING_M else _is_raised(part, clearance, lower)
+
+
+def _rests(part: Part, height_m: float) -> bool:
+    """On the surface below it. Something slight must lie flat on it, as a pen does."""
+    lying = height_m < RESTING_M and part.share(p.ON_ROOM) > MUCH
+    return part.share(p.BEHIND_ROOM) < LITTLE and (lying or not is_slight(part))
+
+
+def _is_raised(part: Part, clearance_m: float, lower: list[Part]) -> bool:
+    """Stacked or held, or with a foot that is hidden, out of the picture or too shiny to read."""
+    if is_slight(part) or part.share(p.ON_ROOM) + part.share(p.BEHIND_ROOM) > 1.5 * LITTLE:
         return False
-    # Its foot may be out of the picture, hidden, or too shiny to give a reading.
     if part.share(p.CUT) or any(other in part.borders for other in lower):
         return True
-    return _is_clear(part) and (
-        clearance < UNSEEN_FOOT_M or (part.distance_m < REACH_M and part.breadth_m > GLIMPSE_M)
-    )
+    held = part.distance_m < REACH_M and part.breadth_m > GLIMPSE_M
+    return _is_clear(part) and (held or clearance_m < UNSEEN_FOOT_M)
+
+
+def _stands_out_nearby(part: Part) -> bool:
+    """Held up, or on a surface that does not look level because the camera is mounted sideways."""
+    sunk = part.share(p.BEHIND_ROOM)
+    loose = sunk < LITTLE and part.share(p.ON_ROOM) + sunk < 0.5
+    return part.distance_m < REACH_M and loose and not is_slight(part) and _is_clear(part)
 
 
 def _is_glimpse(part: Part) -> bool:

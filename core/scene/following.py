@@ -9,7 +9,8 @@ from core.scene.finder import Findings
 from core.scene.masks import contents
 from core.scene.sighting import Sighting, moved
 
-SAME_BOX = 0.4  # a drawn box is looser than the object, and may take in fingers
+LOOSEST = 0.25  # a box may be drawn twice as wide and high as its object
+SLIVER = 0.4  # the least overlap, and agreement in length, of a sliver with its object
 MOSTLY = 0.7
 SIDE = 24  # of a template, in pixels
 MARGIN = 0.1  # a plain object shows only by its outline
@@ -29,22 +30,28 @@ def drawn_object(box: Box, findings: Findings) -> Sighting | None:
         for part in findings.parts
         if part.box.intersection(cells).area > MOSTLY * part.box.area
     ]
-    best = max(inside, key=lambda part: part.box.iou(cells), default=None)
-    if (
-        best
-        and best.box.iou(cells) > SAME_BOX
-        and best.pixels > MOSTLY * sum(part.pixels for part in inside)
-    ):
-        return findings.sighting(best)
-    return None
+    best = max(inside, key=lambda part: part.pixels, default=None)
+    if not best or best.box.iou(cells) < LOOSEST:
+        return None
+    alone = best.pixels > MOSTLY * sum(part.pixels for part in inside)
+    return findings.sighting(best) if alone else None
 
 
-def object_around(seen: Sighting, objects: list[Sighting]) -> Sighting | None:
-    """The object of which this is an end, as when it comes into the picture."""
-    best = max(objects, key=lambda other: other.box.intersection(seen.box).area, default=None)
-    if best and best.box.intersection(seen.box).area > SAME_BOX * min(seen.box.area, best.box.area):
-        return best
-    return None
+def object_around(sliver: Box, objects: list[Sighting]) -> Sighting | None:
+    """The object that showed only as this sliver as it came into the picture."""
+    near = sliver.grown(0.25)
+
+    def agreement(other: Sighting) -> float:
+        """Along the picture's edge, the sliver was about as long as its object."""
+        shared = other.box.intersection(near)
+        if shared.area < SLIVER * min(sliver.area, other.box.area):
+            return 0.0
+        if sliver.height > sliver.width:
+            return shared.height / max(near.height, other.box.height)
+        return shared.width / max(near.width, other.box.width)
+
+    best = max(objects, key=agreement, default=None)
+    return best if best and agreement(best) > SLIVER else None
 
 
 class Follower:
@@ -53,12 +60,15 @@ class Follower:
     def __init__(self, frame: Frame, seen: Sighting, is_part: bool) -> None:
         self.is_part = is_part  # depth singled it out, and will probably do so again
         self.is_cut = seen.is_cut  # more of it may come into view
+        self.whole = seen.appearance  # the last view that the picture's edge did not cut
         self._solid = seen.solid  # if so, only something that stands out can be it
         self._template = _view(frame, seen.box.grown(MARGIN), SIDE)
         self._match_score = 0.0
 
     def learn(self, frame: Frame, seen: Sighting) -> None:
         """Each new template drifts a little, so the old one stays while it matches well."""
+        if self.whole.is_cut or not seen.is_cut:
+            self.whole = seen.appearance
         if self._match_score < GOOD_MATCH:
             self._template = _view(frame, seen.box.grown(MARGIN), SIDE)
         self._match_score = 0.0

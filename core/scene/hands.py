@@ -69,7 +69,7 @@ def _fingers(hand: Part, others: list[Part]) -> list[Part]:
         if part.breadth_m < FINGER_BREADTH_M
         and not part.stands
         and part.gap_m(hand) < FINGER_M
-        and part.bottom - hand.top < FINGER_M > hand.bottom - part.top
+        and max(part.bottom - hand.top, hand.bottom - part.top) < FINGER_M
         and likeness(part.palette, skin) > 0.5
     ]
 

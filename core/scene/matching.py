@@ -29,7 +29,7 @@ def match(
     """Cheapest pairs first. `shift` is how far the picture slid, which a held object did not."""
     if not targets or not sightings:
         return {}
-    unlike = unlikeness(
+    unlike = _unlikeness(
         [target.appearance for target in targets if target.appearance],
         [sighting.appearance for sighting in sightings],
     )
@@ -51,7 +51,7 @@ def match(
     return pairs
 
 
-def unlikeness(old: Sequence[Appearance], new: Sequence[Appearance]) -> Doubles:
+def _unlikeness(old: Sequence[Appearance], new: Sequence[Appearance]) -> Doubles:
     """A cost for each pair. Size and distance count only where both have depth."""
     before, after = (
         np.array([(seen.span_m, seen.distance_m) for seen in group]) for group in (old, new)

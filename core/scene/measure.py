@@ -15,7 +15,7 @@ from core.scene.track import Footprint, Vector
 
 FEWEST_POINTS = 10
 LEAST_COVER = 0.15  # of the object's pixels must have a reading
-STRAY = 0.01  # of the depth
+SMOOTH = 0.01  # of the depth: how far out of line neighbours may be, and still be averaged
 ENOUGH_POINTS = 400
 CLEARED_M = 0.02  # an object's foot is cleared along with its surface, up to about this height
 DEEPEST_M = 0.15  # in a box with no mask, anything further from the middle is something else
@@ -77,8 +77,8 @@ def _upright_points(
 ) -> tuple[Floats, float, float]:
     """Some of the points as seen from above, and the least and greatest height of them all.
 
-    Each is averaged with its neighbours, or the sensor's noise would add to every extent. One that
-    lies on a line with no two of them is a stray reading, between the object and what is behind.
+    Each is averaged with its neighbours, or the sensor's noise would add to every extent. All of
+    the outline is kept, as a round thing's furthest points are there.
     """
     rows, columns = mask.shape
     ground = np.zeros((rows * columns, 2), np.float32)
@@ -91,16 +91,16 @@ def _upright_points(
             total, readings = here + 0.0, 1
             for dv, du in ((0, 1), (1, 0)):
                 pair = z[row - dv, column - du] + z[row + dv, column + du]
-                if abs(pair / 2 - here) < STRAY * here:
+                if abs(pair / 2 - here) < SMOOTH * here:
                     total, readings = total + pair, readings + 2
-            if readings == 1:
+            if here == 0:
                 continue
             depth = total / readings
             x, y = depth * ray_x[column], depth * ray_y[row]
             height = x * axes[2, 0] + y * axes[2, 1] + depth * axes[2, 2]
             lowest, highest = min(lowest, height), max(highest, height)
             count += 1
-            if count % stride == 0:
+            if count % stride == 0 or readings < 5:
                 for k in range(2):
                     ground[kept, k] = x * axes[k, 0] + y * axes[k, 1] + depth * axes[k, 2]
                 kept += 1

@@ -3,11 +3,12 @@
 import itertools
 
 from core.frame import Box, Frame
+from core.scene.appearance import Appearance
 from core.scene.cloud import Cloud, thin
 from core.scene.finder import Findings, find
 from core.scene.following import Follower, drawn_object, object_around
 from core.scene.masks import contents
-from core.scene.matching import Pairs, match, unlikeness
+from core.scene.matching import Pairs, match
 from core.scene.motion import Motion
 from core.scene.parts import Part
 from core.scene.room import Room, survey
@@ -18,7 +19,7 @@ from core.scene.track import TrackKind
 
 MEMORY = 90  # frames for which a hidden object keeps its id
 PROBATION = 4  # frames, for what may be only a piece that noise has cut off another object
-UNMISTAKABLE = 0.6  # the unlikeness under which a lost object is known again anywhere
+UNMISTAKABLE = 1.6  # the change of appearance under which a lost object is known again anywhere
 
 
 class Tracker:
@@ -86,15 +87,18 @@ class Tracker:
         distances = [target.appearance.distance_m for target in followed if target.appearance]
         findings = find(cloud, room, max([settings.far_m, *distances]))
         wanted = [part for part in findings.objects if _is_wanted(part, findings, settings)]
-        found = [findings.sighting(part) for part in wanted]
         # A drawn box may be on anything: out of range, or too large or slight to be found.
-        unwanted = [part for part in findings.parts if part not in wanted] if followed else []
-        others = [findings.sighting(part) for part in unwanted]
+        sightings = {
+            part: findings.sighting(part) for part in (findings.parts if followed else wanted)
+        }
+        found = [sightings[part] for part in wanted]
 
-        pairs = match(targets, found + others, shift)
+        pairs = match(targets, list(sightings.values()), shift)
         for target in followed:
-            self._keep_up(target, frame, cloud, found, others, pairs)
-        pairs = {t: seen for t, seen in pairs.items() if t.kind != "found" or seen not in others}
+            self._keep_up(
+                target, frame, cloud, [sightings[part] for part in findings.objects], pairs
+            )
+        pairs = {t: seen for t, seen in pairs.items() if t.kind != "found" or seen in found}
         self._add_newcomers(found, pairs)
         for target, seen in pairs.items():
             target.box = seen.box
@@ -110,41 +114,32 @@ class Tracker:
                 pairs[target] = seen
 
     def _keep_up(
-        self,
-        target: Target,
-        frame: Frame,
-        cloud: Cloud,
-        found: list[Sighting],
-        others: list[Sighting],
-        pairs: Pairs,
+        self, target: Target, frame: Frame, cloud: Cloud, objects: list[Sighting], pairs: Pairs
     ) -> None:
         """Where matching cannot place a followed object, look for it in other ways."""
         follower = self._followers[target.id]
         if not follower.is_part:
             pairs.pop(target, None)
         elif target not in pairs:
-            self._reclaim(target, found + others, pairs)
+            self._reclaim(target, follower.whole, objects, pairs)
         if target not in pairs and (seen := follower.search(frame, target.box, cloud)):
             pairs |= match([target], [seen], (0, 0))
-        if target not in pairs:
-            return
-        if (
-            follower.is_cut
-            and not follower.is_part
-            and (whole := object_around(pairs[target], found))
-        ):
+        entering = follower.is_cut and not follower.is_part
+        if entering and target in pairs and (whole := object_around(pairs[target].box, objects)):
             self._hand_over(target, whole, pairs)
             follower.is_part = True
-        follower.learn(frame, pairs[target])
+        if target in pairs:
+            follower.learn(frame, pairs[target])
 
-    def _reclaim(self, target: Target, parts: list[Sighting], pairs: Pairs) -> None:
+    def _reclaim(
+        self, target: Target, whole: Appearance, objects: list[Sighting], pairs: Pairs
+    ) -> None:
         """Take back a lost object wherever it turns up, but never one that was in view with it."""
         known = {seen for t, seen in pairs.items() if t.kind != "found" or t.age >= target.missed}
-        free = [seen for seen in parts if seen not in known]
-        if free and target.appearance:
-            costs = unlikeness([target.appearance], [seen.appearance for seen in free])[0]
-            if costs.min() < UNMISTAKABLE:
-                self._hand_over(target, free[costs.argmin()], pairs)
+        changes = {seen: whole.change(seen.appearance) for seen in objects if seen not in known}
+        best = min(changes, key=changes.__getitem__, default=None)
+        if best and changes[best] < UNMISTAKABLE:
+            self._hand_over(target, best, pairs)
 
     def _hand_over(self, target: Target, seen: Sighting, pairs: Pairs) -> None:
         for owner in [owner for owner in pairs if pairs[owner] is seen and owner.kind == "found"]:

@@ -94,7 +94,7 @@ def test_boxes_outside_the_picture(scene):
 def test_a_followed_box_goes_with_its_object(settings):
     scene = Scene(SceneSettings(**settings))
     frame, boxes = shoot(CARTON)
-    followed = scene.follow(frame, boxes[CARTON].grown(0.1))
+    followed = scene.follow(frame, boxes[CARTON].grown(0.4))
     for step in range(1, 7):
         slid = standing(-0.15 + 0.04 * step, 0, CARTON.size)
         frame, boxes = shoot(slid)
@@ -158,3 +158,10 @@ def test_a_held_object_is_found_and_followed_without_the_hand(scene, kind, skin)
 
 def test_an_empty_hand_is_no_object(scene):
     assert scene.update(Simulation(3, kinds=(), empty_hand=True).frame(1.0)).tracks == ()
+
+
+def test_the_hand_is_not_followed_once_it_is_empty(scene):
+    frame, (thing,) = Simulation(3, kinds=(), held="can").render(1.0)
+    followed = scene.follow(frame, thing.box.grown(0.15))
+    empty = Simulation(3, kinds=(), empty_hand=True)
+    assert all(track_with(scene.update(empty.frame(t)), followed).lost for t in (1.0, 1.1, 1.2))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from core.engines.choice import open_engine
-from core.models.store import ModelStore
+from core.models.model import Model
 from core.progress import Progress
 from core.project.project import Project
 from core.samples import Sample
@@ -18,6 +18,7 @@ from training.jobs.reporter import Comparison
 
 def compare(
     new: Evaluation,
+    active: Model,
     project: Project,
     samples: Sequence[Sample],
     split: Split,
@@ -29,10 +30,6 @@ def compare(
     The active model's closed-form heads have usually seen every sample, so they are fitted again
     without the held-out ones. What its streams were tuned on cannot be undone, and is left out.
     """
-    store = ModelStore(project)
-    if store.active_id() is None:
-        return None
-    active = store.load()
     fair = np.array([samples[row].key not in active.streams.tuned_on for row in split.validation])
     if not fair.any():
         return None

@@ -3,9 +3,11 @@
 import os
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+import numpy as np
 
 from core.engines.choice import open_engine
 from core.errors import UserError
@@ -13,6 +15,7 @@ from core.images import DamagedImage
 from core.models.heads import Features, Heads, Layer
 from core.models.streams import Streams, pretrained_streams
 from core.progress import Progress
+from core.project.names import counted
 from core.project.project import Project
 from core.samples import FrameFiles, Sample
 from training.evaluation import Evaluation, evaluate
@@ -21,7 +24,6 @@ from training.heads import adopt_heads, fit_heads
 from training.holdout import Indices, Split
 from training.jobs.reporter import Reporter
 from training.order import Order
-from training.wording import counted
 
 if TYPE_CHECKING:
     from training.trainer.batches import Loader
@@ -36,17 +38,26 @@ class Tuned:
     streams: Streams
     layers: Mapping[str, list[Layer]] = field(default_factory=dict)  # of heads to be adopted
     stopped_early: bool = False
+    views: tuple[Indices, Features] | None = None  # augmented, with their samples' rows
 
     def heads(self, features: Features, samples: Sequence[Sample], rows: Indices) -> Heads:
+        features = features[rows]
+        if self.views:
+            sources, seen = self.views
+            wanted = np.isin(sources, rows)
+            rows = np.concatenate([rows, sources[wanted]])
+            # A view stays beside its sample, so that both fall in the same fold.
+            order = np.argsort(rows, kind="stable")
+            rows, features = rows[order], Features.join([features, seen[wanted]])[order]
         chosen, architecture = [samples[row] for row in rows], self.streams.architecture
         if not self.layers:
-            return fit_heads(features[rows], chosen, architecture)
+            return fit_heads(features, chosen, architecture)
         color, depth, fusion = map(self.layers.get, ("color", "depth", "fusion"))
         return adopt_heads(
             color=color,
             depth=depth,
             fusion=fusion,
-            features=features[rows],
+            features=features,
             samples=chosen,
             architecture=architecture,
         )
@@ -104,13 +115,19 @@ class Fitter:
         run = plan_run(self._loader, split, self._iterations, folder, self._reporter)
         return Tuned(*tune(self.start, run))
 
-    def features(self, tuned: Tuned, keeping: bool) -> Features:
-        """Of every sample. Streams that will not be kept are neither compiled nor cached."""
+    def look(self, tuned: Tuned, keeping: bool) -> tuple[Tuned, Features]:
+        """Every sample's features. Streams that will not be kept are not compiled or cached."""
         if self._untuned is not None:
-            return self._untuned
+            return tuned, self._untuned
         progress = self._reporter.progress
         engine = open_engine(tuned.streams, self._device, progress, exact=not keeping)
-        return sample_features(self.samples, engine, self._cache if keeping else None, progress)
+        if self._loader and self.recipe.augmentation.head_views:
+            from training.trainer.extra_views import extra_views
+
+            views = extra_views(self.recipe, self.samples, self._loader.bank, engine, progress)
+            tuned = replace(tuned, views=views)
+        cache = self._cache if keeping else None
+        return tuned, sample_features(self.samples, engine, cache, progress)
 
     def close(self) -> None:
         if self._loader:

@@ -39,7 +39,9 @@ class Stage(Record):
     iterations_per_core: Count | None = Field(
         None, description="Without a GPU, the most updates for each processor core."
     )
-    batch_size: Count = Field(le=4096, description="The samples behind each update.")
+    batch_size: Annotated[int, Strict()] = Field(
+        ge=1, le=4096, description="The samples behind each update."
+    )
     accumulate: Count = Field(1, description="Split each batch in this many parts, to save memory.")
     optimizer: Literal["sgd", "adamw"] = Field("sgd", description="How weights are updated.")
     learning_rate: Rate = Field(description="The size of the first updates.")
@@ -51,6 +53,9 @@ class Stage(Record):
     drops: tuple[Drop, ...] = Field((), description="The steps of a step schedule.")
     power: Rate = Field(1.0, description="The exponent of a polynomial schedule.")
     warm_up: Fraction = Field(0.0, lt=1, description="The share of the stage spent speeding up.")
+    anchor: Annotated[float, Strict()] = Field(
+        0.0, ge=0, le=1000, description="How closely a stream keeps to its pretrained features."
+    )
     patience: Count | None = Field(
         None, description="Stop after this many validations without a gain, keeping the best."
     )
@@ -85,7 +90,10 @@ class Weights(Record):
 class Augmentation(Record):
     random_crop: bool = True  # cut the input from anywhere in its canvas, not from the centre
     flip: bool = True
-    views: Fraction = 0.0  # the chance that a sample is rolled, stretched, moved away or cut off
+    views: Fraction = 0.0  # the chance that a sample is turned, reshaped, moved away or cut off
+    head_views: Annotated[int, Strict(), Field(ge=0, le=100)] = (
+        0  # per sample, for closed-form heads
+    )
     noise: Fraction = 0.0  # the chance that a depth sample gets a pattern of missing readings
 
 
@@ -124,6 +132,6 @@ class Recipe(Record):
             raise ValueError("the last of the stages must train fusion")
         if self.augmentation.noise and not {"depth", "fusion"} & set(trained):
             raise ValueError("augmentation.noise needs a stage that trains depth")
-        if self.mean_image and not trained:
-            raise ValueError("mean_image needs stages")
+        if (self.mean_image or self.augmentation.head_views) and not trained:
+            raise ValueError("mean_image and augmentation.head_views need stages")
         return self

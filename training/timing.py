@@ -53,9 +53,10 @@ def seconds(samples: Sequence[Sample], order: Order, device: str, scratch: Path)
     few = extract(samples[middle : middle + TIMED_SAMPLES], engine).samples
     if not few:
         raise UserError("There are no samples to time the training on.")
+    looked_at = len(samples) * (1 + recipe.augmentation.head_views)
     warm = time.perf_counter()
     extract(few, engine)
-    total = warm - started + (time.perf_counter() - warm) * len(samples) / len(few)
+    total = warm - started + (time.perf_counter() - warm) * looked_at / len(few)
     if recipe.stages:
         from training.trainer.hardware import Hardware
 

@@ -10,6 +10,7 @@ from core.models.architecture import Record
 from core.models.model import Model, ModelCard, Validation
 from core.models.store import ModelStore
 from core.progress import Progress
+from core.project.names import counted
 from core.project.project import Project
 from core.samples import Sample
 from training import runs
@@ -20,7 +21,6 @@ from training.holdout import Split, hold_out
 from training.jobs.reporter import Comparison, Reporter
 from training.learner import activate_keeping_classes
 from training.order import Order
-from training.wording import counted
 
 
 class Outcome(Record):
@@ -62,13 +62,16 @@ def train(
         ) as fitter:
             split = hold_out(fitter.samples)
             tuned = fitter.tune(split, folder)
-        features = fitter.features(tuned, keeping=True)
+        tuned, features = fitter.look(tuned, keeping=True)
 
         reporter.progress("Validating", 0, 0)
         validated = tuned.validate(features, fitter.samples, split)
         by_key = {sample.key: sample for sample in samples}
         whole = [by_key[sample.key] for sample in fitter.samples]  # with any colour left out
-        comparison = compare(validated, project, whole, split, device, reporter.progress)
+        active = _active_model(store, fitter.notes)
+        comparison = active and compare(
+            validated, active, project, whole, split, device, reporter.progress
+        )
 
         reporter.progress("Fitting the heads to all the samples", 0, 0)
         model = store.save(
@@ -81,7 +84,7 @@ def train(
         )
 
     activated = activate and not (comparison and is_worse(comparison))
-    verdict = _verdict(comparison, activated, store.active_id(), model.card.id)
+    verdict = _verdict(comparison, activated, active.card.id if active else None, model.card.id)
     if activated:
         verdict += _activate(store, model, order, samples, device, reporter.progress)
     resumed = ["It went on from an interrupted run."] if earlier else []
@@ -94,6 +97,15 @@ def train(
         summary="\n".join([_summary(model.card), *resumed, *fitter.notes]),
         verdict=verdict,
     )
+
+
+def _active_model(store: ModelStore, notes: list[str]) -> Model | None:
+    """A damaged one is no reason to lose the new one: training again is the remedy."""
+    try:
+        return None if store.active_id() is None else store.load()
+    except UserError as error:
+        notes.append(f"It could not be compared with the active model: {error}")
+        return None
 
 
 def _validation(validated: Evaluation, split: Split) -> Validation | None:
@@ -121,7 +133,7 @@ def _activate(
 
 
 def _summary(card: ModelCard) -> str:
-    classes = counted(len(card.classes), "class", "classes")
+    classes = counted(len(card.classes), "class")
     made = (
         f"Model {card.id} ({card.recipe}{', shortened' if card.shortened else ''}) learnt "
         f"{classes} from {counted(card.samples, 'sample')}."

@@ -68,8 +68,8 @@ def crossval(
 
 
 def _table(summary: "Summary") -> str:
+    from core.project.names import counted
     from training.crossval.published import PUBLISHED, PUBLISHED_SAMPLES
-    from training.wording import counted
 
     def line(title: str, *cells: str) -> str:
         return f"{title:<32}" + "".join(f"{cell:>13}" for cell in cells)

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from core.errors import UserError
+from core.project.names import counted
 from core.project.project import Project
 from core.samples import Sample
 from training import runs
@@ -18,7 +19,6 @@ from training.fitting import Fitter, score
 from training.holdout import Indices, Split, hold_out
 from training.jobs.reporter import Reporter
 from training.order import Order, digest
-from training.wording import counted
 
 
 def cross_validate(
@@ -78,7 +78,7 @@ def _run_trial(fitter: Fitter, splits: Splits, number: int, results: Results) ->
     folder = results.folder / f"running-{number}-{digest(results.setup.model_dump())}"
     with runs.working_in(folder):
         tuned = fitter.tune(_for_stages(fitter, train), folder)
-        features = fitter.features(tuned, keeping=False)
+        tuned, features = fitter.look(tuned, keeping=False)
         tested = score(tuned.heads(features, samples, train), features, samples, test)
         trial = Trial(
             trial=number,

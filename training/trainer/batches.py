@@ -43,7 +43,12 @@ class Examples:
 @dataclass(frozen=True)
 class Batch:
     pictures: dict[StreamName, torch.Tensor]  # N x S x S x 3, uint8
+    rows: torch.Tensor
     labels: torch.Tensor
+
+    @property
+    def tensors(self) -> list[torch.Tensor]:
+        return [*self.pictures.values(), self.rows, self.labels]
 
 
 @dataclass(frozen=True)
@@ -51,6 +56,7 @@ class _Uncut:
     """A batch as it leaves the disk."""
 
     canvases: dict[StreamName, torch.Tensor]
+    rows: torch.Tensor
     labels: torch.Tensor
     cuts: torch.Tensor  # N x 3: where to cut, down and across from 0 to 1, and whether to flip
 
@@ -67,7 +73,8 @@ class Loader:
         folder: Path,
     ) -> None:
         self.recipe, self.samples, self.hardware = recipe, samples, hardware
-        self._bank, self._folder = bank, folder
+        self.bank, self._folder = bank, folder
+        self._lane = torch.cuda.Stream() if hardware.is_gpu else None
         self._surroundings = Surroundings()
         self._canvases: dict[StreamName, Canvases] = {}
 
@@ -127,7 +134,7 @@ class Loader:
             shape = (len(cuts), *stored.shape)
             canvases[stream] = torch.empty(shape, dtype=torch.uint8, pin_memory=pin)
             stored.read_into(canvases[stream].numpy(), examples.rows)
-        small = [torch.from_numpy(examples.labels).long(), torch.from_numpy(cuts)]
+        small = map(torch.tensor, (examples.rows, examples.labels, cuts))
         return _Uncut(canvases, *(each.pin_memory() if pin else each for each in small))
 
     def _vary(self, uncut: _Uncut, rows: Rows, rng: np.random.Generator) -> None:
@@ -146,7 +153,7 @@ class Loader:
         """Eitel's equation 3. The sample is encoded again only where there is no other way."""
         augmentation, spec = self.recipe.augmentation, self.recipe.architecture.stream(stream)
         noisy, moved = rng.random(2) < (augmentation.noise, augmentation.views)
-        bank = self._bank if noisy and stream == "depth" else None
+        bank = self.bank if noisy and stream == "depth" else None
         if not moved and bank is None:
             return encoded
         if not moved and bank is not None and not ENCODINGS[spec.encoding].fills_holes:
@@ -166,9 +173,20 @@ class Loader:
             for key in keys:
                 waiting.append(pool.submit(load, key))
                 if len(waiting) > self.hardware.loaders:
-                    yield self._on_device(waiting.popleft().result())
+                    yield self._arrived(waiting.popleft().result())
             while waiting:
-                yield self._on_device(waiting.popleft().result())
+                yield self._arrived(waiting.popleft().result())
+
+    def _arrived(self, uncut: _Uncut) -> Batch:
+        """On a GPU, a batch is copied and cut while the one before is still being learnt."""
+        if self._lane is None:
+            return self._on_device(uncut)
+        with torch.cuda.stream(self._lane):
+            batch = self._on_device(uncut)
+        torch.cuda.current_stream().wait_stream(self._lane)
+        for tensor in batch.tensors:
+            tensor.record_stream(torch.cuda.current_stream())
+        return batch
 
     def _on_device(self, uncut: _Uncut) -> Batch:
         def sent(tensor: torch.Tensor) -> torch.Tensor:
@@ -179,7 +197,7 @@ class Loader:
             stream: cut(sent(canvases), cuts, architecture.stream(stream).size)
             for stream, canvases in uncut.canvases.items()
         }
-        return Batch(pictures, sent(uncut.labels))
+        return Batch(pictures, sent(uncut.rows), sent(uncut.labels))
 
 
 def cut(canvases: torch.Tensor, cuts: torch.Tensor, size: int) -> torch.Tensor:

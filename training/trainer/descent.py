@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
 import torch
-from torch.nn.functional import cross_entropy
+from torch.nn.functional import cosine_similarity, cross_entropy
 
 from training.recipe import Stage
 from training.trainer.batches import Batch
@@ -49,15 +49,20 @@ def new_optimizer(
 
 
 def new_update(
-    network: TwoStreamNetwork, stage: Stage, optimizer: torch.optim.Optimizer, hardware: Hardware
+    network: TwoStreamNetwork,
+    stage: Stage,
+    anchors: torch.Tensor | None,
+    optimizer: torch.optim.Optimizer,
+    hardware: Hardware,
 ) -> Update:
-    update = partial(_update, network, stage, optimizer, hardware, hardware.loss_scaler())
+    update = partial(_update, network, stage, anchors, optimizer, hardware, hardware.loss_scaler())
     return Replayed(update) if hardware.is_gpu else update
 
 
 def _update(
     network: TwoStreamNetwork,
     stage: Stage,
+    anchors: torch.Tensor | None,
     optimizer: torch.optim.Optimizer,
     hardware: Hardware,
     scaler: torch.amp.GradScaler,
@@ -66,8 +71,13 @@ def _update(
     totals = []
     for part in _parts(batch, stage.accumulate):
         with hardware.mixed_precision():
-            total = loss_and_hits(network(stage.trains, part.pictures), part.labels)
-        scaler.scale(total[0] / stage.batch_size).backward()
+            features = network.features(part.pictures)
+            total = loss_and_hits(network.heads[stage.trains](features), part.labels)
+        loss = total[0]
+        if anchors is not None:
+            drift = 1 - cosine_similarity(features.float(), anchors[part.rows].float())
+            loss = loss + stage.anchor * drift.sum()
+        scaler.scale(loss / stage.batch_size).backward()
         totals.append(total.detach())
     scaler.step(optimizer)
     scaler.update()
@@ -85,4 +95,5 @@ def _parts(batch: Batch, count: int) -> Iterator[Batch]:
     size = len(batch.labels) // count
     for start in range(0, len(batch.labels), size):
         part = slice(start, start + size)
-        yield Batch({name: each[part] for name, each in batch.pictures.items()}, batch.labels[part])
+        pictures = {name: each[part] for name, each in batch.pictures.items()}
+        yield Batch(pictures, batch.rows[part], batch.labels[part])

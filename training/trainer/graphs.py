@@ -1,5 +1,6 @@
 """Replaying an update as one CUDA graph. A GPU runs these networks faster than Python feeds it."""
 
+from collections import deque
 from collections.abc import Callable
 
 import torch
@@ -7,6 +8,7 @@ import torch
 from training.trainer.batches import Batch
 
 EAGER_STEPS = 3  # in which cuDNN picks its kernels and the optimiser allocates its state
+MOST_IN_FLIGHT = 2  # updates queued on the GPU; each holds a batch in memory
 
 
 class Replayed:
@@ -15,6 +17,7 @@ class Replayed:
     def __init__(self, update: Callable[[Batch], torch.Tensor]) -> None:
         self._update, self._calls = update, 0
         self._graph, self._stream = torch.cuda.CUDAGraph(), torch.cuda.Stream()
+        self._in_flight: deque[torch.cuda.Event] = deque()
 
     def __call__(self, batch: Batch) -> torch.Tensor:
         self._calls += 1
@@ -27,10 +30,12 @@ class Replayed:
                 self._graph, stream=self._stream, capture_error_mode="thread_local"
             ):
                 self._output = self._update(batch)
-        self._input.labels.copy_(batch.labels)
-        for name, pictures in batch.pictures.items():
-            self._input.pictures[name].copy_(pictures)
+        for captured, fresh in zip(self._input.tensors, batch.tensors, strict=True):
+            captured.copy_(fresh)
         self._graph.replay()
+        self._in_flight.append(torch.cuda.current_stream().record_event())
+        if len(self._in_flight) > MOST_IN_FLIGHT:
+            self._in_flight.popleft().synchronize()
         return self._output.clone()
 
     def _eagerly(self, batch: Batch) -> torch.Tensor:

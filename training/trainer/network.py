@@ -4,30 +4,49 @@ from collections.abc import Mapping
 
 import torch
 from torch import nn
+from torch.nn.functional import normalize
 
 from core.models.architecture import StreamName
 from core.models.network import Stream
-from training.recipe import Stage
+from training.recipe import Recipe, Stage
 
 FULLY_CONNECTED = 2  # fc6 and fc7, the last layers of AlexNet and VGG-16
 FUSION_DROPOUT = 0.5  # as after fc6 and fc7; neither paper says
 NEW_LAYER_DEVIATION = 0.01  # as in CaffeNet's last layer
+COSINE_SCALE = 16
+
+
+class CosineClassifier(nn.Module):
+    def __init__(self, inputs: int, classes: int) -> None:
+        super().__init__()
+        self.weight = nn.Parameter(torch.randn(classes, inputs) * NEW_LAYER_DEVIATION)
+
+    def forward(self, features: torch.Tensor) -> torch.Tensor:
+        return COSINE_SCALE * normalize(features) @ normalize(self.weight).T
 
 
 class TwoStreamNetwork(nn.Module):
-    def __init__(self, streams: Mapping[StreamName, Stream], classes: int, fusion_units: int):
+    def __init__(self, streams: Mapping[StreamName, Stream], classes: int, recipe: Recipe):
         super().__init__()
         self.streams = nn.ModuleDict(dict(streams.items()))
         joined = sum(stream.width for stream in streams.values())
+        # Closed-form heads compare directions, so the classifier that stands in for them does too.
+        last = _new_layer if recipe.heads == "trained" else CosineClassifier
         self.heads = nn.ModuleDict(
-            {name: _head(stream.width, 0, classes) for name, stream in streams.items()}
-            | ({"fusion": _head(joined, fusion_units, classes)} if len(streams) > 1 else {})
+            {name: nn.Sequential(last(stream.width, classes)) for name, stream in streams.items()}
+            | (
+                {"fusion": _fusion(joined, recipe.fusion_units, classes)}
+                if len(streams) > 1
+                else {}
+            )
         )
 
     def forward(self, head: str, pictures: Mapping[StreamName, torch.Tensor]) -> torch.Tensor:
         """Class logits: equation 1 for one stream's pictures, equation 2 for both."""
-        features = [self.streams[name](batch) for name, batch in pictures.items()]
-        return self.heads[head](torch.cat(features, dim=1))
+        return self.heads[head](self.features(pictures))
+
+    def features(self, pictures: Mapping[StreamName, torch.Tensor]) -> torch.Tensor:
+        return torch.cat([self.streams[name](batch) for name, batch in pictures.items()], dim=1)
 
     def unfreeze(self, stage: Stage) -> dict[str, nn.Parameter]:
         """Freeze all but what the stage trains, and return that."""
@@ -46,7 +65,7 @@ class TwoStreamNetwork(nn.Module):
                 module.eval()
 
 
-def _head(inputs: int, hidden: int, classes: int) -> nn.Sequential:
+def _fusion(inputs: int, hidden: int, classes: int) -> nn.Sequential:
     fusion = [_new_layer(inputs, hidden), nn.ReLU(), nn.Dropout(FUSION_DROPOUT)] if hidden else []
     return nn.Sequential(*fusion, _new_layer(hidden or inputs, classes))
 

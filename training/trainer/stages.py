@@ -50,31 +50,32 @@ def new_network(start: Streams, run: Run) -> TwoStreamNetwork:
         for name, stream in streams.items():
             canvases = run.loader.encode(name, run.reporter.progress)
             stream.subtract_mean_image(canvases.mean(run.train.rows))
-    return TwoStreamNetwork(streams, run.train.labels.max() + 1, recipe.fusion_units)
+    return TwoStreamNetwork(streams, run.train.labels.max() + 1, recipe)
 
 
 def train_stages(network: TwoStreamNetwork, run: Run) -> bool:
     """Train from where the checkpoint left off. False if the user stopped it before the end."""
-    state = run.checkpoint.restore(network)
     network.to(run.loader.hardware.device, memory_format=torch.channels_last)
+    anchors = {name: _anchors(network, stage, run) for name, stage in run.recipe.stages.items()}
+    state = run.checkpoint.restore(network)
     for name, stage in list(run.recipe.stages.items())[state.position.stage :]:
         for stream in stage.streams:
             run.loader.encode(stream, run.reporter.progress)
-        if not _train_stage(network, name, stage, state, run):
+        if not _train_stage(network, name, anchors[name], state, run):
             return False
         state = State(Position(stage=state.position.stage + 1))
     return True
 
 
 def _train_stage(
-    network: TwoStreamNetwork, name: str, stage: Stage, state: State, run: Run
+    network: TwoStreamNetwork, name: str, anchors: torch.Tensor | None, state: State, run: Run
 ) -> bool:
-    position, reporter = state.position, run.reporter
+    stage, position, reporter = run.recipe.stages[name], state.position, run.reporter
     # Both papers freeze the streams for fusion; with layers = "all" they learn jointly.
     learning = network.unfreeze(stage)
     network.start_learning()
     optimizer = new_optimizer(stage, learning.values(), state.optimizer)
-    update = new_update(network, stage, optimizer, run.loader.hardware)
+    update = new_update(network, stage, anchors, optimizer, run.loader.hardware)
     recent: list[torch.Tensor] = []
     stopped = False
     train, validation = (run.loader.suited_to(stage, each) for each in (run.train, run.validation))
@@ -111,6 +112,24 @@ def _train_stage(
         network.load_state_dict(state.best, strict=False)
     _check_finite(sum(each.detach().sum().item() for each in learning.values()), name, position)
     return not stopped
+
+
+def _anchors(network: TwoStreamNetwork, stage: Stage, run: Run) -> torch.Tensor | None:
+    """Every sample's features before any training, which its augmented views are pulled to.
+
+    This is ours. A few objects are soon learnt by heart, at the cost of what pretraining gave.
+    """
+    if not stage.anchor:
+        return None
+    for stream in stage.streams:
+        run.loader.encode(stream, run.reporter.progress)
+    rows, found = np.arange(len(run.loader.samples)), []
+    network.eval()
+    with torch.no_grad(), run.loader.hardware.mixed_precision():
+        for batch in run.loader.validation(stage, Examples(rows, rows)):
+            run.reporter.progress("Noting the pretrained features", int(batch.rows[0]), len(rows))
+            found.append(network.features(batch.pictures))
+    return torch.cat(found)
 
 
 def _validate(

@@ -13,13 +13,13 @@ from training.trainer.canvases import frame_for
 
 CONTEXT = 0.4  # of the box's size on each side, so that the object can still be told from it
 KEPT_BYTES = 200_000_000
-TURN_DEGREES = (20, 15, 15)  # about the camera's x, y and z axes
+TURN_DEGREES = (28, 15, 15)  # about the camera's x, y and z axes
 LOOKING_DOWN_DEGREES = (20, 50)
 STRETCH = (0.12, 0.35, 0.12)  # logarithms: others of a class differ most in height
-FARTHER = 1.8  # the object may be this many times as far away
+FARTHER = 2.2  # the object may be this many times as far away
 LOOSENESS = 0.12  # of the object's size, on each side of its box
-CUT_CHANCE = 0.3
-CUT_MOST = 0.6  # of the box, lost behind the edge of the picture
+CUT_CHANCE = 0.45
+CUT_MOST = 0.85  # of the box, lost behind the edge of the picture
 FEWEST_POINTS = 16
 FARTHEST_MM = 2**16 - 1
 NOTHING = 2**18
@@ -89,9 +89,9 @@ def _reshaped(frame: Frame, region: Region, rng: np.random.Generator) -> tuple[F
 
 
 def _random_shape(rng: np.random.Generator) -> Floats:
-    """Stretch along the axes of an object that stands on a table, and turn it a little."""
+    """Stretch along the axes of an object that stands on a table, perhaps mirror, and turn."""
     upright = cv2.Rodrigues(np.radians([rng.uniform(*LOOKING_DOWN_DEGREES), 0, 0]))[0]
-    stretch = np.diag(np.exp(rng.uniform(-1, 1, 3) * STRETCH))
+    stretch = np.diag(np.exp(rng.uniform(-1, 1, 3) * STRETCH) * (rng.choice([-1, 1]), 1, 1))
     turn = cv2.Rodrigues(np.radians(rng.uniform(-1, 1, 3) * TURN_DEGREES))[0]
     return (turn @ upright @ stretch @ upright.T).astype(np.float32)
 

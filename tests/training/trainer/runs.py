@@ -1,0 +1,36 @@
+"""Setting the staged trainer to work without a project."""
+
+from core.models.streams import pretrained_streams
+from training.holdout import hold_out
+from training.jobs.reporter import Reporter
+from training.trainer.batches import Loader
+from training.trainer.hardware import Hardware
+from training.trainer.stages import new_network
+from training.trainer.tuning import plan_run
+
+FROM_SCRATCH = ["weights.color=random", "weights.depth=random"]
+
+
+class Curves(Reporter):
+    """Keeps every point: `curves["depth", "loss"]` maps steps to values."""
+
+    def __init__(self):
+        super().__init__()
+        self.points = {}
+
+    def point(self, stage, step, **values):
+        for name, value in values.items():
+            self.points.setdefault((stage, name), {})[step] = value
+
+    def __getitem__(self, key):
+        return self.points[key]
+
+
+def prepare_run(
+    recipe, samples, folder, *, reporter=None, iterations=None, device="cpu", bank=None
+):
+    folder.mkdir(parents=True, exist_ok=True)
+    start = pretrained_streams(recipe.architecture, weights=recipe.weights.sources)
+    loader = Loader(recipe, samples, bank, Hardware.choose(device), folder)
+    run = plan_run(loader, hold_out(samples), iterations, folder, reporter or Curves())
+    return new_network(start, run), run

@@ -1,0 +1,52 @@
+"""Augmented samples for closed-form heads, which would otherwise see only the clean ones."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from core.engines.engine import LARGEST_BATCH, Engine
+from core.frame import Frame
+from core.models.heads import Features
+from core.models.inputs import Inputs, prepare
+from core.progress import Progress
+from core.samples import Sample
+from training.noise_bank import NoiseBank
+from training.recipe import Recipe
+from training.trainer.sampling import Rows
+from training.trainer.views import another_view
+
+MOST_VIEWS = 3000  # many samples have variety of their own
+
+
+def extra_views(
+    recipe: Recipe,
+    samples: Sequence[Sample],
+    bank: NoiseBank | None,
+    engine: Engine,
+    progress: Progress,
+) -> tuple[Rows, Features]:
+    """The row of the sample behind each view, and the views' features."""
+    count = min(recipe.augmentation.head_views * len(samples), MOST_VIEWS)
+    rows = np.arange(count) * len(samples) // count
+    rng, parts = np.random.default_rng(recipe.seed), []
+    for start in range(0, count, LARGEST_BATCH):
+        progress("Looking at other views", start, count)
+        chunk = [samples[row] for row in rows[start : start + LARGEST_BATCH]]
+        frames = {files: files.load() for files in {sample.files for sample in chunk}}
+        views = [_view(recipe, frames[each.files], each, bank, rng) for each in chunk]
+        parts.append(engine.features(views))
+    return rows, Features.join(parts)
+
+
+def _view(
+    recipe: Recipe, frame: Frame, sample: Sample, bank: NoiseBank | None, rng: np.random.Generator
+) -> Inputs:
+    region = sample.region(frame)
+    in_color = prepare(*another_view("color", frame, region, rng), recipe.architecture)
+    frame, region = another_view("depth", frame, region, rng)
+    if rng.random() < recipe.augmentation.noise and bank is not None:
+        frame = replace(frame, depth_mm=frame.depth_mm * bank.sample(rng, frame.depth_mm.shape))
+    in_depth = prepare(frame, region, recipe.architecture)
+    cues = np.concatenate([in_color.cues[:1], in_depth.cues[1:]])  # the first is trust in colour
+    return Inputs(in_color.color, in_depth.depth, cues)

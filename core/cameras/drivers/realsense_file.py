@@ -16,47 +16,86 @@ from core.cameras.drivers.realsense_sdk import aligned_frame, load_sdk, local_co
 from core.frame import Frame
 
 MAX_GAP = 0.75  # between partners, in periods of the depth stream
-_POLL_MS = 5
 
 
 class _Track:
-    """One stream of a file. It waits for its reader, so no frame is lost."""
+    """One stream of a file. It waits for its reader, so no frame is lost.
+
+    It uses the sensor directly: the SDK's pipeline can crash if a file ends as it starts or stops.
+    """
 
     def __init__(self, rs: Any, path: str, kind: Any) -> None:
-        self._rs, self._ended = rs, threading.Event()
-        self._config, self._pipeline = rs.config(), rs.pipeline(local_context(rs))
-        self._config.enable_device_from_file(path, repeat_playback=False)
-        self._config.enable_stream(kind)
+        self._rs, self._context = rs, local_context(rs)
+        refusal = f"{path} is not a whole RealSense recording with a {kind.name} stream"
         try:
-            resolved = self._config.resolve(rs.pipeline_wrapper(self._pipeline))
+            self.playback = self._context.load_device(path)
         except RuntimeError as error:
-            raise CameraError(
-                f"{path} is not a whole RealSense recording with a {kind.name} stream: {error}"
-            ) from error
-        self.profile = resolved.get_stream(kind)
+            raise CameraError(f"{refusal}: {error}") from error
+        self.streams = {
+            profile.stream_type(): (sensor, profile)
+            for sensor in self.playback.sensors
+            for profile in sensor.profiles
+        }
+        if kind not in self.streams:
+            raise CameraError(f"{refusal}.")
+        self._sensor, self.profile = self.streams[kind]
         self.rate = max(self.profile.fps(), 1)
-        self.playback = resolved.get_device().as_playback()
+        self._inbox = _Inbox()
 
     def start(self, at_s: float, undo: ExitStack) -> None:
         # The status itself is "stopped" for a moment after the start, too; only a change tells.
-        ended, stopped = self._ended, self._rs.playback_status.stopped
+        begun, inbox, stopped = threading.Event(), self._inbox, self._rs.playback_status.stopped
         self.playback.set_status_changed_callback(
-            lambda now: ended.set() if now == stopped else None
+            lambda status: inbox.close() if status == stopped else begun.set()
         )
         self.playback.set_real_time(False)
         if at_s:
             self.playback.seek(min(timedelta(seconds=at_s), self.playback.get_duration()))
-        self._pipeline.start(self._config)
-        undo.callback(self._pipeline.stop)
+        self._sensor.open(self.profile)
+        undo.callback(self._sensor.close)
+        self._sensor.start(inbox.put)
+        undo.callback(self._sensor.stop)
+        undo.callback(self._halt)
+        begun.wait()  # a stop must not overtake the start
+
+    def _halt(self) -> None:
+        """The SDK crashes if it is stopped or freed while it reads. A pause waits for the reader,
+        which may have queued one more read by then."""
+        self._inbox.close()
+        self.playback.pause()
+        self.playback.pause()
 
     def next(self, deadline: float) -> Any:
         """None after the last frame."""
-        while time.monotonic() < deadline:
-            has_ended = self._ended.is_set()
-            arrived, frames = self._pipeline.try_wait_for_frames(_POLL_MS)
-            if arrived or has_ended:
-                return frames[0] if arrived else None
-        raise CameraTimeout
+        return self._inbox.take(deadline - time.monotonic())
+
+
+class _Inbox:
+    """Holds one frame, and makes the SDK's thread wait with the next."""
+
+    def __init__(self) -> None:
+        self._changed = threading.Condition()
+        self._frame: Any = None
+        self._is_closed = False
+
+    def put(self, frame: Any) -> None:
+        with self._changed:
+            self._changed.wait_for(lambda: self._frame is None or self._is_closed)
+            self._frame = frame
+            self._changed.notify_all()
+
+    def take(self, timeout_s: float) -> Any:
+        with self._changed:
+            if not self._changed.wait_for(lambda: self._frame or self._is_closed, timeout_s):
+                raise CameraTimeout
+            frame, self._frame = self._frame, None
+            self._changed.notify_all()
+            return frame
+
+    def close(self) -> None:
+        with self._changed:
+            self._is_closed = True
+            self._changed.notify_all()
 
 
 class RealSenseFile:
@@ -105,8 +144,7 @@ class RealSenseFile:
         streams = self._rs.stream
         self._color = _Track(self._rs, self._path, streams.color)
         self._depth = _Track(self._rs, self._path, streams.depth)
-        profiles = (profile for s in self._depth.playback.sensors for profile in s.profiles)
-        twin = next(p for p in profiles if p.stream_type() == streams.color)
+        _, twin = self._depth.streams[streams.color]
         self._offset = self._depth.profile.get_extrinsics_to(twin)
         at_s = index / self._color.rate
         self._color.start(at_s, self._undo)

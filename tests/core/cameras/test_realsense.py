@@ -145,6 +145,14 @@ def test_a_recording_gives_every_frame_in_rgb_and_can_seek(db3):
         assert number_of(recording.read(PATIENCE_S)) == 1
 
 
+def test_seeking_in_quick_succession_does_not_crash_the_sdk(db3):
+    with closing(make_camera(str(db3))) as recording:
+        recording.open()
+        for index in [0, 5, 2] * 6:
+            recording.seek(index)
+            assert recording.read(PATIENCE_S).index == index
+
+
 def test_the_real_bag_plays_as_a_camera(bag):
     [frame] = take(make_camera(str(bag)), 5)
     assert frame.intrinsics.fx == pytest.approx(613, abs=1)

@@ -1,4 +1,5 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -30,3 +31,42 @@ def table_scene(data):
 @pytest.fixture(scope="session")
 def kitchen_scene(data):
     return data / "washington-scenes/kitchen_small/kitchen_small_1"
+
+
+@pytest.fixture(scope="session")
+def engine():
+    """The default streams on the CPU engine."""
+    from tests.benchmarks.scenes import default_engine
+
+    return default_engine()
+
+
+@pytest.fixture(scope="session")
+def demo_taught_model(engine):
+    from tests.benchmarks.demo_model import demo_model
+
+    return demo_model(engine)
+
+
+@pytest.fixture(scope="session")
+def _small_project(tmp_path_factory, engine):
+    from core.cameras.demo import Simulation
+    from core.project.project import Project
+    from core.project.recorder import Recorder
+    from training.learner import Learner
+
+    project = Project(tmp_path_factory.mktemp("small") / "project")
+    recorder = Recorder(project, "table")
+    for time_s in range(0, 16, 2):
+        frame, things = Simulation().render(time_s)
+        labelled = [(thing.kind, thing.region) for thing in things if thing.kind != "duck"]
+        recorder.add(frame, labelled, wait=True)
+    recorder.stop()
+    Learner(project, "cpu").refit()
+    return project
+
+
+@pytest.fixture
+def small_project(_small_project, tmp_path):
+    """A copy of a project with one session of the demo's table, and one model."""
+    return type(_small_project)(shutil.copytree(_small_project.folder, tmp_path / "a copy"))

@@ -46,11 +46,8 @@ def fit_heads(features: Features, samples: Sequence[Sample], architecture: Archi
     if not samples:
         raise UserError("There is nothing to learn from. Teach, record or import an object first.")
     classes, labels = np.unique([sample.label for sample in samples], return_inverse=True)
-    view_folds, sight = folds(samples, VIEW_FOLDS), _sight(features, samples, architecture)
-    color, depth = (
-        _fit_stream(name, features, labels, view_folds, sight[:, index], architecture.metric_size)
-        for index, name in enumerate(STREAM_NAMES)
-    )
+    view_folds = folds(samples, VIEW_FOLDS)
+    color, depth = _fit_streams(features, samples, labels, view_folds, architecture)
     tensors = color.tensors | depth.tensors
 
     # A class that is wholly inside one fold says nothing about unseen views.
@@ -103,6 +100,33 @@ def adopt_heads(
     )
     tensors |= _trust_limits(names, architecture)
     return Heads(fitted.classes, names, adopted=True, tensors=tensors)
+
+
+def label_doubts(
+    features: Features, samples: Sequence[Sample], architecture: Architecture
+) -> Floats:
+    """For each sample, the chance that its label is wrong, judged by other views than its own."""
+    labels = np.unique([sample.label for sample in samples], return_inverse=True)[1]
+    view_folds = folds(samples, VIEW_FOLDS)
+    streams = _fit_streams(features, samples, labels, view_folds, architecture)
+    pairs = zip(USUAL_GAINS["fusion"], streams, strict=True)
+    odds = np.exp(sum(gain * stream.unseen for gain, stream in pairs))
+    doubts = 1 - odds[np.arange(len(labels)), labels] / odds.sum(axis=1)
+    return doubts * _varies_in_class(labels, view_folds)
+
+
+def _fit_streams(
+    features: Features,
+    samples: Sequence[Sample],
+    labels: Indices,
+    view_folds: Indices,
+    architecture: Architecture,
+) -> list[_Stream]:
+    sight = _sight(features, samples, architecture)
+    return [
+        _fit_stream(name, features, labels, view_folds, sight[:, index], architecture.metric_size)
+        for index, name in enumerate(STREAM_NAMES)
+    ]
 
 
 def _fit_stream(

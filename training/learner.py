@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from core.engines.choice import open_engine
 from core.engines.engine import Engine
 from core.models.model import Model
@@ -12,7 +10,7 @@ from core.models.streams import Streams, pretrained_streams
 from core.progress import Progress, quietly
 from core.project.project import Project
 from training.features import Extraction, extract, feature_cache
-from training.heads import fit_heads
+from training.heads import fit_heads, label_doubts
 from training.recipe_files import load_recipe
 
 DEFAULT_RECIPE = "quick"
@@ -56,15 +54,12 @@ class Learner:
         return loaded
 
     def suspects(self, progress: Progress = quietly) -> dict[str, float]:
-        """For each sample's key, how much likelier another class is than its label."""
+        """For each sample's key, the chance that its label is wrong."""
         engine = self.load(progress).engine
         found = self._extract(engine, progress)
         if not found.samples:
             return {}
-        heads = fit_heads(found.features, found.samples, engine.streams.architecture)
-        fused = heads.scores(found.features).fused
-        own = np.searchsorted(heads.classes, [sample.label for sample in found.samples])
-        doubts = 1 - fused[np.arange(len(fused)), own]
+        doubts = label_doubts(found.features, found.samples, engine.streams.architecture)
         return {each.key: float(doubt) for each, doubt in zip(found.samples, doubts, strict=True)}
 
     def _refit(self, loaded: Loaded, progress: Progress) -> Loaded:

@@ -43,12 +43,11 @@ def recognize(
     folder: OptionalProjectOption = None,
 ) -> None:
     """Print one JSON line per frame. Without --box, find the objects."""
-    from training.demo_project import project_for
-
     from core.cameras.camera import Recording
     from core.cameras.sources import make_camera
     from core.cameras.stream import frames
     from core.project.project import Project
+    from training.demo_project import project_for
 
     project = Project(project_for(camera_name, folder))
     settings = project.settings()
@@ -69,11 +68,10 @@ def recognize(
 
 
 def _recognizer(project: "Project", model_id: int | None, device: str) -> "Recognizer":
-    from training.demo_project import ensure_demo_project
-
     from core.engines.choice import open_engine
     from core.models.store import ModelStore
     from core.recognition.recognizer import Recognizer
+    from training.demo_project import ensure_demo_project
 
     with progress_bar() as progress:
         ensure_demo_project(project, device, progress)

@@ -17,7 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.frame import Floats
-from core.models.architecture import STREAM_NAMES, StreamName
+from core.models.architecture import StreamName
 from core.models.cues import SHAPE, TRUST
 
 Array = Any  # of NumPy or of torch

@@ -1,4 +1,4 @@
-"""Run a suite of benchmarks: python -m tests.benchmarks speed|accuracy|cuda."""
+"""Run a suite of benchmarks: python -m tests.benchmarks speed|accuracy|cuda|stress."""
 
 import argparse
 import dataclasses
@@ -11,7 +11,7 @@ from pathlib import Path
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("suite", choices=["speed", "accuracy", "cuda"])
+    parser.add_argument("suite", choices=["speed", "accuracy", "cuda", "stress"])
     parser.add_argument("--only", nargs="+", metavar="AREA", help="such as engine or scene")
     parser.add_argument("--json", type=Path, metavar="FILE", help="also write the rows here")
     options = parser.parse_args()

@@ -45,5 +45,5 @@ def measure(data, scratch):
     inputs = [prepare(frame, thing.region, architecture) for _, frame, thing in views]
     half, full = ours.scores(inputs, heads), eager.scores(inputs, heads)
     same = np.mean(half.fused.argmax(axis=1) == full.fused.argmax(axis=1))
-    detail = f"{len(inputs)} demo crops; scores differ by {np.abs(half.fused - full.fused).max():.3f} at most"
+    detail = f"{len(inputs)} demo crops"
     yield Row("Same top class as fp32", 100 * same, "%", at_least=99.5, detail=detail)

@@ -1,0 +1,95 @@
+import shutil
+import subprocess
+import sys
+
+import numpy as np
+import psutil
+import pytest
+import torch
+
+from core.engines.choice import open_engine
+from core.engines.cpu import compiled_folder
+from core.engines.probes import agreement
+from core.errors import UserError
+from core.models.inputs import prepare
+from core.processes import child_environment
+from core.progress import Cancelled
+from tests.benchmarks.demo_model import demo_views
+from tests.benchmarks.scenes import default_engine
+from training.datasets import read_dataset
+from training.features import sample_features
+
+
+@pytest.fixture(scope="module")
+def inputs(engine):
+    views = demo_views([8], times=range(6))
+    return [prepare(frame, each.region, engine.streams.architecture) for _, frame, each in views]
+
+
+@pytest.fixture
+def only_color_compiled(engine, tmp_path, monkeypatch):
+    color = compiled_folder(engine.streams, "color")
+    monkeypatch.setenv("FUSIONSIGHT_CACHE", str(tmp_path))
+    shutil.copytree(color, compiled_folder(engine.streams, "color"))
+
+
+def test_real_crops_give_the_features_of_plain_pytorch(engine, kitchen_scene):
+    samples = read_dataset(kitchen_scene).samples[::8]
+    ours, plain = (sample_features(samples, each) for each in (engine, default_engine(exact=True)))
+    assert agreement(ours.color, plain.color) > 0.985
+    assert agreement(ours.depth, plain.depth) > 0.985
+
+
+def test_scores_match_plain_pytorch(engine, inputs, demo_taught_model):
+    engines = engine, default_engine(exact=True)
+    ours, plain = (each.scores(inputs[:12], demo_taught_model.heads) for each in engines)
+    np.testing.assert_array_equal(ours.fused.argmax(axis=1), plain.fused.argmax(axis=1))
+    assert np.abs(ours.confidence() - plain.confidence()).mean() < 0.03
+
+
+def test_an_objects_features_do_not_depend_on_its_batch(engine, inputs):
+    together, alone = engine.features(inputs), engine.features(inputs[-1:])
+    assert len(together) == len(inputs) > 32
+    assert agreement(together.color[-1:], alone.color) > 0.999
+
+
+@pytest.mark.usefixtures("only_color_compiled")
+def test_a_damaged_compiled_stream_is_rebuilt(engine, inputs):
+    folder = compiled_folder(engine.streams, "depth")
+    shutil.copytree(compiled_folder(engine.streams, "color"), folder)
+    (folder / "network.bin").write_bytes(b"cut short")
+    rebuilt = open_engine(engine.streams, "cpu")
+    assert agreement(rebuilt.features(inputs).depth, engine.features(inputs).depth) > 0.99
+
+
+@pytest.mark.usefixtures("only_color_compiled")
+def test_cancelling_ends_the_compiler(engine):
+    def cancel(*_):
+        raise Cancelled
+
+    with pytest.raises(Cancelled):
+        open_engine(engine.streams, "cpu", cancel)
+    commands = [" ".join(child.cmdline()) for child in psutil.Process().children()]
+    assert not any("quantize" in command for command in commands)
+
+
+@pytest.mark.skipif(torch.cuda.is_available(), reason="needs a machine without a GPU")
+def test_without_a_gpu_auto_says_why_and_cuda_is_refused(engine):
+    assert "CUDA is not used: " in open_engine(engine.streams, "auto").note
+    with pytest.raises(UserError, match="--device cpu"):
+        open_engine(engine.streams, "cuda")
+
+
+def test_recognising_imports_neither_torch_nor_telemetry_nor_qt(small_project):
+    script = f"""
+import sys
+from app.cli import cli
+arguments = ["recognize", "--camera", "demo", "--frames", "1", "--device", "cpu", "--project"]
+cli([*arguments, {str(small_project.folder)!r}], standalone_mode=False)
+print(*(name for name, module in sys.modules.items() if module))
+"""
+    environment = {key: value for key, value in child_environment().items() if key != "CI"}
+    output = subprocess.check_output([sys.executable, "-c", script], env=environment, text=True)
+    loaded = set(output.splitlines()[-1].split())
+    assert "openvino" in loaded
+    assert not loaded & {"torch", "openvino_telemetry", "PySide6"}

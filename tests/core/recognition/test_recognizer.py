@@ -1,0 +1,97 @@
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from core.cameras.demo import TAUGHT_KINDS, Simulation, Swap
+from core.recognition.lines import json_lines
+from core.recognition.recognizer import Recognizer
+from core.scene.settings import SceneSettings
+from core.scene.track import Track
+from tests.benchmarks.blinding import BLINDINGS
+
+
+@pytest.fixture
+def recognizer(demo_taught_model, engine):
+    return Recognizer(demo_taught_model, engine)
+
+
+@pytest.fixture(scope="module")
+def table():
+    frame, things = Simulation().render(0)
+    return frame, {thing.kind: thing.region for thing in things}
+
+
+def namings(recognizer, frame, regions):
+    tracks = [Track(number, region) for number, region in enumerate(regions.values())]
+    return dict(zip(regions, recognizer.name(frame, tracks).values(), strict=True))
+
+
+def test_taught_objects_are_named_and_a_stranger_is_not(recognizer, table):
+    named = namings(recognizer, *table)
+    assert {kind: each.label for kind, each in named.items()} == {
+        **{kind: kind for kind in TAUGHT_KINDS},
+        "duck": None,
+    }
+    assert named["duck"].confidence is None
+    assert len(named["duck"].fused) == 5
+
+
+def test_strictness_moves_the_line(recognizer, table):
+    counts = []
+    for recognizer.strictness in (0, 0.5, 1):
+        counts.append(sum(bool(each.label) for each in namings(recognizer, *table).values()))
+    assert counts[0] > counts[1] >= counts[2]
+
+
+def test_in_the_dark_depth_decides(recognizer, table):
+    frame, regions = table
+    dark = replace(frame, rgb=BLINDINGS["lights off"](frame.rgb, np.random.default_rng(0)))
+    for kind, naming in namings(recognizer, dark, regions).items():
+        assert naming.trust == (0, 1)
+        assert naming.fused == pytest.approx(naming.depth)
+        assert kind == "duck" or next(iter(naming.fused)) == kind
+
+
+def test_without_depth_colour_decides(recognizer, table):
+    frame, regions = table
+    naming = namings(recognizer, replace(frame, depth_mm=frame.depth_mm * 0), regions)["mug"]
+    assert (naming.label, naming.trust) == ("mug", (1, 0))
+    assert naming.fused == pytest.approx(naming.color)
+
+
+def test_with_both_streams_blind_nothing_is_named(recognizer, table):
+    frame, regions = table
+    recognizer.strictness = 0
+    blind = replace(frame, rgb=frame.rgb * 0, depth_mm=frame.depth_mm * 0)
+    assert {each.label for each in namings(recognizer, blind, regions).values()} == {None}
+
+
+def test_an_unchanged_object_is_not_looked_at_again(recognizer, table):
+    frame, regions = table
+    looks = [recognizer.name(frame, [Track(1, regions["ball"])])[1].inputs for _ in range(10)]
+    assert all(look is looks[0] for look in looks)
+
+
+def test_one_odd_look_is_outvoted_and_two_rename(recognizer, table):
+    frame, regions = table
+    shown = ["ball", "box", "ball", "box", "box"]
+    tracks = [Track(1, regions[kind], look=look) for look, kind in enumerate(shown)]
+    names = [recognizer.name(frame, [track])[1].label for track in tracks]
+    assert names == ["ball", "ball", "ball", "ball", "box"]
+
+
+def test_an_object_swapped_in_place_is_renamed_within_half_a_second(recognizer):
+    simulation = Simulation(kinds=("mug",), swap=Swap(0.5, 0, "can"))
+    frames = (simulation.frame(index / 30) for index in range(31))
+    lines = [json.loads(line) for line in json_lines(frames, recognizer, SceneSettings())]
+    names = [[each["label"] for each in line["objects"]] for line in lines]
+    assert (names[14], names[30]) == (["mug"], ["can"])
+
+
+def test_a_stall_reports_no_objects_and_nothing_stale_follows(recognizer):
+    mug, ball = (Simulation(kinds=(kind,)).frame(0) for kind in ("mug", "ball"))
+    lines = map(json.loads, json_lines([mug, None, ball], recognizer, SceneSettings(), count=2))
+    summary = [(line["status"], [each["label"] for each in line["objects"]]) for line in lines]
+    assert summary == [("ok", ["mug"]), ("stalled", []), ("ok", ["ball"])]

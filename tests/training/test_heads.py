@@ -1,0 +1,123 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from core.errors import UserError
+from core.models import cues
+from core.models.heads import Features, Layer
+from tests.benchmarks.accuracy_naming import calibration_error
+from tests.benchmarks.demo_model import described
+from training.heads import adopt_heads, fit_heads, label_doubts
+from training.holdout import folds, hold_out
+from training.recipe_files import load_recipe
+
+QUICK = load_recipe("quick").architecture
+
+
+def clusters(counts, spread=0.4, seed=1):
+    """Features scattered about one centre per class, and their samples."""
+    labels, rng = np.repeat(np.arange(len(counts)), counts), np.random.default_rng(seed)
+    streams = []
+    for width in QUICK.color.width, QUICK.depth.width:
+        centres = np.random.default_rng(width).normal(size=(len(counts), width))
+        streams.append(np.float32(centres[labels] + spread * rng.normal(size=(len(labels), width))))
+    samples = [described(f"class {label:03}", 0, row) for row, label in enumerate(labels)]
+    return Features(*streams, np.ones((len(labels), cues.COUNT), np.float32)), samples, labels
+
+
+@given(st.lists(st.integers(1, 40), min_size=1, max_size=8))
+def test_any_mix_of_class_sizes_is_learnt_and_strangers_are_not(counts):
+    features, samples, _ = clusters(counts)
+    fresh, _, labels = clusters([3] * (len(counts) + 1), seed=2)
+    scores, taught = fit_heads(features, samples, QUICK).scores(fresh), labels < len(counts)
+    np.testing.assert_array_equal(scores.fused.argmax(axis=1)[taught], labels[taught])
+    np.testing.assert_array_equal(scores.known(), taught)
+
+
+def test_a_small_class_is_not_drowned_by_a_large_one():
+    features, samples, _ = clusters([900, 20], spread=3)
+    fresh, _, labels = clusters([100, 100], spread=3, seed=2)
+    guesses = fit_heads(features, samples, QUICK).scores(fresh).fused.argmax(axis=1)
+    assert (guesses == labels)[labels == 1].mean() > 0.9
+
+
+def test_scores_are_calibrated_where_classes_overlap():
+    features, samples, _ = clusters([150] * 4, spread=12)
+    fresh, _, labels = clusters([500] * 4, spread=12, seed=2)
+    fused = fit_heads(features, samples, QUICK).scores(fresh).fused
+    right = fused.argmax(axis=1) == labels
+    assert 0.5 < right.mean() < 0.9
+    assert calibration_error(fused.max(axis=1), right) < 0.07
+
+
+def test_fusion_learns_to_pass_over_a_useless_stream():
+    features, samples, _ = clusters([60] * 4, spread=4)
+    np.random.default_rng(0).shuffle(features.color)
+    color_gain, depth_gain = fit_heads(features, samples, QUICK).tensors["fusion.0.weight"][0, ::4]
+    assert depth_gain > 3 * color_gain
+
+
+def test_identical_samples_can_be_fitted():
+    features, samples, _ = clusters([700, 700], spread=0)
+    assert fit_heads(features, samples, QUICK).scores(features[[0, -1]]).known().all()
+
+
+def test_depth_only_data_leaves_colour_out():
+    features, _, labels = clusters([5, 5])
+    samples = [described(str(label), 0, row, color=False) for row, label in enumerate(labels)]
+    heads = fit_heads(features, samples, QUICK)
+    assert heads.streams == ("depth",)
+    np.testing.assert_allclose(heads.scores(features).fused, heads.scores(features).depth)
+
+
+def test_adopted_classifiers_are_used_as_they_were_trained():
+    features, samples, _ = clusters([5, 5])
+    rng = np.random.default_rng(0)
+    hidden, last = (
+        Layer(rng.normal(size=shape) / 9, rng.normal(size=shape[0])) for shape in [(8, 640), (2, 8)]
+    )
+    heads = adopt_heads(
+        color=None,
+        depth=None,
+        fusion=[hidden, last],
+        features=features,
+        samples=samples,
+        architecture=QUICK,
+    )
+    joined = np.hstack([features.color, features.depth])
+    odds = np.exp(np.maximum(joined @ hidden.weight.T + hidden.bias, 0) @ last.weight.T + last.bias)
+    np.testing.assert_allclose(heads.scores(features).fused, odds / odds.sum(1)[:, None], atol=1e-5)
+
+
+def test_a_wrong_label_is_doubted_most():
+    features, samples, _ = clusters([30, 30])
+    samples[40] = described("class 000", 0, 40)
+    assert label_doubts(features, samples, QUICK).argmax() == 40
+
+
+def test_no_samples_is_a_message():
+    with pytest.raises(UserError, match="nothing to learn"):
+        fit_heads(clusters([1])[0][:0], [], QUICK)
+
+
+@given(
+    st.lists(st.tuples(st.sampled_from("abc"), st.integers(0, 3), st.integers(1, 30)), max_size=8)
+)
+def test_validation_holds_out_whole_groups_or_a_last_stretch(runs):
+    samples = [described(label, group, n) for label, group, count in runs for n in range(count)]
+    split, fold_of = hold_out(samples), folds(samples, 3)
+    for label in {sample.label for sample in samples}:
+        train, held = (
+            [r for r in rows if samples[r].label == label]
+            for rows in (split.train, split.validation)
+        )
+        assert train
+        if len({sample.group for sample in samples if sample.label == label}) > 1:
+            assert held
+            assert not {samples[r].group for r in train} & {samples[r].group for r in held}
+            pairs = {(samples[r].group, fold_of[r]) for r in train + held}
+            assert len(pairs) == len(dict(pairs))
+        elif held:
+            assert max(train) < min(held)
+            assert "contiguous stretch" in split.description

@@ -74,7 +74,6 @@ class Loader:
     ) -> None:
         self.recipe, self.samples, self.hardware = recipe, samples, hardware
         self.bank, self._folder = bank, folder
-        self._lane = torch.cuda.Stream() if hardware.is_gpu else None
         self._surroundings = Surroundings()
         self._canvases: dict[StreamName, Canvases] = {}
 
@@ -173,20 +172,9 @@ class Loader:
             for key in keys:
                 waiting.append(pool.submit(load, key))
                 if len(waiting) > self.hardware.loaders:
-                    yield self._arrived(waiting.popleft().result())
+                    yield self._on_device(waiting.popleft().result())
             while waiting:
-                yield self._arrived(waiting.popleft().result())
-
-    def _arrived(self, uncut: _Uncut) -> Batch:
-        """On a GPU, a batch is copied and cut while the one before is still being learnt."""
-        if self._lane is None:
-            return self._on_device(uncut)
-        with torch.cuda.stream(self._lane):
-            batch = self._on_device(uncut)
-        torch.cuda.current_stream().wait_stream(self._lane)
-        for tensor in batch.tensors:
-            tensor.record_stream(torch.cuda.current_stream())
-        return batch
+                yield self._on_device(waiting.popleft().result())
 
     def _on_device(self, uncut: _Uncut) -> Batch:
         def sent(tensor: torch.Tensor) -> torch.Tensor:

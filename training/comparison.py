@@ -41,7 +41,7 @@ def compare(
     theirs = score(heads, features, samples, split.validation[fair])
     return Comparison(
         active_id=active.card.id,
-        new=_accuracy([new.verdicts[place] for place in np.flatnonzero(fair)]),
+        new=_accuracy([new.verdicts[place] for place in np.flatnonzero(fair).tolist()]),
         active=_accuracy(theirs.verdicts),
         samples=len(theirs.verdicts),
         split=split.description,

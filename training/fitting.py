@@ -159,7 +159,8 @@ def _readable(samples: Sequence[Sample], progress: Progress) -> tuple[list[Sampl
             return str(error)
         return None
 
-    frames, damaged = list(dict.fromkeys(sample.files for sample in samples)), {}
+    frames = list(dict.fromkeys(sample.files for sample in samples))
+    damaged: dict[FrameFiles, str] = {}
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         for start in range(0, len(frames), CHUNK):
             progress("Checking the frames", start, len(frames))

@@ -77,8 +77,8 @@ class Stage(Record):
 class Weights(Record):
     """For each stream: "pretrained", "random", or the path of a file."""
 
-    color: str = Field(PRETRAINED, min_length=1)
-    depth: str = Field(PRETRAINED, min_length=1)
+    color: str = Field(default=PRETRAINED, min_length=1)
+    depth: str = Field(default=PRETRAINED, min_length=1)
 
     @property
     def sources(self) -> dict[StreamName, Any]:

@@ -69,9 +69,11 @@ def train(
         by_key = {sample.key: sample for sample in samples}
         whole = [by_key[sample.key] for sample in fitter.samples]  # with any colour left out
         active = _active_model(store, fitter.notes)
-        comparison = active and compare(
-            validated, active, project, whole, split, device, reporter.progress
-        )
+        comparison = None
+        if active:
+            comparison = compare(
+                validated, active, project, whole, split, device, reporter.progress
+            )
 
         reporter.progress("Fitting the heads to all the samples", 0, 0)
         model = store.save(

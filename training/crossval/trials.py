@@ -102,7 +102,7 @@ def _for_stages(fitter: Fitter, train: Indices) -> Split:
 def _test_rows(samples: Sequence[Sample], splits: Splits, number: int) -> Indices:
     is_tested = np.array([sample.group.lower() in splits[number] for sample in samples], bool)
     taught = {sample.label for sample, tested in zip(samples, is_tested, strict=True) if not tested}
-    if not any(samples[row].label in taught for row in np.flatnonzero(is_tested)):
+    if not any(samples[row].label in taught for row in np.flatnonzero(is_tested).tolist()):
         raise UserError(
             f"Trial {number} has nothing to test: the data has none of its instances, such as "
             f"{min(splits[number])}, beside another of the same class. Give the Washington "

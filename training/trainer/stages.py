@@ -27,6 +27,7 @@ from training.trainer.network import TwoStreamNetwork
 from training.trainer.schedule import learning_rate
 
 VALIDATIONS_PER_STAGE = 8
+FEWEST_STEPS_PER_VALIDATION = 20
 POINTS_PER_STAGE = 200  # on the curves; each makes the CPU wait for the GPU
 
 
@@ -55,7 +56,7 @@ def new_network(start: Streams, run: Run) -> TwoStreamNetwork:
 
 def train_stages(network: TwoStreamNetwork, run: Run) -> bool:
     """Train from where the checkpoint left off. False if the user stopped it before the end."""
-    network.to(run.loader.hardware.device, memory_format=torch.channels_last)
+    network.to(run.loader.hardware.device).to(memory_format=torch.channels_last)
     anchors = {name: _anchors(network, stage, run) for name, stage in run.recipe.stages.items()}
     state = run.checkpoint.restore(network)
     for name, stage in list(run.recipe.stages.items())[state.position.stage :]:
@@ -160,14 +161,13 @@ def _is_one_of(count: int, position: Position, stage: Stage) -> bool:
 
 
 def _validates(position: Position, stage: Stage) -> bool:
-    count = min(VALIDATIONS_PER_STAGE, math.ceil(stage.iterations / 20))
+    count = min(VALIDATIONS_PER_STAGE, math.ceil(stage.iterations / FEWEST_STEPS_PER_VALIDATION))
     return _is_one_of(count, position, stage)
 
 
 def _dropout_seed(recipe: Recipe, position: Position) -> int:
-    return int(
-        np.random.default_rng((recipe.seed, position.stage, position.step, 3)).integers(2**63)
-    )
+    rng = np.random.default_rng((recipe.seed, position.stage, position.step, 3))
+    return int(rng.integers(2**63))
 
 
 def _check_finite(value: float, name: str, position: Position) -> None:

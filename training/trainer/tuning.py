@@ -2,11 +2,14 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 from torch import nn
 
+from core.models.architecture import StreamName
 from core.models.heads import Layer
+from core.models.network import Stream
 from core.models.streams import Streams, save_streams
 from training.holdout import Split
 from training.jobs.reporter import Reporter
@@ -28,7 +31,8 @@ def tune(start: Streams, run: Run) -> tuple[Streams, dict[str, list[Layer]], boo
     reporter.progress("Saving the networks", 0, 0)
     network.cpu()
     tuned_on = [loader.samples[row].key for row in run.train.rows]
-    streams = save_streams(start, dict(network.streams), run.checkpoint.path.parent, tuned_on)
+    tuned = cast(dict[StreamName, Stream], dict(network.streams))
+    streams = save_streams(start, tuned, run.checkpoint.path.parent, tuned_on)
     # Stopping early leaves later stages' heads untrained, so closed-form ones take their place.
     adopting = finished and run.recipe.heads == "trained"
     heads = {name: _layers(head) for name, head in network.heads.items() if adopting}

@@ -68,7 +68,7 @@ def _reshaped(frame: Frame, region: Region, rng: np.random.Generator) -> tuple[F
     points = _random_shape(rng) @ (points - centre) + centre * np.float32(FARTHER ** rng.random())
 
     z = np.clip(points[2], 1, FARTHEST_MM)
-    pixels = points[:2] / z * np.float32([[camera.fx], [camera.fy]])
+    pixels = points[:2] / z * np.array([[camera.fx], [camera.fy]], np.float32)
     # Stray readings must not widen the box, which is about as loose as a person would draw it.
     low, high = np.percentile(pixels[:, on_object], [0.5, 99.5], axis=1)
     margin = (high - low) * rng.uniform(0, LOOSENESS, (2, 2)) + 1

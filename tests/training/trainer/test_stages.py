@@ -1,5 +1,5 @@
 import copy
-import statistics
+import zlib
 from dataclasses import replace
 
 import numpy as np
@@ -54,45 +54,56 @@ def differing(before, after):
     return {name for name in before if not torch.equal(before[name], after[name])}
 
 
-def falls(curve):
-    values = list(curve.values())
-    third = len(values) // 3
-    return statistics.mean(values[-third:]) < statistics.mean(values[:third])
+class Checksums(Curves):
+    """Notes the weights at the end of each stage. These networks are too large to copy."""
+
+    def __init__(self, network):
+        super().__init__()
+        self._network, self.after = network, {}
+
+    def point(self, stage, step, **values):
+        super().point(stage, step, **values)
+        if "validation_accuracy" in values:
+            self.after[stage] = self.now()
+
+    def now(self):
+        weights = self._network.state_dict().items()
+        return {name: zlib.crc32(each.contiguous().numpy()) for name, each in weights}
 
 
 @pytest.mark.parametrize("name", ["eitel2015", "aakerberg2017"])
 def test_a_shortened_paper_recipe_learns_on_real_data_and_leaves_frozen_layers(
     name, data, tmp_path
 ):
-    small = {"size": 64, "canvas": 72}
-    recipe = load_recipe(name, FROM_SCRATCH)
-    # Random weights and tiny batches cannot take the published rates.
-    gentle = {"batch_size": 4, "learning_rate": 5e-5, "momentum": 0.5}
-    stages = dict.fromkeys(recipe.stages, gentle)
-    architecture = {"color": small, "depth": small}
-    recipe = changed(recipe, {"architecture": architecture, "stages": stages, "fusion_units": 256})
-    objects = read_dataset(data / "washington-objects").samples
-    one_of_each = {sample.label: sample for sample in objects}.values()
-    samples = [each for each in one_of_each for _ in range(5)]
-    network, run = watched(recipe, samples, tmp_path, iterations=9)
-    before = copy.deepcopy(network.state_dict())
+    # The same two pictures each time, without dropout, so that three steps show the trend.
+    recipe = load_recipe(name, [*FROM_SCRATCH, "balance_classes=true", "fusion_units=256"])
+    gentle = {"batch_size": 2, "learning_rate": 2e-5, "momentum": 0.1}
+    changes = {
+        "architecture": {stream: {"size": 64, "canvas": 64} for stream in ("color", "depth")},
+        "augmentation": {"flip": False},
+        "stages": dict.fromkeys(recipe.stages, gentle),
+    }
+    two = read_dataset(data / "washington-objects", select=lambda found: [found[0], found[-1]])
+    network, run = watched(changed(recipe, changes), two.samples * 5, tmp_path, iterations=3)
+    run = replace(run, reporter=Checksums(network))
+    run.loader.hardware = replace(run.loader.hardware, precision=torch.float32)
+    for module in network.modules():
+        if isinstance(module, torch.nn.Dropout):
+            module.p = 0
+    before = run.reporter.now()
 
     assert train_stages(network, run)
 
     for stage_name, stage in recipe.stages.items():
-        after = run.reporter.weights[stage_name, 9]
-        prefixes = {
-            "all": (f"streams.{stage.trains}.backbone",),
-            "fully_connected": tuple(
-                f"streams.{stage.trains}.backbone.{net}.classifier" for net in ("vgg", "alexnet")
-            ),
-            "none": (),
-        }[stage.layers]
+        stream, after = f"streams.{stage.trains}.backbone", run.reporter.after[stage_name]
+        dense = [f"{stream}.{net}.classifier" for net in ("vgg", "alexnet")]
+        prefixes = {"all": [stream], "fully_connected": dense, "none": []}[stage.layers]
         learning = {
             each for each in before if each.startswith((*prefixes, f"heads.{stage.trains}"))
         }
-        assert differing(before, after) == learning
-        assert falls(run.reporter[stage_name, "loss"]), stage_name
+        assert {each for each in before if before[each] != after[each]} == learning
+        losses = run.reporter[stage_name, "loss"]
+        assert losses[3] < losses[1], stage_name
         before = after
 
 
@@ -152,6 +163,21 @@ def test_a_resumed_run_ends_with_the_very_same_weights(
         sum(len(curve) for (_, kind), curve in run.reporter.points.items() if kind == "loss") < 18
     )
     assert not differing(unbroken.state_dict(), resumed.state_dict())
+
+
+def test_an_anchor_keeps_the_features_near_their_start(samples, small, tmp_path):
+    drifts = []
+    for anchor in (0.0, 200.0):
+        network, run = watched(
+            small(f"stages.depth.anchor={anchor}"), samples, tmp_path, ("Training: depth", 20)
+        )
+        run.loader.encode("depth", run.reporter.progress)
+        pictures = next(iter(run.loader.validation(run.recipe.stages["depth"], run.train))).pictures
+        start = network.features(pictures)
+        train_stages(network, run)
+        drifts.append(1 - torch.cosine_similarity(start, network.features(pictures)).mean())
+
+    assert drifts[1] < drifts[0] / 2
 
 
 def test_a_damaged_checkpoint_is_named(samples, small, tmp_path):

@@ -24,11 +24,15 @@ class Row:
         return not (too_low or too_high)
 
 
-def median_ms(*contenders, rounds=15):
-    """Time warmed-up functions in turns, so that a change of load hits them all alike."""
+def median_ms(*contenders, rounds=15, settle_s=0):
+    """Time warmed-up functions in turns, so that a change of load hits them all alike.
+
+    `settle_s` lets one library's threads stop spinning before another library's turn.
+    """
     times = [[] for _ in contenders]
     for _ in range(rounds):
         for contender, taken in zip(contenders, times, strict=True):
+            time.sleep(settle_s)
             contender()
             start = time.perf_counter()
             contender()

@@ -14,6 +14,7 @@ class JobWatcher(QObject):
         super().__init__(parent)
         self.job: Job | None = None
         self._queue = queue
+        self._closed = False
         self._timer = QTimer(self, interval=POLL_MS)
         self._timer.timeout.connect(self.look)
 
@@ -26,7 +27,14 @@ class JobWatcher(QObject):
         """Look at least once more, even if the job has ended."""
         self._timer.start()
 
+    def close(self) -> None:
+        """For good, so that a page which nobody sees does not count the job's end as seen."""
+        self._closed = True
+
     def look(self) -> None:
+        if self._closed:
+            self._timer.stop()
+            return
         self.job = self._queue.find(self.job.id) if self.job else None
         if not (self.job and self.job.state.ongoing):
             self._timer.stop()

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget, QWizard
 from app.window.theme import MARGIN
 from app.window.widgets import plain_label
 from app.window.wizard.data_page import DataPage
+from app.window.wizard.job_watcher import JobWatcher
 from app.window.wizard.noise_page import NoisePage
 from app.window.wizard.plan import Plan
 from app.window.wizard.progress_page import ProgressPage
@@ -61,6 +62,8 @@ class TrainingWizard(QWizard):
             self.addPage(page)
         self.currentIdChanged.connect(self._enter)
         self.finished.connect(self.recipe_page.stop_measuring)
+        for watcher in self.findChildren(JobWatcher):
+            self.finished.connect(watcher.close)
         self.progress_page.restart_requested.connect(self._start_over)
         self.results_page.chosen.connect(self._choose)
 

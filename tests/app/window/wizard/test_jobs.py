@@ -1,6 +1,7 @@
 from PySide6.QtCore import Qt
 
 from app.window.jobs_indicator import JobsIndicator
+from app.window.wizard.job_watcher import POLL_MS
 from core.models.store import ModelStore
 from tests.app.window.wizard.driving import (
     button,
@@ -107,6 +108,18 @@ def test_a_waiting_job_is_cancelled_and_the_wizard_starts_over(qtbot, project):
     press(qtbot, wizard, "Start over")
     assert wizard.currentPage() is wizard.data_page
     assert ModelStore(project).ids() == []
+
+
+def test_a_job_that_ends_after_the_wizard_is_closed_still_asks_for_attention(qtbot, project):
+    queue = JobQueue(project)
+    with stalled_job(project) as job:
+        wizard = open_wizard(qtbot, project, job.id)
+        press(qtbot, wizard, "Close")
+    qtbot.wait(3 * POLL_MS)
+    assert queue.find(job.id).wants_attention
+
+    wizard = open_wizard(qtbot, project, job.id)
+    assert not queue.find(job.id).wants_attention
 
 
 def test_a_worse_model_is_used_only_after_a_question(qtbot, project):

@@ -1,8 +1,6 @@
-"""Counts, durations and long names, as they are put to the user."""
+"""Durations and long names, as they are put to the user."""
 
-
-def counted(count: int, noun: str, plural: str | None = None) -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+from core.project.names import counted
 
 
 def duration(seconds: float) -> str:

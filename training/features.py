@@ -3,7 +3,7 @@
 import hashlib
 import os
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass
@@ -87,7 +87,7 @@ def _computed(
     engine: Engine,
     skipped: dict[str, None],
     progress: Progress,
-) -> Iterator[tuple[list[int], Features]]:
+) -> Generator[tuple[list[int], Features]]:
     """Threads decode and crop while one of them has the engine."""
 
     def compute(chunk: list[int]) -> tuple[list[int], Features | None]:

@@ -30,7 +30,7 @@ class Kernel(NamedTuple):
 
 
 # Colour features are nearly linear in the class. Depth features lie closer together, and curve.
-KERNELS = {"color": Kernel(0.125, 0, 0.001, 8), "depth": Kernel(2, 0.25, 0.01, 1.5)}
+KERNELS = {"color": Kernel(0.125, 0, 0.001, 8), "depth": Kernel(1.2, 0.25, 0.01, 1.5)}
 
 
 @dataclass(frozen=True)

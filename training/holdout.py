@@ -48,7 +48,8 @@ def folds(samples: Sequence[Sample], count: int) -> Indices:
     """A fold for each sample. Groups stay whole, unless one is all that its class has."""
     numbers = np.zeros(len(samples), np.intp)
     for groups in _groups_by_class(samples):
-        parts = groups if len(groups) > 1 else np.array_split(groups[0], count)
+        stretches = [part.tolist() for part in np.array_split(groups[0], count)]
+        parts = groups if len(groups) > 1 else stretches
         for number, rows in enumerate(parts):
             numbers[rows] = number % count
     return numbers

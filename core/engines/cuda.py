@@ -33,9 +33,7 @@ class CudaEngine(Engine):
         self.name = f"CUDA fp16 ({torch.cuda.get_device_name()})"
         specs = {name: streams.architecture.stream(name) for name in STREAM_NAMES}
         self._networks = {
-            name: load_stream(streams, name).to(
-                "cuda", torch.half, memory_format=torch.channels_last
-            )
+            name: load_stream(streams, name).cuda().half().to(memory_format=torch.channels_last)
             for name in STREAM_NAMES
         }
         self._pictures = {name: _pinned(specs[name].input_shape, torch.uint8) for name in specs}

@@ -14,7 +14,7 @@ class Backbone:
 
 BACKBONES = {
     "dinov2_small": Backbone("dinov2", 384, "timm/vit_small_patch14_dinov2.lvd142m", size_step=14),
-    "resnet18": Backbone("resnet", 256, "timm/resnet18.a1_in1k"),
+    "resnet18": Backbone("resnet", 768, "timm/resnet18.a1_in1k"),
     "vgg16": Backbone("vgg", 4096, "timm/vgg16.tv_in1k"),
     "alexnet": Backbone(
         "alexnet", 4096, "https://download.pytorch.org/models/alexnet-owt-7be5be79.pth", 1, 63

@@ -1,5 +1,7 @@
 """The three ways of making a crop square (Eitel et al., figure 3, and flat padding)."""
 
+from typing import TypeVar
+
 import cv2
 import numpy as np
 from numpy.typing import NDArray
@@ -8,6 +10,7 @@ from core.depth.metric_normals import NO_SURFACE
 from core.models.architecture import CropRule
 
 Image = NDArray[np.uint8]
+Pixel = TypeVar("Pixel", bound=np.generic)
 
 
 def squared(image: Image, side: int, rule: CropRule, fill: tuple[int, ...] = NO_SURFACE) -> Image:
@@ -20,7 +23,7 @@ def squared(image: Image, side: int, rule: CropRule, fill: tuple[int, ...] = NO_
     return cv2.copyMakeBorder(_resized(image, width, height), *margins, border, value=fill)
 
 
-def centre(image: Image, side: int) -> Image:
+def centre(image: NDArray[Pixel], side: int) -> NDArray[Pixel]:
     start = (len(image) - side) // 2
     return image[start : start + side, start : start + side]
 

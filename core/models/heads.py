@@ -114,7 +114,7 @@ class Heads:
             sees_depth * (1 - sees_color),
         ]
         fused = sum(share * each for share, each in zip(shares, logits, strict=True))
-        familiarity = sum(share * each for share, each in zip(shares, margins, strict=True))
+        familiarity: Array = sum(share * each for share, each in zip(shares, margins, strict=True))
         familiarity = familiarity - (1 - sum(shares))  # nothing is familiar to the blind
         probabilities = (_softmax(xp, each) for each in (fused, *logits[1:]))
         return (*probabilities, trust, familiarity[:, 0])

@@ -16,7 +16,7 @@ from core.models.architecture import Architecture, StreamSpec
 from core.models.cropping import Image, centre, squared
 from core.scene.masks import mask_in_box
 
-VERSION = 3  # part of every cache key: raise it when a crop or a cue changes
+VERSION = 4  # part of every cache key: raise it when a crop, a cue or a network changes
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +52,9 @@ def canvas(frame: Frame, region: Region, spec: StreamSpec) -> Image:
     if spec.encoding == "rgb":
         picture = frame.rgb[box.slices]
         if spec.mask:
-            picture = np.where(_mask(frame, region)[..., None], picture, np.uint8(NO_SURFACE))
+            picture = np.where(
+                _mask(frame, region)[..., None], picture, np.array(NO_SURFACE, np.uint8)
+            )
     else:
         # Pixels beyond what the canvas can show would be encoded only to be thrown away.
         step = max(1, max(box.width, box.height) // spec.canvas_size)

@@ -8,7 +8,7 @@ from core.frame import Depth, Floats, Mask
 
 COUNT = 11
 FEWEST_POINTS = 6
-UNMEASURED = np.float32([-3] * 6 + [0] * 5)  # a lump of 5 cm
+UNMEASURED = np.array([-3] * 6 + [0] * 5, np.float32)  # a lump of 5 cm
 Doubles = NDArray[np.float64]
 
 

@@ -75,7 +75,8 @@ def test_adopted_classifiers_are_used_as_they_were_trained():
     features, samples, _ = clusters([5, 5])
     rng = np.random.default_rng(0)
     hidden, last = (
-        Layer(rng.normal(size=shape) / 9, rng.normal(size=shape[0])) for shape in [(8, 640), (2, 8)]
+        Layer(rng.normal(size=shape) / 9, rng.normal(size=shape[0]))
+        for shape in [(8, 1152), (2, 8)]
     )
     heads = adopt_heads(
         color=None,

@@ -1,6 +1,7 @@
 """One module per backbone, each with a `Network` that derives from `Net`."""
 
 import torch
+from torch.nn.functional import adaptive_avg_pool2d
 
 Weights = dict[str, torch.Tensor]
 BACKGROUND = 0.1  # its weight in a focused mean, which softens the errors of a mask
@@ -22,19 +23,25 @@ class Net(torch.nn.Module):
 
 
 class MapNet(Net):
-    """A network whose features are the mean of a feature map."""
+    """A network whose features are the means of a feature map, in horizontal bands."""
+
+    bands = 1
 
     def feature_map(self, pictures: torch.Tensor) -> torch.Tensor:
-        """N x width x rows x columns."""
+        """N x channels x rows x columns."""
         raise NotImplementedError
 
     def forward(self, pictures: torch.Tensor) -> torch.Tensor:
-        return self.feature_map(pictures).mean(dim=(2, 3))
+        return self._means(self.feature_map(pictures)).flatten(1)
 
     def focused(self, pictures: torch.Tensor, focus: torch.Tensor) -> torch.Tensor:
         features = self.feature_map(pictures)
-        weights = torch.nn.functional.adaptive_avg_pool2d(focus, features.shape[2:]) + BACKGROUND
-        return (features * weights).mean(dim=(2, 3)) / weights.mean(dim=(2, 3))
+        rows, columns = features.shape[2:]
+        weights = adaptive_avg_pool2d(focus, (rows, columns)) + BACKGROUND
+        return (self._means(features * weights) / self._means(weights)).flatten(1)
+
+    def _means(self, values: torch.Tensor) -> torch.Tensor:
+        return adaptive_avg_pool2d(values, (self.bands, 1))
 
 
 def under(prefix: str, weights: Weights) -> Weights:

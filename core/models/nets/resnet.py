@@ -9,6 +9,8 @@ STAGES = ("conv1", "bn1", "relu", "maxpool", "layer1", "layer2", "layer3")
 
 
 class Network(MapNet):
+    bands = 3  # things stand upright, so their top, middle and base differ
+
     def __init__(self, size: int) -> None:
         super().__init__(size)
         whole = resnet18()

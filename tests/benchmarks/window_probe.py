@@ -27,7 +27,7 @@ def probe(scenario, camera, project, seconds=0):
     return {key: value - began if key.endswith("_at") else value for key, value in found.items()}
 
 
-def run_loop(seconds=600, until=None):
+def run_loop(seconds=120, until=None):
     """Qt's own loop, which unlike a polling one sleeps when there is nothing to do."""
     from PySide6.QtCore import QEventLoop, Qt, QTimer
 
@@ -39,6 +39,7 @@ def run_loop(seconds=600, until=None):
     if until:
         check.start(HEARTBEAT_MS)
     loop.exec()
+    assert until is None or until(), "waited in vain"
 
 
 def memory_mb():
@@ -112,7 +113,9 @@ def training(window, seconds):
     queue = JobQueue(window.bench.projects.project)
     job = queue.train(dump_recipe(load_recipe("finetune")), "Benchmark", "cpu")
     try:
-        run_loop(15)
+        points = queue.folder(job.id).points
+        while queue.find(job.id).state.ongoing and not (points.exists() and points.stat().st_size):
+            run_loop(1)
         return watch(window, seconds) | {"job": queue.find(job.id).standing}
     finally:
         queue.cancel(job)
@@ -133,8 +136,8 @@ def recording(window, seconds):
 def teaching(window, seconds):
     warm_up(window)
     bench, delays = window.bench, []
-    for number, track in enumerate(bench.live.snapshot.view.tracks[:3]):
-        name = f"new {number}"
+    for track in bench.live.snapshot.view.tracks[:3]:
+        name = f"new {time.time()}"
         bench.collecting.teach(track.id, name)
         run_loop(seconds)
         released = time.perf_counter()

@@ -3,9 +3,9 @@
 import tempfile
 from pathlib import Path
 
+from core.processes import run_module
 from core.progress import Progress, quietly
 from core.project.project import Project
-from training.aside import run_module
 from training.order import Order
 from training.recipe import Recipe
 

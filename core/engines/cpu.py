@@ -1,11 +1,8 @@
 """The CPU engine: streams quantised to int8 once, then run by OpenVINO without torch."""
 
-import contextlib
 import hashlib
 import os
 import shutil
-import subprocess
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -19,7 +16,7 @@ from core.frame import Floats
 from core.models.architecture import STREAM_NAMES, StreamName
 from core.models.inputs import VERSION, Batch
 from core.models.streams import Streams
-from core.processes import child_environment, module_command
+from core.processes import run_module
 from core.progress import Progress
 
 NETWORK_FILE = "network.xml"
@@ -75,18 +72,16 @@ def _compile(streams: Streams, folders: dict[StreamName, Path], progress: Progre
         streams.files[name].verified()
     files = {name: (each.path, each.digest) for name, each in streams.files.items()}
     order = TypeAdapter(object).dump_json([streams.architecture, files]).decode()
-    command = module_command("core.engines.quantize", order, *missing)
-    with tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace") as log:
-        child = subprocess.Popen(command, env=child_environment(), stdout=log, stderr=log)
-        try:
-            while child.poll() is None:
-                progress("Tuning the networks for this processor (once)", 0, 0)
-                with contextlib.suppress(subprocess.TimeoutExpired):
-                    child.wait(0.1)
-        finally:
-            child.kill()
-            child.wait()
-        if child.returncode:
-            log.seek(0)
-            last_words = log.read().strip().rpartition("\n")[2] or f"exit code {child.returncode}"
-            raise UserError(f"The networks could not be compiled: {last_words}")
+    activity = "Tuning the networks for this processor (once)"
+    try:
+        # Not nice, since nothing is recognised until it is done.
+        run_module(
+            "core.engines.quantize",
+            order,
+            *missing,
+            activity=activity,
+            progress=progress,
+            nice=False,
+        )
+    except UserError as error:
+        raise UserError(f"The networks could not be compiled: {error}") from error

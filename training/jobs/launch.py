@@ -10,10 +10,8 @@ from pathlib import Path
 
 import psutil
 
-from core.processes import child_environment, module_command
+from core.processes import child_environment, lower_priority, module_command
 from training.jobs.folder import JobFolder, Owner, write_record
-
-NICENESS, NICEST = 10, 19
 
 
 def launch(folder: JobFolder, arguments: Sequence[str]) -> None:
@@ -44,27 +42,6 @@ def _start_aside(arguments: Sequence[str], log: Path) -> subprocess.Popen[bytes]
             creationflags=flags,
             process_group=0,  # ignored on Windows
         )
-
-
-def lower_priority(pid: int) -> None:
-    """Call it at once: on Linux each thread has a priority of its own, which new ones inherit."""
-    with suppress(psutil.NoSuchProcess):
-        process = psutil.Process(pid)
-        if sys.platform == "win32":
-            process.nice(psutil.BELOW_NORMAL_PRIORITY_CLASS)
-            for interpreter in process.children():  # A virtual environment's python.exe starts it.
-                interpreter.nice(psutil.BELOW_NORMAL_PRIORITY_CLASS)
-        else:
-            process.nice(min(process.nice() + NICENESS, NICEST))
-
-
-def end_tree(pid: int) -> None:
-    """Kill a process and all that it started, itself last, so that it may be the caller."""
-    with suppress(psutil.NoSuchProcess):
-        root = psutil.Process(pid)
-        for process in (*root.children(recursive=True), root):
-            with suppress(psutil.NoSuchProcess):
-                process.kill()
 
 
 def _await_command_line(process: subprocess.Popen[bytes]) -> None:

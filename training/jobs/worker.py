@@ -10,6 +10,7 @@ from pathlib import Path
 
 from core.errors import UserError
 from core.files import write_atomically
+from core.processes import end_tree
 from core.progress import Cancelled
 from training.jobs.failures import explaining_shortages
 from training.jobs.folder import (
@@ -22,7 +23,6 @@ from training.jobs.folder import (
     job_folders,
     write_record,
 )
-from training.jobs.launch import end_tree
 from training.jobs.reporter import Comparison, Reporter
 
 REPORT_EVERY_S = 0.25

@@ -11,9 +11,9 @@ from app.window.review.work_dialog import WorkDialog
 from app.window.theme import SPACING, icon
 from app.window.widgets import plain_label
 from core.errors import UserError
+from core.processes import run_module
 from core.progress import Progress
 from core.project.project import Project
-from training.aside import run_module
 from training.exports import LABEL_FORMATS
 
 KINDS = {

@@ -2,7 +2,6 @@
 
 import json
 import queue
-import signal
 import subprocess
 import threading
 import time
@@ -15,7 +14,7 @@ from dataclasses import dataclass, field
 from core.cameras.camera import CameraError, CameraTimeout
 from core.cameras.diagnosis import Cause, Trouble, Unavailable, cause_in, fault
 from core.cameras.host.wire import MARK, Message
-from core.processes import child_environment, module_command
+from core.processes import child_environment, describe_exit, module_command
 
 START_LIMIT_S = 60.0  # for Python to start on a machine that is thrashing
 CLOSE_LIMIT_S = 1.0
@@ -137,7 +136,7 @@ class DriverProcess:
                     self._log.append(text[:300])
                 if marked:
                     self._answers.put(json.loads(answer))
-        self._answers.put({"type": "exited", "how": _describe_exit(process.wait())})
+        self._answers.put({"type": "exited", "how": describe_exit(process.wait())})
 
 
 def _spawn(
@@ -153,7 +152,3 @@ def _spawn(
         pass_fds=inherit,
         creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
     )
-
-
-def _describe_exit(code: int) -> str:
-    return f"crashed ({signal.strsignal(-code)})" if code < 0 else f"exited with status {code}"

@@ -14,9 +14,10 @@ from core.errors import UserError
 from core.frame import Box, Frame
 from core.progress import Progress
 from core.project.following import LabelledBoxes, central_object
-from core.project.names import MAX_NAME_LENGTH, counted
+from core.project.names import MAX_NAME_LENGTH
 from core.project.project import Project
 from core.project.recorder import Recorder
+from core.wording import counted
 
 STATUS_EVERY_S = 5
 

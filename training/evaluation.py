@@ -178,9 +178,5 @@ def evaluate(
     return Evaluation(verdicts)
 
 
-def percent(fraction: float | None) -> str:
-    return "–" if fraction is None else f"{fraction:.1%}"
-
-
 def _share(outcomes: Sequence[float]) -> float | None:
     return sum(outcomes) / len(outcomes) if outcomes else None

@@ -15,9 +15,9 @@ from core.images import DamagedImage
 from core.models.heads import Features, Heads, Layer
 from core.models.streams import Streams, pretrained_streams
 from core.progress import Progress
-from core.project.names import counted
 from core.project.project import Project
 from core.samples import FrameFiles, Sample
+from core.wording import counted
 from training.evaluation import Evaluation, evaluate
 from training.features import extract, feature_cache, sample_features
 from training.heads import adopt_heads, fit_heads

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from core.project.names import counted
 from core.samples import Sample
+from core.wording import counted
 
 Indices = NDArray[np.intp]
 

@@ -11,8 +11,8 @@ from core.cameras.demo import Simulation, mixed_kinds
 from core.cameras.pairing import pair_files
 from core.errors import UserError
 from core.progress import Progress
-from core.project.names import counted
 from core.project.project import Project
+from core.wording import counted
 from training.noise_bank import Bits, TooFewHoles, pack_holes
 
 MAX_FRAMES = 400  # neighbouring frames have much the same holes, so more would add little

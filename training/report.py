@@ -10,9 +10,9 @@ import numpy as np
 from core.depth.palettes import jet
 from core.frame import Picture
 from core.models.model import ModelCard
-from core.project.names import counted
 from core.samples import Sample
-from training.evaluation import Evaluation, percent
+from core.wording import counted, percent
+from training.evaluation import Evaluation
 
 STREAM_TITLES = {"fused": "Fused", "color": "Colour alone", "depth": "Depth alone"}
 MISTAKES_SHOWN = 24

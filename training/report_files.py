@@ -13,9 +13,9 @@ import jinja2
 from core.files import write_atomically
 from core.images import encode_color
 from core.samples import Sample
-from training.evaluation import Evaluation, percent
+from core.wording import percent, shortened
+from training.evaluation import Evaluation
 from training.report import MISTAKES_SHOWN, Report, thumbnail
-from training.wording import shortened
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 

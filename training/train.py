@@ -10,12 +10,12 @@ from core.models.architecture import Record
 from core.models.model import Model, ModelCard, Validation
 from core.models.store import ModelStore
 from core.progress import Progress
-from core.project.names import counted
 from core.project.project import Project
 from core.samples import Sample
+from core.wording import counted, percent
 from training import runs
 from training.comparison import compare, is_worse
-from training.evaluation import Evaluation, percent
+from training.evaluation import Evaluation
 from training.fitting import Fitter
 from training.holdout import Split, hold_out
 from training.jobs.reporter import Comparison, Reporter

@@ -10,6 +10,7 @@ from app.job_options import reporting
 from app.options import DeviceOption, JsonOption, ProjectOption
 from app.recipe_options import DepthOnlyOption, IterationsOption, RecipeOption, SetOption
 from app.terminal import say
+from core.wording import counted
 
 if TYPE_CHECKING:
     from training.crossval.results import Summary
@@ -68,7 +69,6 @@ def crossval(
 
 
 def _table(summary: "Summary") -> str:
-    from core.project.names import counted
     from training.crossval.published import PUBLISHED, PUBLISHED_SAMPLES
 
     def line(title: str, *cells: str) -> str:

@@ -10,6 +10,7 @@ from app.camera_options import DepthScaleOption, IntrinsicsOption, calibration_f
 from app.job_options import reporting
 from app.options import DeviceOption, JsonOption, ModelOption, ProjectOption
 from app.terminal import say
+from core.wording import percent
 
 if TYPE_CHECKING:
     from training.report import Report
@@ -60,8 +61,6 @@ def evaluate(
 
 
 def _table(report: "Report") -> str:
-    from training.evaluation import percent
-
     lines = [f"{report.title} on {report.split}", ""]
     lines += [f"{title:<18}{value:>7}  {count}" for title, value, count in report.figures]
     if classes := report.evaluation.classes:

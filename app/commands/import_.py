@@ -8,6 +8,7 @@ import typer
 from app.camera_options import DepthScaleOption, IntrinsicsOption, calibration_from
 from app.options import ProjectOption
 from app.terminal import progress_bar, say
+from core.wording import counted
 
 _SKIPPED_SHOWN = 20
 
@@ -32,7 +33,6 @@ def import_(
     ] = False,
 ) -> None:
     """Add a labelled dataset to the project."""
-    from core.project.names import counted
     from core.project.project import Project
     from training.datasets import import_dataset, plan_import, read_dataset
 

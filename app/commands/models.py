@@ -6,6 +6,7 @@ import typer
 
 from app.options import ProjectOption
 from app.terminal import say
+from core.wording import percent
 
 if TYPE_CHECKING:
     from core.models.model import ModelCard
@@ -45,8 +46,6 @@ def models(
 
 
 def _summary(card: "ModelCard") -> str:
-    from training.evaluation import percent
-
     score = "not validated"
     if checked := card.validation:
         score = f"{percent(checked.accuracy['fused'])} on {checked.samples:,} samples"

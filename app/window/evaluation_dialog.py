@@ -28,10 +28,10 @@ from core.models.model import ModelCard
 from core.models.store import ModelStore
 from core.progress import Progress
 from core.project.project import Project
+from core.wording import shortened
 from training.evaluation_runs import Material, dataset_material, own_material, report_on
 from training.report import MISTAKES_SHOWN, Report, thumbnail
 from training.report_files import write_report
-from training.wording import shortened
 
 INVITATION = (
     "Choose labelled data to score the model on.\n"

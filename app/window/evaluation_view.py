@@ -18,9 +18,9 @@ from PySide6.QtWidgets import (
 from app.window.tables import Bar, FigureTable
 from app.window.theme import MARGIN, SPACING, STREAM_COLORS, colors
 from app.window.widgets import heading, plain_label, plain_tooltip
-from training.evaluation import ClassScore, Evaluation, percent
+from core.wording import percent, shortened
+from training.evaluation import ClassScore, Evaluation
 from training.report import THUMBNAIL_SIDE, Report
-from training.wording import shortened
 
 LABEL_ROOM = 110
 LARGEST_CELL, SMALLEST_LABELLED_CELL = 56, 13

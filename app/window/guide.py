@@ -7,8 +7,7 @@ from app.window.live.collectors import Recording, Teaching
 from app.window.panels.notice_bar import Notice, NoticeBar
 from core.cameras.camera import CameraState
 from core.project.lesson import ENOUGH_VIEWS
-from core.project.names import counted
-from training.wording import shortened
+from core.wording import counted, shortened
 
 NEWS_MS = 7000
 WARNING_MS = 4000

@@ -15,7 +15,7 @@ from app.window.panels.toolbar import ToolBar
 from app.window.preferences import Preferences
 from app.window.views.view_area import ViewArea
 from app.window.widgets import menu_text, plain_tooltip
-from training.wording import shortened
+from core.wording import shortened
 
 Standard = QKeySequence.StandardKey
 

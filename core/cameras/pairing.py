@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from core.cameras.sidecars import TimedFile, read_timed_list
 from core.images import COLOR_SUFFIXES, DEPTH_SUFFIXES
+from core.wording import natural_key
 
 MAX_GAP_S = 0.02  # between partners that are paired by time, as in the TUM benchmark's tools
 
@@ -43,12 +44,6 @@ def pair_files(folder: Path) -> Pairing:
     if "depth" in entries and entries["depth"].is_dir():
         return _from_folders(color, entries["depth"])
     return _from_one_folder(_images(folder))
-
-
-def natural_key(name: str) -> list[int | str]:
-    """Sorts frame_2 before frame_10."""
-    parts = re.split(r"(\d+)", name.casefold())
-    return [int(part) if place % 2 else part for place, part in enumerate(parts)]
 
 
 def _from_lists(color_list: Path | None, depth_list: Path) -> Pairing:

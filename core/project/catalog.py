@@ -10,7 +10,6 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from core.cameras.pairing import natural_key
 from core.errors import explain
 from core.frame import Box, Intrinsics
 from core.images import MAX_PIXELS
@@ -19,6 +18,7 @@ from core.project.folder import SessionFolder, refuse_escape
 from core.project.records import ClassInfo, Listed, SessionInfo, StoredBox, StoredFrame
 from core.project.settings import Settings
 from core.samples import FrameFiles, Sample
+from core.wording import natural_key
 
 LIVE_BOXES = """boxes
     JOIN frames ON frames.id = frame_id

@@ -28,9 +28,3 @@ def _tidied(name: str) -> str:
     if not name.isprintable():
         name = "".join(" " if unicodedata.category(c) in _NOT_TEXT else c for c in name)
     return unicodedata.normalize("NFC", " ".join(name.split()))
-
-
-def counted(number: int, noun: str) -> str:
-    """Such as "1 frame", "1,200 frames" and "3 classes"."""
-    ending = "" if number == 1 else "es" if noun.endswith(("s", "x")) else "s"
-    return f"{number:,} {noun}{ending}"

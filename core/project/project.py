@@ -14,8 +14,9 @@ from core.project.catalog import LIVE_BOXES, Catalog
 from core.project.database import advance_revision
 from core.project.folder import SessionFolder
 from core.project.history import Edit
-from core.project.names import class_key, clean_name, counted
+from core.project.names import class_key, clean_name
 from core.project.settings import Settings
+from core.wording import counted
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from core.errors import UserError
-from core.project.names import counted
 from core.project.project import Project
 from core.samples import Sample
+from core.wording import counted
 from training import runs
 from training.crossval.published import PUBLISHED_SAMPLES
 from training.crossval.results import Results, Setup, Summary, Trial

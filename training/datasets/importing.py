@@ -12,9 +12,10 @@ from core.frame import Box, Region
 from core.progress import Progress, quietly
 from core.project.boxes import NewBox
 from core.project.encoded import EncodedFrame
-from core.project.names import MAX_NAME_LENGTH, counted
+from core.project.names import MAX_NAME_LENGTH
 from core.project.project import Project
 from core.project.writer import Entry, SessionWriter
+from core.wording import counted
 from training.datasets.dataset import CheckedFrame, Dataset
 
 _BATCH = 32

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from core.errors import UserError
-from core.project.names import counted
 from core.project.project import Project
 from core.project.records import StoredFrame
+from core.wording import counted
 
 
 @dataclass(frozen=True)

@@ -17,8 +17,8 @@ from app.window.panels.entry_list import Entry, EntryList
 from app.window.theme import SPACING, colors, icon
 from app.window.widgets import ask_text, show_problem
 from core.errors import UserError
-from core.project.names import counted
 from core.project.records import SessionInfo
+from core.wording import counted
 
 if TYPE_CHECKING:
     from core.models.model import ModelCard

@@ -18,7 +18,7 @@ from app.window.widgets import heading, menu_text, plain_label
 from core.cameras.camera import CameraState, NeedsCalibration
 from core.cameras.connection import FeedStatus
 from core.cameras.survey import Finding
-from training.wording import shortened
+from core.wording import shortened
 
 COLUMN_WIDTH = 660
 

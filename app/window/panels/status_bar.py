@@ -9,7 +9,7 @@ from app.window.jobs_indicator import JobsIndicator
 from app.window.theme import MARGIN, SPACING, colors
 from app.window.widgets import ElidedLabel, plain_label, plain_tooltip
 from core.cameras.camera import CameraState
-from training.wording import shortened
+from core.wording import shortened
 
 REFRESH_MS = 500
 TONES = {

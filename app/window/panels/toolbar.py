@@ -12,7 +12,7 @@ from app.window.theme import SPACING, icon
 from app.window.widgets import menu_text
 from core.errors import UserError
 from core.project.names import clean_name
-from training.wording import shortened
+from core.wording import shortened
 
 RECORD_RED = "#e5484d"
 

@@ -15,8 +15,9 @@ from app.window.review.gallery import Gallery
 from app.window.theme import class_color, icon
 from app.window.widgets import ElidedLabel, ask_text, confirm, show_problem
 from core.progress import Progress
-from core.project.names import class_key, counted
+from core.project.names import class_key
 from core.project.records import Listed
+from core.wording import counted
 
 ALL_CLASSES = 0  # no class has this id
 NO_SAMPLES = "Teach an object, record a session or import a dataset, and its samples appear here."

@@ -16,8 +16,8 @@ from app.window.theme import icon
 from app.window.widgets import ElidedLabel, plain_label
 from core.cameras.camera import Calibration, NeedsCalibration
 from core.progress import Progress
-from core.project.names import counted
 from core.project.project import Project
+from core.wording import counted
 from training.datasets import ImportPlan, import_dataset, plan_import, read_dataset
 
 SKIPPED_SHOWN = 1000

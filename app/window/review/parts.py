@@ -19,8 +19,8 @@ from app.window.actions import Keys, make_action
 from app.window.panels.entry_list import Entry
 from app.window.theme import MARGIN, SPACING, icon
 from app.window.widgets import ask_text
-from core.project.names import counted
 from core.project.records import SessionInfo
+from core.wording import counted
 
 SIDE_WIDTH = 250
 

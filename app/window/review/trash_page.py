@@ -8,7 +8,7 @@ from app.window.panels.entry_list import EntryList
 from app.window.review import parts
 from app.window.review.editor import Editor
 from app.window.widgets import confirm, plain_label
-from core.project.names import counted
+from core.wording import counted
 
 
 class TrashPage(QWidget):

@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QGridLayout, QTabBar, QWidget
 
 from app.window.theme import STREAM_COLORS, colors
 from app.window.widgets import menu_text
+from core.wording import shortened
 from training.jobs.curves import Curve
-from training.wording import shortened
 
 MAX_DRAWN_POINTS = 400
 TRAINING_COLOR, HELD_OUT_COLOR = STREAM_COLORS["fused"], STREAM_COLORS["color"]

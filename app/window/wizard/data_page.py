@@ -11,11 +11,11 @@ from app.window.tasks import Task
 from app.window.theme import MARGIN
 from app.window.widgets import heading, plain_label
 from app.window.wizard.plan import Plan
-from core.project.names import class_key, counted
+from core.project.names import class_key
 from core.project.project import Project
 from core.samples import Sample
+from core.wording import counted, shortened
 from training.holdout import hold_out
-from training.wording import shortened
 
 NOTABLE_IMBALANCE = 3
 

@@ -27,8 +27,8 @@ from app.window.wizard.plan import Plan
 from core.images import DamagedImage
 from core.models.inputs import canvas
 from core.progress import Progress
+from core.wording import shortened
 from training.noise import noisy_canvas, preview_bank
-from training.wording import shortened
 
 EXAMPLES = 5
 SIDE = 104

@@ -16,10 +16,10 @@ from app.window.widgets import ElidedLabel, confirm, embolden, plain_label
 from app.window.wizard.curves import CurvesView
 from app.window.wizard.job_watcher import JobWatcher
 from app.window.wizard.plan import Plan
+from core.wording import duration, shortened
 from training.jobs.curves import CurveReader
 from training.jobs.folder import JobState
 from training.jobs.queue import Job, JobQueue
-from training.wording import duration, shortened
 
 GOES_ON = "You can close this wizard, or FusionSight itself: the job goes on."
 UNTOUCHED = "The active model is untouched."

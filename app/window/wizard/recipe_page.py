@@ -14,7 +14,6 @@ from PySide6.QtWidgets import (
     QVBoxLayout,
     QWizardPage,
 )
-from training.estimate import estimate_seconds
 
 from app.window.file_dialogs import ask_file
 from app.window.tasks import Task, run_task
@@ -23,9 +22,10 @@ from app.window.widgets import embolden, menu_text, plain_label
 from app.window.wizard.plan import Plan
 from app.window.wizard.stage_editor import StageEditor
 from core.errors import UserError
+from core.wording import duration, shortened
+from training.estimate import estimate_seconds
 from training.recipe import Recipe
 from training.recipe_files import changed, dump_recipe, load_recipe, recipe_names
-from training.wording import duration, shortened
 
 RECOMMENDED = "finetune"
 FALLBACK = "quick"  # where there is one class, and so nothing for a network to tell apart

@@ -16,13 +16,12 @@ from app.window.wizard.plan import Plan
 from core.errors import UserError
 from core.models.model import ModelCard
 from core.models.store import ModelStore
-from core.project.names import counted
 from core.project.project import Project
-from training.evaluation import Accuracy, percent
+from core.wording import counted, percent, shortened
+from training.evaluation import Accuracy
 from training.evaluation_runs import Material, compare_with_active, own_material
 from training.jobs.reporter import Comparison
 from training.report import STREAM_TITLES
-from training.wording import shortened
 
 NO_FAIR_DATA = (
     "There is no data that neither model trained on, so they cannot be compared fairly. "

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from core.errors import UserError
-from core.models.architecture import Record
 from core.project.names import class_key
+from core.record import Record
 from core.samples import Sample
 from training.recipe import PRETRAINED, Recipe
 from training.recipe_files import load_recipe

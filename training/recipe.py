@@ -6,7 +6,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, Strict, field_validator, model_validator
 
-from core.models.architecture import STREAM_NAMES, Architecture, Record, StreamName
+from core.models.architecture import STREAM_NAMES, Architecture, StreamName
+from core.record import Record
 
 PRETRAINED, RANDOM = "pretrained", "random"
 MAX_STAGES = 20

@@ -10,8 +10,8 @@ from pydantic import ValidationError
 
 from core.errors import UserError
 from core.files import write_atomically
-from core.models.architecture import Record
 from core.project.project import Project
+from core.record import Record
 from core.samples import Sample
 from training.order import Order, digest
 

@@ -6,11 +6,11 @@ from contextlib import closing
 import numpy as np
 
 from core.errors import UserError
-from core.models.architecture import Record
 from core.models.model import Model, ModelCard, Validation
 from core.models.store import ModelStore
 from core.progress import Progress
 from core.project.project import Project
+from core.record import Record
 from core.samples import Sample
 from core.wording import counted, percent
 from training import runs

@@ -9,7 +9,7 @@ from pydantic import Field
 
 from core.errors import UserError
 from core.frame import Frame, Intrinsics
-from core.models.architecture import Record
+from core.record import Record
 
 
 class CameraTimeout(Exception):

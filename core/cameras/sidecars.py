@@ -12,7 +12,7 @@ from core.cameras.camera import CameraError
 from core.errors import explain
 from core.files import write_atomically
 from core.frame import Intrinsics
-from core.models.architecture import Record
+from core.record import Record
 from core.samples import MILLIMETRES
 
 CAMERA_FILE = "camera.json"

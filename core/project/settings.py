@@ -3,7 +3,7 @@
 from pydantic import Field
 
 from core.cameras.camera import CameraSettings
-from core.models.architecture import Record
+from core.record import Record
 from core.scene.settings import SceneSettings
 
 

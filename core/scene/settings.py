@@ -5,7 +5,7 @@ from typing import Annotated, Self
 from pydantic import AfterValidator, Field, model_validator
 
 from core.frame import Box
-from core.models.architecture import Record
+from core.record import Record
 from core.scene.transform import Matrix, checked_transform
 
 FARTHEST_M = 10.0

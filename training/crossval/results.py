@@ -10,8 +10,8 @@ from pydantic import ValidationError
 
 from core.errors import UserError, explain
 from core.files import write_atomically
-from core.models.architecture import Record
 from core.models.streams import WeightFile
+from core.record import Record
 from core.samples import Sample
 from training.crossval.splits import Splits
 from training.order import digest

@@ -17,7 +17,7 @@ from pydantic import Field, ValidationError
 
 from core.errors import UserError, explain
 from core.files import write_atomically
-from core.models.architecture import Record
+from core.record import Record
 from training.jobs.reporter import Comparison
 
 JOB_NAME = re.compile(r"[0-9]{6}-[0-9a-f]{8}")  # its place in the queue, and a unique tag

@@ -1,10 +1,40 @@
-"""Writing files so that a crash leaves the old content or the new, never a part."""
+"""Reading files within a limit, and writing them so that a crash never leaves a part."""
 
 import os
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+from core.errors import UserError
+
+
+def read_text(path: Path, limit: int) -> str:
+    """Text as any editor saves it, of at most `limit` bytes."""
+    with _reading(path, limit):
+        return path.read_text(encoding="utf-8-sig", errors="replace")
+
+
+def read_bytes(path: Path, limit: int) -> bytes:
+    with _reading(path, limit):
+        return path.read_bytes()
+
+
+@contextmanager
+def _reading(path: Path, limit: int) -> Iterator[None]:
+    try:
+        if not path.is_file():  # reading a pipe would wait for ever
+            raise UserError(f"There is no file {path}.")
+        if path.stat().st_size > limit:
+            raise UserError(f"{path} is too large: the limit is {limit >> 10:,} kB.")
+        yield
+    except OSError as error:
+        raise UserError(f"{path} cannot be read: {error.strerror}.") from error
+
+
+def is_inside(path: Path, folder: Path) -> bool:
+    """Also once links have been followed."""
+    return path.resolve().is_relative_to(folder.resolve())
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from filelock import FileLock, Timeout
 from pydantic import ValidationError
 
 from core.errors import UserError
-from core.files import write_atomically
+from core.files import is_inside, write_atomically
 from core.project.project import Project
 from core.record import Record
 from core.samples import Sample
@@ -43,7 +43,7 @@ def run_folder(project: Project, order: Order) -> Path:
 
 def inside(project: Project, folder: Path) -> Path:
     """A project from someone else must not make us write, or delete, elsewhere."""
-    if not folder.resolve().is_relative_to(project.folder.resolve()):
+    if not is_inside(folder, project.folder):
         raise UserError(f"{folder} links to a place outside the project. Delete the link.")
     return folder
 

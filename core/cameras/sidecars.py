@@ -10,7 +10,7 @@ from pydantic import Field, ValidationError, field_validator
 
 from core.cameras.camera import CameraError
 from core.errors import explain
-from core.files import write_atomically
+from core.files import read_text, write_atomically
 from core.frame import Intrinsics
 from core.record import Record
 from core.samples import MILLIMETRES
@@ -59,7 +59,7 @@ def read_camera_file(folder: Path) -> CameraFile:
     if not path.is_file():
         return CameraFile()
     try:
-        return CameraFile.model_validate_json(_read_text(path, MAX_CAMERA_BYTES))
+        return CameraFile.model_validate_json(read_text(path, MAX_CAMERA_BYTES))
     except ValidationError as error:
         raise CameraError(
             f'{path}: {explain(error)}. It should look like {{"depth_scale": 1000, '
@@ -96,7 +96,7 @@ def read_timed_list(path: Path, skipped: list[str]) -> list[TimedFile]:
 
 
 def _content_lines(path: Path) -> Iterator[tuple[int, str]]:
-    for number, line in enumerate(_read_text(path, MAX_LIST_BYTES).split("\n"), start=1):
+    for number, line in enumerate(read_text(path, MAX_LIST_BYTES).split("\n"), start=1):
         content = line.strip().strip(_SEPARATORS)
         if content and not content.startswith("#"):
             yield number, content
@@ -107,9 +107,3 @@ def _inside(path: Path, line: int, name: str) -> Path:
     if relative.anchor or ".." in relative.parts:
         raise CameraError(f"{path}, line {line}, names {name}, which is outside its folder.")
     return path.parent.joinpath(*relative.parts)
-
-
-def _read_text(path: Path, limit: int) -> str:
-    if path.stat().st_size > limit:
-        raise CameraError(f"{path} is larger than the limit of {limit >> 10:,} kB.")
-    return path.read_text(encoding="utf-8-sig", errors="replace")

@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from core.errors import UserError
+from core.files import is_inside
 from core.samples import FrameFiles
 
 SESSIONS = "sessions"
@@ -53,7 +54,7 @@ def refuse_links(folder: Path) -> None:
 def refuse_escape(project_folder: Path, files: FrameFiles) -> None:
     """The same check for one frame, which is quicker than that of its whole session."""
     for path in filter(None, (files.color, files.depth)):
-        if not path.resolve().is_relative_to(project_folder.resolve()):
+        if not is_inside(path, project_folder):
             raise _link_error(path)
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from core.errors import UserError
+from core.files import read_text
 
 MatrixRow = tuple[float, float, float, float]
 Matrix = tuple[MatrixRow, MatrixRow, MatrixRow, MatrixRow]
@@ -42,12 +43,8 @@ def checked_transform(matrix: Matrix) -> Matrix:
 def read_transform(path: Path) -> Matrix:
     """Read 16 numbers, row by row, as NumPy, JSON, a spreadsheet or a person writes them."""
     try:
-        if path.stat().st_size > LARGEST_FILE_BYTES:
-            raise ValueError(f"it is larger than {LARGEST_FILE_BYTES // 1024} KB")
-        numbers = _numbers(path.read_text(encoding="utf-8-sig", errors="replace"))
+        numbers = _numbers(read_text(path, LARGEST_FILE_BYTES))
         return checked_transform(as_matrix(np.array(numbers)))
-    except OSError as error:
-        raise UserError(f"Cannot read {path}: {error.strerror}.") from error
     except ValueError as error:
         raise UserError(f"{path} is not a 4×4 transform: {error}.") from error
 

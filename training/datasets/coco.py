@@ -11,7 +11,8 @@ from core.frame import Box
 from core.progress import Progress
 from core.samples import FrameFiles
 from training.datasets.coco_format import ANNOTATIONS_FILE, Annotation, CocoFile, Image, RunLengths
-from training.datasets.dataset import Listing, check_size
+from training.datasets.dataset import Listing
+from core.files import is_inside, read_text
 
 MAX_COCO_BYTES = 256 << 20
 
@@ -44,11 +45,8 @@ def list_samples(path: Path, progress: Progress) -> Listing:
 
 
 def _parse(path: Path) -> CocoFile:
-    check_size(path, MAX_COCO_BYTES)
     try:
-        content = CocoFile.model_validate_json(
-            path.read_text(encoding="utf-8-sig", errors="replace")
-        )
+        content = CocoFile.model_validate_json(read_text(path, MAX_COCO_BYTES))
     except ValidationError as error:
         raise UserError(
             f"{path} is not a COCO file with depth, as `export coco` writes: {explain(error)}."
@@ -71,7 +69,7 @@ def _inside(path: Path, name: str) -> Path:
     relative = PureWindowsPath(name)  # which takes both kinds of slash
     file = path.parent.joinpath(*relative.parts)
     is_plain = name.isprintable() and not relative.anchor
-    if not (is_plain and file.resolve().is_relative_to(path.parent.resolve())):
+    if not (is_plain and is_inside(file, path.parent)):
         raise UserError(f"{path} names {name!r}, which is not inside its folder.")
     return file
 

@@ -42,10 +42,3 @@ class Dataset:
     frames: list[CheckedFrame]
     samples: list[Sample]  # never empty; in order of capture within each group
     skipped: list[str]  # a sentence for each thing that was left out
-
-
-def check_size(path: Path, limit: int) -> None:
-    if not path.is_file():
-        raise UserError(f"{path} is not a file.")
-    if path.stat().st_size > limit:
-        raise UserError(f"{path} is larger than the limit of {limit >> 10:,} kB.")

@@ -12,7 +12,8 @@ from core.errors import UserError
 from core.frame import Intrinsics
 from core.progress import Progress
 from core.samples import MILLIMETRES, FrameFiles
-from training.datasets.dataset import Listing, check_size
+from training.datasets.dataset import Listing
+from core.files import read_text
 
 MAX_LOCATION_BYTES = 4 << 10
 
@@ -77,8 +78,7 @@ def _files(
 
 def read_corner(path: Path) -> tuple[int, int]:
     """The crop's left and top in the whole frame, from 0. The file counts from 1."""
-    check_size(path, MAX_LOCATION_BYTES)
-    lines = path.read_text(encoding="utf-8-sig", errors="replace").splitlines()
+    lines = read_text(path, MAX_LOCATION_BYTES).splitlines()
     corners = [match for line in lines if (match := _CORNER.fullmatch(line))]
     if len(corners) != 1:
         raise UserError(f"{path} should hold one line with the crop's corner, such as 284,239.")

@@ -8,7 +8,8 @@ from core.cameras.camera import Calibration
 from core.cameras.layouts import list_frames
 from core.errors import UserError
 from core.frame import Box
-from training.datasets.dataset import Listing, check_size
+from training.datasets.dataset import Listing
+from core.files import read_bytes
 from training.datasets.mat_file import MAX_UNPACKED_BYTES, MatError, read_variable
 
 _FRAME_NUMBER = re.compile(r".*_(\d{1,9})_depth", re.IGNORECASE)
@@ -55,9 +56,8 @@ def list_samples(scenes: list[Scene], calibration: Calibration) -> Listing:
 
 def read_scene_labels(path: Path) -> list[list[tuple[str, Box]]]:
     """The labelled boxes of each frame."""
-    check_size(path, MAX_UNPACKED_BYTES)
     try:
-        cells = read_variable(path.read_bytes(), "bboxes")
+        cells = read_variable(read_bytes(path, MAX_UNPACKED_BYTES), "bboxes")
     except MatError as error:
         raise UserError(f"{path} cannot be read as a scene's labels: {error}.") from error
     try:

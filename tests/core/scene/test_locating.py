@@ -76,7 +76,7 @@ def test_a_transform_is_read_as_people_save_it(text, tmp_path):
         (rows(" ").replace("-1", "1"), "mirrors"),
         (rows(" ").replace("-1", "-1.2"), "rotation"),
         (str(np.array(TRANSFORM).T), "last row"),
-        pytest.param("0 " * 40_000, "larger than", id="large"),
+        pytest.param("0 " * 40_000, "too large: the limit is 64 kB", id="large"),
     ],
 )
 def test_a_wrong_transform_is_refused_with_the_cause(text, cause, tmp_path):

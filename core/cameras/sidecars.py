@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 from pydantic import Field, ValidationError, field_validator
 
 from core.cameras.camera import CameraError
-from core.errors import explain
+from core.errors import UserError, explain
 from core.files import read_text, write_atomically
 from core.frame import Intrinsics
 from core.record import Record
@@ -60,6 +60,8 @@ def read_camera_file(folder: Path) -> CameraFile:
         return CameraFile()
     try:
         return CameraFile.model_validate_json(read_text(path, MAX_CAMERA_BYTES))
+    except UserError as error:
+        raise CameraError(str(error)) from error
     except ValidationError as error:
         raise CameraError(
             f'{path}: {explain(error)}. It should look like {{"depth_scale": 1000, '

@@ -7,12 +7,12 @@ from pydantic import ValidationError
 
 from core import images
 from core.errors import UserError, explain
+from core.files import is_inside, read_text
 from core.frame import Box
 from core.progress import Progress
 from core.samples import FrameFiles
 from training.datasets.coco_format import ANNOTATIONS_FILE, Annotation, CocoFile, Image, RunLengths
 from training.datasets.dataset import Listing
-from core.files import is_inside, read_text
 
 MAX_COCO_BYTES = 256 << 20
 

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from core.errors import UserError
 from core.frame import Box
 from core.samples import FrameFiles, Sample
 

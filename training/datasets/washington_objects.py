@@ -9,11 +9,11 @@ from core import images
 from core.cameras.camera import Calibration
 from core.cameras.layouts import NOMINAL_RATE, WASHINGTON_INTRINSICS
 from core.errors import UserError
+from core.files import read_text
 from core.frame import Intrinsics
 from core.progress import Progress
 from core.samples import MILLIMETRES, FrameFiles
 from training.datasets.dataset import Listing
-from core.files import read_text
 
 MAX_LOCATION_BYTES = 4 << 10
 

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 from core.cameras.camera import Calibration
 from core.cameras.layouts import list_frames
 from core.errors import UserError
+from core.files import read_bytes
 from core.frame import Box
 from training.datasets.dataset import Listing
-from core.files import read_bytes
 from training.datasets.mat_file import MAX_UNPACKED_BYTES, MatError, read_variable
 
 _FRAME_NUMBER = re.compile(r".*_(\d{1,9})_depth", re.IGNORECASE)

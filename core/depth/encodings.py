@@ -1,26 +1,26 @@
-"""Every way of turning depth into a picture that a network or a person can read."""
+"""Every way of turning depth into a picture. Looking one up does not import Numba."""
 
-from collections.abc import Callable
+import pkgutil
 from dataclasses import dataclass
 
-from core.depth.hha import hha
-from core.depth.metric_normals import metric_normals
-from core.depth.normals import normals
-from core.depth.palettes import gray, jet
 from core.frame import Depth, Intrinsics, Picture
 
 
 @dataclass(frozen=True)
 class Encoding:
-    encode: Callable[[Depth, Intrinsics], Picture]  # of a whole frame or a crop
-    fills_holes: bool  # if not, a missing reading is black
     title: str
+    function: str  # module:name, in core.depth
+    fills_holes: bool = False  # if not, a missing reading is black
+
+    def encode(self, depth: Depth, intrinsics: Intrinsics) -> Picture:
+        """A whole frame, or a crop."""
+        return pkgutil.resolve_name(f"core.depth.{self.function}")(depth, intrinsics)
 
 
 ENCODINGS = {
-    "gray": Encoding(gray, fills_holes=False, title="Raw depth"),
-    "jet": Encoding(jet, fills_holes=False, title="Jet"),
-    "normals": Encoding(normals, fills_holes=True, title="Normals"),
-    "hha": Encoding(hha, fills_holes=False, title="HHA"),
-    "metric_normals": Encoding(metric_normals, fills_holes=True, title="Metric normals"),
+    "gray": Encoding("Raw depth", "palettes:gray"),
+    "jet": Encoding("Jet", "palettes:jet"),
+    "normals": Encoding("Normals", "normals:normals", fills_holes=True),
+    "hha": Encoding("HHA", "hha:hha"),
+    "metric_normals": Encoding("Metric normals", "metric_normals:metric_normals", fills_holes=True),
 }

@@ -6,6 +6,7 @@ from numba import njit
 from numpy.typing import NDArray
 
 from core.frame import Depth, Floats
+from core.kernels import kernel
 
 # Aakerberg gives no figures for the bilateral filter. These flatten the steps of a Kinect's
 # depth out to about two metres, and keep an edge of a few centimetres.
@@ -35,7 +36,7 @@ def smooth(depth: Depth) -> Floats:
     return smoothed
 
 
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+@kernel(fastmath=True)
 def _bilateral(padded: Floats, smoothed: Floats, sums: Floats) -> None:
     """Twice as fast as OpenCV's, since it looks nothing up. `sums` is scratch for two rows."""
     pulls, weights = sums[0], sums[1]
@@ -85,7 +86,7 @@ def fill_holes(depth: Depth) -> Depth:
     return filled
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _fill(
     depth: Depth,
     rows: NDArray[np.intp],
@@ -113,7 +114,7 @@ def _fill(
             depth[rows[i], columns[i]] = found[i]
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _medians(scratch: Depth, count: int) -> Depth:
     """The lower median of the non-zero values of each column's window.
 

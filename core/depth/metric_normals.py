@@ -2,9 +2,9 @@
 
 import cv2
 import numpy as np
-from numba import njit
 
 from core.frame import Depth, Floats, Intrinsics, Picture
+from core.kernels import kernel
 
 NO_SURFACE = (124, 116, 104)  # ImageNet's mean colour, which a network sees as zero
 SMOOTHING_RAD = 0.0026  # 1.5 pixels of a Kinect: enough to level its depth steps
@@ -28,7 +28,7 @@ def metric_normals(depth_mm: Depth, intrinsics: Intrinsics) -> Picture:
     return _shade(weighted, np.float32(intrinsics.fx), np.float32(intrinsics.fy))
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel
 def _inverse_and_validity(depth_mm: Depth) -> Floats:
     height, width = depth_mm.shape
     both = np.zeros((height, width, 2), np.float32)
@@ -40,7 +40,7 @@ def _inverse_and_validity(depth_mm: Depth) -> Floats:
     return both
 
 
-@njit(cache=True, nogil=True, error_model="numpy", fastmath=True)
+@kernel(fastmath=True)
 def _shade(weighted: Floats, fx: np.float32, fy: np.float32) -> Picture:
     height, width, _ = weighted.shape
     inverse = np.empty((height, width), np.float32)

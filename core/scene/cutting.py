@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.frame import Floats
+from core.kernels import kernel
 from core.scene.cloud import Cloud, Labels
-from core.scene.kernel import kernel
 
 Shapes = NDArray[np.uint8]
 

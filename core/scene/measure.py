@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from core.frame import Floats, Mask
-from core.scene.kernel import kernel
+from core.kernels import kernel
 from core.scene.planes import Doubles
 from core.scene.room import Room
 from core.scene.sighting import Sighting

@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.frame import Floats, Mask
+from core.kernels import kernel
 from core.scene.cloud import Cloud, Labels
 from core.scene.colors import BINS
 from core.scene.cutting import REACH, SMOOTH, STEEPEST, VALLEY, Cut, Shapes, jump_at
-from core.scene.kernel import kernel
 from core.scene.planes import Doubles
 
 WIDEST_SHADOW = 12  # grid pixels without a reading, across which two things are still neighbours

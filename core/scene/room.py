@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.frame import Floats, Mask
+from core.kernels import kernel
 from core.scene.cloud import Cloud
-from core.scene.kernel import kernel
 from core.scene.planes import CELL, FLUSH_M, PARALLEL, WARP_M, Doubles, Planes, find_planes
 
 LONGEST_FACE_M = 0.6  # a longer flat area is furniture or building

@@ -14,6 +14,7 @@ from pathlib import Path
 
 ON_TIME_S = 0.060
 HEARTBEAT_MS = 5
+BARS_PATIENCE_S = 5
 OFF_SCREEN = {"QT_QPA_PLATFORM": "offscreen"}
 
 
@@ -135,16 +136,23 @@ def recording(window, seconds):
 
 def teaching(window, seconds):
     warm_up(window)
-    bench, delays = window.bench, []
-    for track in bench.live.snapshot.view.tracks[:3]:
-        name = f"new {time.time()}"
-        bench.collecting.teach(track.id, name)
-        run_loop(seconds)
-        released = time.perf_counter()
-        bench.collecting.stop()
-        run_loop(until=lambda name=name: name in window.object_panel.bars.classes)
-        delays.append(time.perf_counter() - released)
-    return {"delays": delays}
+    tracks = window.bench.live.snapshot.view.tracks[:3]
+    return {"lessons": [teach(window, track.id, seconds) for track in tracks]}
+
+
+def teach(window, track_id, seconds):
+    """Seconds from letting go until the new model is in use, and until the bars show the class."""
+    bench, name = window.bench, f"new {time.time()}"
+    bench.collecting.teach(track_id, name)
+    run_loop(seconds)
+    released = time.perf_counter()
+    bench.collecting.stop()
+    run_loop(until=lambda: name in bench.models.model.heads.classes)
+    in_use = time.perf_counter() - released
+    give_up = time.perf_counter() + BARS_PATIENCE_S
+    bars = window.object_panel.bars
+    run_loop(until=lambda: name in bars.classes or time.perf_counter() > give_up)
+    return in_use, time.perf_counter() - released if name in bars.classes else float("inf")
 
 
 def soak(window, seconds):

@@ -79,6 +79,12 @@ class Checkpoint:
             raise UserError(
                 f"{self.path} is damaged. Delete it to train from the start."
             ) from error
+        if _shapes(parts["network"]) != _shapes(network.state_dict()):
+            raise UserError(f"{self.path} is of other networks. Delete it to train from the start.")
         network.load_state_dict(parts.pop("network"))
         best = parts.pop("best")
         return State(position, {int(number): moments for number, moments in parts.items()}, best)
+
+
+def _shapes(tensors: Tensors) -> dict[str, torch.Size]:
+    return {name: tensor.shape for name, tensor in tensors.items()}

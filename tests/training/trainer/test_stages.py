@@ -188,6 +188,13 @@ def test_a_damaged_checkpoint_is_named(samples, small, tmp_path):
         train_stages(network, run)
 
 
+def test_a_checkpoint_of_other_networks_is_named(samples, small, tmp_path):
+    train_stages(*prepare_run(small(), samples, tmp_path, iterations=2))
+
+    with pytest.raises(UserError, match="of other networks"):
+        train_stages(*prepare_run(small("fusion_units=8"), samples, tmp_path))
+
+
 def with_wrong_validation_labels(run):
     """The better the network learns, the worse it then validates."""
     return replace(run, validation=replace(run.validation, labels=(run.validation.labels + 1) % 3))

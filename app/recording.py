@@ -2,6 +2,7 @@
 
 import signal
 import threading
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from itertools import chain, cycle, islice
@@ -42,16 +43,17 @@ def record_session(
             raise UserError("The camera gave no frame, so nothing was recorded.")
         boxes = [visible_part(box, first.bounds) for box in boxes]
         boxes = boxes or [central_object(first, project.settings().scene)]
-        follower = LabelledBoxes(first, list(zip(cycle(labels), boxes, strict=False)))
+        labels = list(islice(cycle(labels), len(boxes)))
+        follower = LabelledBoxes(first, list(zip(labels, boxes, strict=True)))
         recorder = Recorder(project, ", ".join(dict.fromkeys(labels))[:MAX_NAME_LENGTH])
-        tally = _Tally(recorder, len(boxes), say)
+        tally = _Tally(recorder, labels, say)
         try:
             with _stop_requests() as stop:
                 frames = islice(chain([first], _until(stop, source)), limit)
                 for done, frame in enumerate(frames, start=1):
                     labelled = follower.locate(frame)
                     recorder.add(frame, labelled, wait=not is_live)
-                    tally.note(frame, len(labelled), is_live)
+                    tally.note(frame, [label for label, _ in labelled], is_live)
                     progress("Recording; Ctrl-C stops", done, limit or 0)
                     if recorder.status().error:
                         break
@@ -60,30 +62,41 @@ def record_session(
     sessions = (
         [] if status.error else [s for s in project.sessions() if s.id == recorder.session_id]
     )
-    places = "".join(f"\n{counted(s.samples, 'sample')} in {s.folder}" for s in sessions)
-    return Outcome(tally.line() + places, status.error)
+    places = [f"{counted(s.samples, 'sample')} in {s.folder}" for s in sessions]
+    return Outcome("\n".join([tally.line(), *places, *tally.losses()]), status.error)
 
 
 class _Tally:
     """Tells the user how the recording goes."""
 
-    def __init__(self, recorder: Recorder, objects: int, say: Callable[[str], object]) -> None:
+    def __init__(
+        self, recorder: Recorder, labels: Sequence[str], say: Callable[[str], object]
+    ) -> None:
         self._recorder, self._say = recorder, say
-        self._objects = self._in_view = objects
+        self._labels, self._in_view = Counter(labels), len(labels)
+        self._lost: Counter[str] = Counter()  # frames, by label
         self._noted = self._index = self._missed = 0
         self._next_report_s = STATUS_EVERY_S
 
-    def note(self, frame: Frame, in_view: int, is_live: bool) -> None:
+    def note(self, frame: Frame, in_view: Sequence[str], is_live: bool) -> None:
         # A live camera does not wait. The gap after the first frame is start-up, not loss.
         if is_live and self._noted > 1:
             self._missed += max(frame.index - self._index - 1, 0)
         self._noted, self._index = self._noted + 1, frame.index
-        if in_view != self._in_view:
-            self._in_view = in_view
-            self._say(f"Frame {self._noted}: following {in_view} of {self._objects}.")
+        self._lost.update(list(self._labels - Counter(in_view)))
+        if len(in_view) != self._in_view:
+            self._in_view = len(in_view)
+            self._say(f"Frame {self._noted}: following {len(in_view)} of {self._labels.total()}.")
         if self._recorder.status().elapsed_s >= self._next_report_s:
             self._next_report_s += STATUS_EVERY_S
             self._say(self.line())
+
+    def losses(self) -> list[str]:
+        return [
+            f"“{label}” was lost in {counted(frames, 'frame')}, so it has no box there. "
+            "Review, in the window, can add one and carry it forward."
+            for label, frames in self._lost.items()
+        ]
 
     def line(self) -> str:
         status = self._recorder.status()

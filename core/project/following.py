@@ -20,7 +20,15 @@ class LabelledBoxes:
 
     def __init__(self, first: Frame, labelled: Sequence[tuple[str, Box]]) -> None:
         self._scene = Scene(SceneSettings(find=False))
-        self._labels = {self._scene.follow(first, box): label for label, box in labelled}
+        started = {self._scene.follow(first, box): (label, box) for label, box in labelled}
+        self._labels = {track_id: label for track_id, (label, _) in started.items()}
+        for track in self._scene.update(first).tracks:
+            if track.lost:
+                label, box = started[track.id]
+                raise UserError(
+                    f"The box {','.join(map(str, box))} of “{label}” cannot be followed: nothing "
+                    "in it stands out, in depth or in colour. Put it around the whole object."
+                )
 
     def locate(self, frame: Frame) -> list[tuple[str, Region]]:
         """Lost objects are left out, so that background is never saved under their names."""

@@ -5,10 +5,13 @@ import subprocess
 import sys
 import time
 
+import numpy as np
 import pytest
 
 from core.cameras.demo import Simulation
+from core.frame import Frame, Intrinsics
 from core.project.project import Project
+from core.project.recorder import Recorder
 from tests.commands import command_line, refusal, run
 from tests.core.project.making import counts, record_simulation
 from tests.training.datasets.making import write_crop
@@ -24,6 +27,20 @@ def replay(tmp_path_factory):
     source = Project(tmp_path_factory.mktemp("replay"))
     truth = record_simulation(source, Simulation(kinds=("mug", "box")), 10, lambda *_: [])
     return source.sessions()[0].folder, truth
+
+
+@pytest.fixture(scope="module")
+def vanishing(tmp_path_factory):
+    """A block before a plain wall, which is gone after two of the five frames."""
+    source = Project(tmp_path_factory.mktemp("vanishing"))
+    recorder = Recorder(source, "block")
+    for number in range(5):
+        rgb, depth = np.full((120, 160, 3), 90, np.uint8), np.full((120, 160), 1500, np.uint16)
+        if number < 2:
+            rgb[45:75, 80:110], depth[45:75, 80:110] = (30, 160, 40), 500
+        recorder.add(Frame(rgb, depth, Intrinsics(150, 150, 80, 60)), [], wait=True)
+    recorder.stop()
+    return source.sessions()[0].folder
 
 
 def test_import_says_what_it_found_and_export_writes_it(project, tmp_path):
@@ -60,6 +77,19 @@ def test_record_finds_an_object_where_no_box_is_given(project, replay):
     run("record", "--camera", folder, "--label", "=1+1", "--frames", 3, "--project", project.folder)
     assert counts(project) == {"=1+1": 3}
     assert max(project.samples()[0].box.iou(each.box) for each in truth[0]) > 0.6
+
+
+def test_record_says_how_often_an_object_was_lost(project, vanishing):
+    options = "--label=block", "--box=80,45,110,75", "--project", project.folder
+    assert "“block” was lost in 3 frames" in run("record", "--camera", vanishing, *options).stdout
+    assert counts(project) == {"block": 2}
+
+
+def test_record_refuses_a_box_with_nothing_in_it_to_follow(project, vanishing):
+    options = "--label=wall", "--box=10,10,40,40", "--project", project.folder
+    message = refusal("record", "--camera", vanishing, *options)
+    assert "10,10,40,40 of “wall” cannot be followed" in message
+    assert not project.folder.exists()
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Ctrl-C cannot be sent to one process")

@@ -1,5 +1,6 @@
 """The `recognize` command: one JSON line per frame, for other programs to read."""
 
+import errno
 import os
 import sys
 from collections.abc import Iterator
@@ -15,6 +16,7 @@ from app.options import DeviceOption, ModelOption, OptionalProjectOption
 from app.terminal import progress_bar, say
 
 if TYPE_CHECKING:
+    from core.frame import Frame
     from core.project.project import Project
     from core.recognition.recognizer import Recognizer
 
@@ -62,8 +64,13 @@ def recognize(
 
         from core.recognition.lines import json_lines
 
-        # A live camera's first frame is stale by now.
-        source = chain([first], stream) if isinstance(camera, Recording) else stream
+        if isinstance(camera, Recording):
+            source: Iterator[Frame | None] = chain([first], stream)
+        else:
+            # The first frame is stale by now, and so would any be that met the first-time costs.
+            next(json_lines([first], recognizer, settings.scene, drawn))
+            recognizer.forget()
+            source = stream
         _print(json_lines(source, recognizer, settings.scene, drawn, count))
 
 
@@ -82,9 +89,12 @@ def _recognizer(project: "Project", model_id: int | None, device: str) -> "Recog
 
 
 def _print(lines: Iterator[str]) -> None:
-    try:
-        for line in lines:
+    for line in lines:
+        try:
             print(line, flush=True)
-    except BrokenPipeError:
-        # The reader has gone. Python would complain again as it flushes at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        except OSError as error:
+            if error.errno not in (errno.EPIPE, errno.EINVAL):  # the second is Windows' word for it
+                raise
+            # The reader has gone. Python would complain again as it flushes at exit.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return

@@ -61,6 +61,14 @@ def test_it_follows_the_projects_settings(small_project):
     assert min(each["position_m"][2] for each in line["objects"]) > 10
 
 
+def test_a_live_cameras_first_line_is_fresh_even_while_kernels_compile(small_project, tmp_path):
+    command = command_line("recognize", "--camera", "demo", "--project", small_project.folder)
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "empty")}
+    output = subprocess.check_output([*command, "--frames", "1"], env=environment)
+    newest_kernel = max(path.stat().st_mtime for path in (tmp_path / "empty").rglob("*.nbc"))
+    assert json.loads(output)["time"] > newest_kernel
+
+
 def test_a_box_partly_outside_is_clipped(small_project):
     (line,) = lines(run(*recognize(small_project, "--frames", 1, "--box", "-20,400,90,900")))
     assert [each["box"] for each in line["objects"]] == [[0, 400, 90, 480]]

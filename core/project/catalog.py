@@ -44,7 +44,8 @@ class Catalog:
         with self._reading() as db:
             (text,) = db.execute("SELECT settings FROM project").fetchone()
         try:
-            return Settings.model_validate_json(text)
+            # A setting that has since been retired is no reason to refuse the project.
+            return Settings.model_validate_json(text, extra="ignore")
         except ValidationError as error:
             raise self.database.damaged(f"settings: {explain(error)}") from error
 

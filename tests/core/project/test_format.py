@@ -61,6 +61,15 @@ def test_a_moved_project_is_whole(project, tmp_path):
     assert moved.settings().strictness == 0.1
 
 
+def test_a_retired_setting_is_passed_over_and_an_impossible_one_is_not(released):
+    before = released.settings()
+    tamper(released, "UPDATE project SET settings = json_set(settings, '$.scene.retired', 1)")
+    assert released.settings() == before
+    tamper(released, "UPDATE project SET settings = json_set(settings, '$.strictness', 7)")
+    with pytest.raises(UserError, match="strictness"):
+        released.settings()
+
+
 def test_a_newer_format_is_refused_untouched(released):
     tamper(released, "PRAGMA user_version = 2; ALTER TABLE boxes ADD COLUMN angle REAL")
     before = files_under(released.folder)

@@ -161,7 +161,7 @@ def evaluate(
         return [heads.classes[index] for index in probabilities.argmax(axis=1)]
 
     fused, color, depth = best(scores.fused), best(scores.color), best(scores.depth)
-    confidence, known = scores.fused.max(axis=1), scores.known(strictness)
+    confidence, known = scores.confidence(), scores.known(strictness)
     verdicts = [
         Verdict(
             sample,

@@ -54,6 +54,12 @@ def test_each_stream_and_the_unknown_decision_are_scored_apart(heads):
     assert split.untaught_rejected is None
 
 
+def test_a_strangers_confidence_is_the_low_one_of_live_use(heads):
+    looks = features(["odd"], ["odd"])
+    (verdict,) = evaluate(heads, looks, [sample("mug")]).verdicts
+    assert verdict.confidence == heads.scores(looks).confidence()[0] < 1 / 3
+
+
 def test_a_stream_that_the_data_lacks_has_no_score(heads):
     scored = evaluate(heads, features(["odd"], ["mug"]), [sample("mug", color=None)])
     assert (scored.accuracy["color"], scored.accuracy["depth"]) == (None, 1)

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import cv2
 import numpy as np
 
 from core.depth.palettes import jet
 from core.frame import Picture
+from core.models.cropping import squared
 from core.models.model import ModelCard
 from core.samples import Sample
 from core.wording import counted, percent
@@ -100,16 +100,5 @@ def thumbnail(sample: Sample) -> Picture:
     frame = sample.files.load()
     box = sample.region(frame).box
     depth = jet(frame.depth_mm[box.slices], frame.intrinsics)
-    return np.hstack([_squared(frame.rgb[box.slices]), _squared(depth)])
-
-
-def _squared(picture: Picture) -> Picture:
-    scale = THUMBNAIL_SIDE / max(picture.shape[:2])
-    height, width = (max(1, round(side * scale)) for side in picture.shape[:2])
-    top, left = (THUMBNAIL_SIDE - height) // 2, (THUMBNAIL_SIDE - width) // 2
-    square = np.full((THUMBNAIL_SIDE, THUMBNAIL_SIDE, 3), 32, np.uint8)
-    method = cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR
-    square[top : top + height, left : left + width] = cv2.resize(
-        picture, (width, height), interpolation=method
-    )
-    return square
+    pictures = frame.rgb[box.slices], depth
+    return np.hstack([squared(each, THUMBNAIL_SIDE, "pad", (32, 32, 32)) for each in pictures])

@@ -4,18 +4,11 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from core.depth.encodings import ENCODINGS
 from core.frame import Frame, Picture
 
 COLOR = "color"
-# The keys after the first are those of ENCODINGS, which is too slow to import at start-up.
-VIEW_TITLES = {
-    COLOR: "Colour",
-    "gray": "Raw depth",
-    "jet": "Jet",
-    "normals": "Normals",
-    "hha": "HHA",
-    "metric_normals": "Metric normals",
-}
+VIEW_TITLES = {COLOR: "Colour"} | {key: each.title for key, each in ENCODINGS.items()}
 DEFAULT_VIEWS = (COLOR, "gray", "jet", "normals")
 
 
@@ -26,8 +19,6 @@ def stride(frame: Frame, shown_width: int) -> int:
 
 def depth_pictures(frame: Frame, widths: Mapping[str, int]) -> dict[str, Picture]:
     """Encode the depth for each view, no finer than the view can show."""
-    from core.depth.encodings import ENCODINGS
-
     pictures = {}
     for key, width in widths.items():
         step = stride(frame, width)

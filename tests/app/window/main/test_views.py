@@ -7,7 +7,6 @@ from PySide6.QtGui import QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from app.window.live.pictures import COLOR, VIEW_TITLES
 from app.window.views.dragging import Grip, dragged
 from core.depth.encodings import ENCODINGS
 from core.frame import Box
@@ -16,10 +15,6 @@ from tests.app.window.user import LEFT, wait_until
 
 def has_box_near(user, *edges):
     return any(np.allclose(box, edges, atol=2) for box in user.drawn_boxes())
-
-
-def test_every_encoding_is_offered_as_a_view():
-    assert {COLOR: "Colour"} | {key: e.title for key, e in ENCODINGS.items()} == VIEW_TITLES
 
 
 @given(st.integers(-900, 900), st.integers(-900, 900), st.tuples(*[st.booleans()] * 4))

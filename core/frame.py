@@ -66,6 +66,10 @@ class Intrinsics:
         """The same camera, for a crop that starts at this pixel."""
         return replace(self, cx=self.cx - left, cy=self.cy - top)
 
+    def centred(self, width: int, height: int) -> Self:
+        """The same camera, for a crop of this size from the middle of its view."""
+        return replace(self, cx=(width - 1) / 2, cy=(height - 1) / 2)
+
     def scaled(self, sx: float, sy: float) -> Self:
         """The same camera, for a resized image."""
         cx, cy = (self.cx + 0.5) * sx - 0.5, (self.cy + 0.5) * sy - 0.5

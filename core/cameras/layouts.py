@@ -47,15 +47,21 @@ class FrameListing:
     layout: str
 
 
-def list_frames(folder: Path, calibration: Calibration | None = None) -> FrameListing:
-    """Only a few images are opened, so any of the others may still prove to be damaged."""
+def list_frames(
+    folder: Path, calibration: Calibration | None = None, *, may_be_crops: bool = False
+) -> FrameListing:
+    """Only a few images are opened, so any of the others may still prove to be damaged.
+
+    Crops come with the intrinsics of their whole frames, and are taken to lie in the middle.
+    """
     if not folder.is_dir():
         raise CameraError(f"{folder} is not a folder.")
     pairing = pair_files(folder)
     if not pairing.pairs:
         raise CameraError(_why_empty(folder, pairing.skipped))
     layout = _recognise(pairing)
-    scale, intrinsics = _calibrate(folder, pairing.pairs, layout, calibration or Calibration())
+    given = calibration or Calibration()
+    scale, intrinsics = _calibrate(folder, pairing.pairs, layout, given, may_be_crops)
     frames = [
         FrameFiles(pair.color, pair.depth, intrinsics, scale, time_s, index)
         for index, (pair, time_s) in enumerate(_with_times(folder, pairing))
@@ -103,7 +109,7 @@ def _with_times(folder: Path, pairing: Pairing) -> Iterator[tuple[Pair, float]]:
 
 
 def _calibrate(
-    folder: Path, pairs: list[Pair], layout: Layout, given: Calibration
+    folder: Path, pairs: list[Pair], layout: Layout, given: Calibration, may_be_crops: bool
 ) -> tuple[float, Intrinsics]:
     """The user's word comes first, then camera.json, then what is known of the layout."""
     stored = read_camera_file(folder)
@@ -117,11 +123,13 @@ def _calibrate(
         raise _not_calibrated(folder, Calibration(scale, intrinsics))
     known = Calibration(scale, intrinsics)
     if not (0 <= intrinsics.cx < width and 0 <= intrinsics.cy < height):
-        raise NeedsCalibration(
-            f"The principal point {intrinsics.cx:g},{intrinsics.cy:g} lies outside the "
-            f"{width}x{height} frames of {folder}. Give the intrinsics for that size.",
-            known,
-        )
+        if not may_be_crops:
+            raise NeedsCalibration(
+                f"The principal point {intrinsics.cx:g},{intrinsics.cy:g} lies outside the "
+                f"{width}x{height} frames of {folder}. Give the intrinsics for that size.",
+                known,
+            )
+        intrinsics = intrinsics.centred(width, height)
     if given.depth_scale or not stored.trust_depth_scale:
         _check_distances(probes, scale, known)
     return scale, intrinsics

@@ -13,9 +13,11 @@ from core.errors import UserError
 from training.datasets.dataset import Listing
 
 _PARTS_OF_A_RECORDING = {"color", "colour", "rgb", "depth"}
+_SPLITS = {"train", "training", "val", "valid", "validation", "test", "testing"}
 
 
 def list_samples(root: Path, folders: list[Path], calibration: Calibration) -> Listing:
+    _refuse_splits(root, folders)
     listing = Listing("a folder per class")
     for folder in folders:
         parts = folder.relative_to(root).parts
@@ -26,7 +28,9 @@ def list_samples(root: Path, folders: list[Path], calibration: Calibration) -> L
         if not pairing.pairs:
             continue
         try:
-            frames = list_frames(folder, _inherited(calibration, folder, root)).frames
+            frames = list_frames(
+                folder, _inherited(calibration, folder, root), may_be_crops=True
+            ).frames
         except CameraError as error:
             listing.skipped.append(str(error))
             continue
@@ -35,6 +39,16 @@ def list_samples(root: Path, folders: list[Path], calibration: Calibration) -> L
     if not listing.samples and not listing.skipped:
         raise _no_labels(root)
     return listing
+
+
+def _refuse_splits(root: Path, folders: list[Path]) -> None:
+    """They would be taken for classes. One such name alone may well be a class: a toy train."""
+    splits = [each for each in folders if each.parent == root and each.name.lower() in _SPLITS]
+    if len(splits) > 1:
+        names = " and ".join(split.name for split in splits)
+        raise UserError(
+            f"{root} is split into {names}, which are not classes. Choose one, such as {splits[0]}."
+        )
 
 
 def _inherited(given: Calibration, folder: Path, root: Path) -> Calibration:

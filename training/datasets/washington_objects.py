@@ -88,4 +88,4 @@ def read_corner(path: Path) -> tuple[int, int]:
 def _centred(camera: Intrinsics, depth: Path) -> Intrinsics:
     """For a crop whose place is not noted: the dataset's turntable is in the middle of the view."""
     height, width = images.read_raw_depth(depth).shape
-    return Intrinsics(camera.fx, camera.fy, (width - 1) / 2, (height - 1) / 2)
+    return camera.centred(width, height)

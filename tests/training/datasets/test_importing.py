@@ -7,6 +7,7 @@ from PIL import Image
 
 from core.cameras.camera import Calibration, NeedsCalibration
 from core.errors import UserError
+from core.frame import Intrinsics
 from core.project.project import Project
 from tests.core.project.making import LENS, contents, counts, files_under, small_frame
 from tests.training.datasets.making import write_crop, write_pair
@@ -29,6 +30,21 @@ def folders(tmp_path):
     write_pair(root / "茶碗/red/color/1.png", root / "茶碗/red/depth/1.png", 4)
     (root / ".DS_Store").write_bytes(b"\0")
     return root
+
+
+def test_crops_take_the_intrinsics_of_their_whole_frames(tmp_path):
+    write_pair(tmp_path / "mug/1_color.png", tmp_path / "mug/1_depth.png", 1)
+    (sample,) = read_dataset(tmp_path, Calibration(1000, Intrinsics(525, 520, 320, 240))).samples
+    assert sample.files.intrinsics == Intrinsics(525, 520, 31.5, 23.5)
+
+
+def test_train_and_val_are_not_taken_for_classes(tmp_path):
+    calibration = Calibration(1000, Intrinsics(525, 525, 320, 240))
+    write_pair(tmp_path / "train/red/1_color.png", tmp_path / "train/red/1_depth.png", 1)
+    assert [each.label for each in read_dataset(tmp_path, calibration).samples] == ["train"]
+    write_pair(tmp_path / "val/red/1_color.png", tmp_path / "val/red/1_depth.png", 2)
+    with pytest.raises(UserError, match="split into train and val"):
+        read_dataset(tmp_path, calibration)
 
 
 def test_a_folder_per_class_is_copied_without_loss(project, folders):

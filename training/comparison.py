@@ -28,7 +28,8 @@ def compare(
     """`new` is the new model's validation on `split`. None if there is nothing to compare.
 
     The active model's closed-form heads have usually seen every sample, so they are fitted again
-    without the held-out ones. What its streams were tuned on cannot be undone, and is left out.
+    without the held-out ones, for the classes that it knows. What its streams were tuned on cannot
+    be undone, and is left out.
     """
     fair = np.array([samples[row].key not in active.streams.tuned_on for row in split.validation])
     if not fair.any():
@@ -36,8 +37,9 @@ def compare(
     engine = open_engine(active.streams, device, progress)
     features = sample_features(samples, engine, feature_cache(project), progress)
     heads = active.heads
-    if not heads.adopted:
-        heads = Tuned(active.streams).heads(features, samples, split.train)
+    taught = split.train[np.isin([samples[row].label for row in split.train], heads.classes)]
+    if not heads.adopted and len(taught):
+        heads = Tuned(active.streams).heads(features, samples, taught)
     theirs = score(heads, features, samples, split.validation[fair])
     return Comparison(
         active_id=active.card.id,

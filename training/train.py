@@ -104,7 +104,12 @@ def train(
 def _active_model(store: ModelStore, notes: list[str]) -> Model | None:
     """A damaged one is no reason to lose the new one: training again is the remedy."""
     try:
-        return None if store.active_id() is None else store.load()
+        if store.active_id() is None:
+            return None
+        active = store.load()
+        for file in active.streams.files.values():
+            file.verified()
+        return active
     except UserError as error:
         notes.append(f"It could not be compared with the active model: {error}")
         return None

@@ -109,6 +109,16 @@ def test_a_worse_model_is_kept_but_not_made_active(project, small):
     assert ModelStore(project).card(2).shortened
 
 
+def test_the_active_model_gets_no_credit_for_a_class_that_it_lacks(project, tmp_path):
+    train(project, quick(), device="cpu")
+    add(project, tmp_path / "more", classes=["coffee_mug"], frames=[1, 6, 11], side=50)
+
+    comparison = train(project, quick(), device="cpu").comparison
+
+    assert comparison.samples == 9
+    assert comparison.active["fused"] <= 6 / 9
+
+
 def test_samples_that_tuned_the_active_streams_are_not_compared_on(project, small):
     train(project, small(), device="cpu")
     for session in project.sessions():
@@ -173,6 +183,14 @@ def test_training_again_replaces_a_damaged_active_model(project):
 
     assert "damaged" in train(project, quick(), device="cpu").summary
     assert ModelStore(project).load().card.id == 2
+
+
+def test_training_again_replaces_an_active_model_whose_tuned_weights_are_gone(project, small):
+    train(project, small(), device="cpu")
+    ModelStore(project).load().streams.files["depth"].path.unlink()
+
+    assert "missing or damaged" in train(project, quick(), device="cpu").summary
+    assert ModelStore(project).active_id() == 2
 
 
 def test_nothing_to_train_on_is_explained(project, tmp_path):

@@ -13,6 +13,7 @@ from core.wording import counted
 Indices = NDArray[np.intp]
 
 HELD_OUT = 0.2
+MOST_HELD_OUT = 2 / 3
 GAP = 0.05  # of a lone session: left unused between the stretches, whose ends look alike
 FEWEST_TO_SPLIT = 5
 
@@ -30,9 +31,12 @@ def hold_out(samples: Sequence[Sample]) -> Split:
     validation: list[int] = []
     whole = stretched = 0
     for groups in _groups_by_class(samples):
+        # A long recording after a short lesson would leave next to nothing to train on.
+        if len(groups[-1]) > MOST_HELD_OUT * sum(map(len, groups)):
+            groups.reverse()
         rows = [row for group in groups for row in group]
         if len(groups) > 1:
-            held, whole = _newest_groups(groups, HELD_OUT * len(rows)), whole + 1
+            held, whole = _last_groups(groups, HELD_OUT * len(rows)), whole + 1
             train += rows[:-held]
             validation += rows[-held:]
         elif len(rows) >= FEWEST_TO_SPLIT:
@@ -62,7 +66,7 @@ def _groups_by_class(samples: Sequence[Sample]) -> list[list[list[int]]]:
     return [list(groups.values()) for groups in rows.values()]
 
 
-def _newest_groups(groups: list[list[int]], wanted: float) -> int:
+def _last_groups(groups: list[list[int]], wanted: float) -> int:
     """How many samples the last groups hold, taking as many as come closest to `wanted`."""
     totals = np.cumsum([len(group) for group in groups[:0:-1]])
     return int(totals[np.abs(totals - wanted).argmin()])

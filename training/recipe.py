@@ -4,7 +4,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, Strict, field_validator, model_validator
+from pydantic import Field, Strict, model_validator
 
 from core.models.architecture import STREAM_NAMES, Architecture, StreamName
 from core.record import Record
@@ -112,17 +112,6 @@ class Recipe(Record):
     weights: Weights = Weights()
     augmentation: Augmentation = Augmentation()
     stages: dict[StageName, Stage] = Field(default={}, max_length=MAX_STAGES)
-
-    @field_validator("architecture")
-    @classmethod
-    def _encodings_exist(cls, architecture: Architecture) -> Architecture:
-        from core.depth.encodings import ENCODINGS  # slow to import
-
-        if architecture.color.encoding != "rgb":
-            raise ValueError('color.encoding must be "rgb"')
-        if architecture.depth.encoding not in ENCODINGS:
-            raise ValueError(f"depth.encoding must be one of {', '.join(ENCODINGS)}")
-        return architecture
 
     @model_validator(mode="after")
     def _settings_take_effect(self) -> Self:

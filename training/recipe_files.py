@@ -10,10 +10,11 @@ from pydantic import ValidationError
 
 import resources
 from core.errors import UserError, explain
+from core.files import read_text
 from training.recipe import PRETRAINED, RANDOM, Recipe
 
 BUILT_IN = Path(resources.__file__).parent / "recipes"
-MAX_BYTES = 100_000
+MAX_BYTES = 100 << 10
 
 Table = dict[str, Any]
 
@@ -50,10 +51,8 @@ def _table(source: str) -> Table:
     path = BUILT_IN / f"{source}.toml" if source in names else Path(source)
     if not path.is_file():
         raise UserError(f"There is no recipe {source}. Give a TOML file or {', '.join(names)}.")
-    if path.stat().st_size > MAX_BYTES:
-        raise UserError(f"{path} is too large for a recipe, which has at most {MAX_BYTES} bytes.")
     try:
-        table = tomllib.loads(path.read_text(encoding="utf-8-sig", errors="replace"))
+        table = tomllib.loads(read_text(path, MAX_BYTES))
     except (ValueError, RecursionError) as error:
         raise UserError(f"{path} is not valid TOML: {error}") from error
     table = {"name": path.stem} | _with_weights_in(path.parent, table)

@@ -9,18 +9,17 @@ from typing import Any, Literal, Self
 from pydantic import ValidationError
 
 from core.errors import UserError, explain
-from core.files import write_atomically
+from core.files import read_bytes, write_atomically
 from core.models.streams import WeightFile
 from core.record import Record
 from core.samples import Sample
 from training.crossval.splits import Splits
+from training.evaluation import Accuracy
 from training.order import digest
 from training.recipe import Recipe
 
-MAX_BYTES = 1_000_000
+MAX_BYTES = 1 << 20
 STREAMS = ("fused", "color", "depth")
-
-Figures = dict[str, float | None]
 
 
 class Setup(Record):
@@ -60,7 +59,7 @@ class Trial(Record):
     setup: Setup
     train_samples: int
     test_samples: int
-    accuracy: Figures
+    accuracy: Accuracy
     recall: dict[str, float]
 
 
@@ -79,8 +78,7 @@ class Results:
 
     def _read(self, path: Path) -> Trial:
         try:
-            with path.open("rb") as file:
-                trial = Trial.model_validate_json(file.read(MAX_BYTES))
+            trial = Trial.model_validate_json(read_bytes(path, MAX_BYTES))
         except ValidationError as error:
             raise UserError(f"{path} is damaged ({explain(error)}). Delete it.") from error
         if other := [key for key, value in trial.setup if value != getattr(self.setup, key)]:
@@ -102,11 +100,11 @@ class Summary:
     notes: Sequence[str]
 
     @property
-    def accuracy(self) -> Figures:
+    def accuracy(self) -> Accuracy:
         return {name: statistics.mean(all_) if all_ else None for name, all_ in self._scores()}
 
     @property
-    def deviation(self) -> Figures:
+    def deviation(self) -> Accuracy:
         return {name: statistics.stdev(all_) if all_[1:] else None for name, all_ in self._scores()}
 
     @property

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from core.errors import UserError
+from core.files import read_text
 from core.samples import Sample
 
-MAX_BYTES = 1_000_000
+MAX_BYTES = 1 << 20
 FRAME_STRIDE = 5
 _HEADING = re.compile(r"\W*trial\s*(\d{1,6})\W*")
 _INSTANCE = re.compile(r"\w+_\d+")
@@ -19,10 +20,8 @@ def read_splits(path: Path) -> Splits:
     """Read a testinstance_ids.txt: a "trial N" heading, then the instances that it tests."""
     if not path.is_file():
         raise UserError(f"There is no split list {path}. Give the path of testinstance_ids.txt.")
-    if path.stat().st_size > MAX_BYTES:
-        raise UserError(f"{path} is too large for a split list: at most {MAX_BYTES} bytes.")
     trials: dict[int, set[str]] = {}
-    text = path.read_text(encoding="utf-8-sig", errors="replace")
+    text = read_text(path, MAX_BYTES)
     for number, line in enumerate(text.lower().splitlines(), start=1):
         words = re.findall(r"[^\s,;\"']+", line.partition("#")[0])
         if heading := _HEADING.fullmatch(line):

@@ -35,7 +35,12 @@ def models(
         say(f"Model {model_id} is now active.")
         return
     store.project.classes()  # refuses a project from a newer version
-    versions, active = store.survey(), store.active_id()
+    try:
+        active = store.active_id()
+    except UserError as error:  # its remedy needs the list
+        active = None
+        say(str(error))
+    versions = store.survey()
     if not versions:
         say(f"{folder} has no models yet. Teach objects in the window, or run `train`.")
         return

@@ -106,3 +106,10 @@ def test_the_models_command_lists_and_switches(store):
     lines = run("models", "--project", store.project.folder).stdout.splitlines()
     assert [line[0] for line in lines[1:]] == [" ", "*"]
     assert "no model 9" in refusal("models", "use", 9, "--project", store.project.folder)
+
+
+def test_the_models_are_listed_when_the_choice_of_one_is_damaged(store):
+    (store.folder / "active.txt").write_text("junk")
+    result = run("models", "--project", store.project.folder)
+    assert "models use ID" in result.stderr
+    assert result.stdout.splitlines()[1].split()[0] == "1"

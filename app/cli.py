@@ -15,6 +15,8 @@ for module in pkgutil.iter_modules(app.commands.__path__):
 
 
 def main() -> None:
+    # A pipe on Windows may not be able to carry every class name.
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
         cli()
     except (UserError, OSError) as error:

@@ -10,9 +10,10 @@ from training.holdout import Indices
 
 MOST_SCORES = 100_000  # samples times classes: plenty for two numbers
 PRIOR_STRENGTH = 0.002
+ERRORS_TO_HALVE_IT = 30
 NEWTON_STEPS = 8
 
-USUAL_THRESHOLD = 0.41
+USUAL_THRESHOLD = 0.42
 LONE_THRESHOLD = 0.47  # higher, as no other class is there to draw a look-alike away
 THRESHOLD_LIMITS = 0.35, 0.52
 OWN_SAY = 0.2
@@ -38,6 +39,8 @@ def fit_gains(
         return prior.astype(np.float32)
     scores = np.stack([recall[rows] for recall in recalls], axis=2)
     share, right = weights[rows] / weights[rows].sum(), scores[np.arange(len(rows)), labels[rows]]
+    errors = np.count_nonzero((scores @ prior).argmax(axis=1) != labels[rows])
+    pull = PRIOR_STRENGTH / (1 + errors / ERRORS_TO_HALVE_IT)
     for _ in range(NEWTON_STEPS):
         logits = scores @ gains
         chances = np.exp(logits - logits.max(axis=1, keepdims=True))[..., None]
@@ -45,8 +48,8 @@ def fit_gains(
         expected = (chances * scores).sum(axis=1)
         spread = (scores - expected[:, None]) * np.sqrt(chances * share[:, None, None])
         spread = spread.reshape(-1, len(gains))
-        slope = share @ (expected - right) + PRIOR_STRENGTH * (gains - prior)
-        curvature = spread.T @ spread + PRIOR_STRENGTH * np.eye(len(gains))
+        slope = share @ (expected - right) + pull * (gains - prior)
+        curvature = spread.T @ spread + pull * np.eye(len(gains))
         gains = np.maximum(gains - np.linalg.solve(curvature, slope).clip(-3, 3), 0.1)
     return gains.astype(np.float32)
 

@@ -1,8 +1,6 @@
 """The streams' features of labelled samples, computed once and kept in a cache."""
 
-import hashlib
 import os
-import sqlite3
 from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -21,6 +19,7 @@ from core.models.heads import Features
 from core.progress import Progress, quietly
 from core.project.project import Project
 from core.samples import Sample
+from training.feature_cache import FeatureCache
 
 CHUNK = 16  # samples that one thread decodes and runs at a time
 MOST_THREADS = 8
@@ -46,23 +45,14 @@ def extract(
     architecture = engine.streams.architecture
     widths = [architecture.stream(name).width for name in STREAM_NAMES]
     table = np.zeros((len(samples), sum(widths) + cues.COUNT), np.float32)
-    found = np.zeros(len(samples), bool)
     skipped: dict[str, None] = {}
-    with closing(_open_cache(cache_folder, engine)) as cache:
-        for row, sample in enumerate(samples):
-            stored = cache.execute(
-                "SELECT row FROM features WHERE key = ?", [sample.key]
-            ).fetchone()
-            if stored and len(stored[0]) == table[row].nbytes:
-                table[row], found[row] = np.frombuffer(stored[0], "<f4"), True
+    with closing(FeatureCache(cache_folder, engine)) as cache:
+        found = cache.fill(table, [sample.key for sample in samples])
         missing = np.flatnonzero(~found).tolist()
         with closing(_computed(samples, missing, engine, skipped, progress)) as chunks:
             for rows, features in chunks:
                 table[rows], found[rows] = np.hstack(features.arrays()), True
-                if cache_folder:
-                    entries = [(samples[row].key, table[row].tobytes()) for row in rows]
-                    with cache:
-                        cache.executemany("REPLACE INTO features VALUES (?, ?)", entries)
+                cache.keep(table[rows], [samples[row].key for row in rows])
     readable = [sample for sample, is_found in zip(samples, found, strict=True) if is_found]
     columns = np.hsplit(table if found.all() else table[found], np.cumsum(widths))
     return Extraction(readable, Features(*columns), list(skipped))
@@ -127,34 +117,3 @@ def _chunks(samples: Sequence[Sample], rows: list[int]) -> Iterator[list[int]]:
             chunk = []
     if chunk:
         yield chunk
-
-
-def _open_cache(folder: Path | None, engine: Engine) -> sqlite3.Connection:
-    """One file per combination of weights, preprocessing and engine. Without a folder, empty."""
-    if folder is None:
-        return _connect(":memory:")
-    key = repr((engine.streams.key, inputs.VERSION, engine.name))
-    path = folder / f"features-{hashlib.sha256(key.encode()).hexdigest()[:32]}.sqlite"
-    if folder.is_symlink() or path.is_symlink():
-        raise UserError(f"{folder} links to another place. Delete it; it will be rebuilt.")
-    folder.mkdir(parents=True, exist_ok=True)
-    try:
-        return _connect(path)
-    except sqlite3.OperationalError as error:
-        raise UserError(f"{path} cannot be written: {error}.") from error
-    except sqlite3.DatabaseError:
-        path.unlink()
-        return _connect(path)
-
-
-def _connect(path: Path | str) -> sqlite3.Connection:
-    cache = sqlite3.connect(path, timeout=60)
-    try:
-        cache.execute("PRAGMA synchronous = OFF")
-        cache.execute("CREATE TABLE IF NOT EXISTS features (key TEXT PRIMARY KEY, row BLOB)")
-        if cache.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
-            raise sqlite3.DatabaseError("damaged")
-    except sqlite3.Error:
-        cache.close()
-        raise
-    return cache

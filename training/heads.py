@@ -19,7 +19,7 @@ from training.regression import Regression
 
 VIEW_FOLDS, CLASS_FOLDS = 3, 6
 RECOGNITION_RIDGE = 0.1  # heavy, so that recognition stays close to the taught views
-USUAL_GAINS = {"fusion": (11.0, 2.5), "color": (13.0,), "depth": (10.0,)}
+USUAL_GAINS = {"fusion": (11.0, 3.0), "color": (13.0,), "depth": (10.0,)}
 
 
 class Kernel(NamedTuple):
@@ -175,4 +175,8 @@ def _trust_limits(names: Sequence[StreamName], architecture: Architecture) -> di
     """A stream that learnt nothing is never trusted, and one that stands alone always is."""
     most = np.array([name in names for name in STREAM_NAMES], np.float32)
     may_defer = architecture.stream_trust and len(names) > 1
-    return {"trust.most": most, "trust.least": most * (not may_defer)}
+    return {
+        "trust.most": most,
+        "trust.least": most * (not may_defer),
+        "trust.cut": np.array([may_defer], np.float32),
+    }

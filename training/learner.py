@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from core.engines.choice import open_engine
 from core.engines.engine import Engine
+from core.errors import UserError
 from core.models.model import Model
 from core.models.store import ModelStore
 from core.models.streams import Streams, pretrained_streams
@@ -38,29 +39,38 @@ class Learner:
 
     def catch_up(self, progress: Progress = quietly) -> None:
         """Look at new samples while the user is still teaching, so that `refit` is quick."""
-        self._extract(self._engine or self.load(progress).engine, progress)
+        self._extract(self._engine or self._teachable(progress).engine, progress)
 
     def refit(self, progress: Progress = quietly) -> Loaded:
         """Make new heads for the active streams from all the samples, and activate them."""
-        return self._refit(self.load(progress), progress)
+        return self._refit(self._teachable(progress), progress)
 
     def use(self, model_id: int, progress: Progress = quietly, keep_taught: bool = False) -> Loaded:
-        """Activate a version. `keep_taught` refits it first if it lacks what was taught since."""
+        """Activate a version. `keep_taught` refits it first if the samples have changed since."""
         model = self.store.load(model_id)
         loaded = Loaded(model, self._engine_for(model, progress))
-        if keep_taught and lacks_lessons(model, self.project):
-            return self._refit(loaded, progress)
+        if keep_taught:
+            readable = self._extract(loaded.engine, progress).samples
+            if not self.store.is_up_to_date(model, readable):
+                return self._refit(loaded, progress)
         self.store.activate(model_id)
         return loaded
 
     def suspects(self, progress: Progress = quietly) -> dict[str, float]:
         """For each sample's key, the chance that its label is wrong."""
-        engine = self.load(progress).engine
+        engine = self._teachable(progress).engine
         found = self._extract(engine, progress)
         if not found.samples:
             return {}
         doubts = label_doubts(found.features, found.samples, engine.streams.architecture)
         return {each.key: float(doubt) for each, doubt in zip(found.samples, doubts, strict=True)}
+
+    def _teachable(self, progress: Progress) -> Loaded:
+        """The samples are the truth, so an active model that cannot be opened is built anew."""
+        try:
+            return self.load(progress)
+        except UserError:
+            return Loaded(None, self._engine_for(None, progress))
 
     def _refit(self, loaded: Loaded, progress: Progress) -> Loaded:
         base, engine = loaded.model, loaded.engine
@@ -94,23 +104,15 @@ class Learner:
         return extract(samples, engine, feature_cache(self.project) if samples else None, progress)
 
 
-def lacks_lessons(model: Model, project: Project) -> bool:
-    samples = project.samples()
-    return any(
-        sample.label not in model.heads.classes or sample.key not in model.trained_on
-        for sample in samples
-    )
-
-
 def activate_keeping_classes(
     project: Project, model_id: int, device: str = "auto", progress: Progress = quietly
 ) -> int:
     """Activate a version with all that was taught since it began, and say which is now active."""
     learner = Learner(project, device)
-    if lacks_lessons(learner.store.load(model_id), project):
-        learner.use(model_id, progress, keep_taught=True)
+    if learner.store.is_up_to_date(learner.store.load(model_id), project.samples()):
+        learner.store.activate(model_id)  # with no need to open an engine
     else:
-        learner.store.activate(model_id)
+        learner.use(model_id, progress, keep_taught=True)
     return learner.store.active_id() or model_id
 
 

@@ -2,19 +2,15 @@
 
 from typing import Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import Field, model_validator
 
+from core.depth.encodings import ENCODINGS
 from core.models.backbones import BACKBONES
+from core.record import Record
 
 StreamName = Literal["color", "depth"]
 STREAM_NAMES: tuple[StreamName, StreamName] = ("color", "depth")
 CropRule = Literal["replicate", "warp", "pad"]
-
-
-class Record(BaseModel):
-    """Immutable data read from a file, where an unknown key is a mistake."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
 
 class StreamSpec(Record):
@@ -62,3 +58,11 @@ class Architecture(Record):
 
     def stream(self, name: StreamName) -> StreamSpec:
         return self.color if name == "color" else self.depth
+
+    @model_validator(mode="after")
+    def _encodings_exist(self) -> Self:
+        if self.color.encoding != "rgb":
+            raise ValueError("color.encoding must be rgb")
+        if self.depth.encoding not in ENCODINGS:
+            raise ValueError(f"depth.encoding must be one of {', '.join(ENCODINGS)}")
+        return self

@@ -7,10 +7,12 @@ from core.frame import Depth, Floats, Frame, Picture, Region
 from core.models import shape
 
 TRUST = slice(0, 2)  # in colour and in depth, from 0 (blind) to 1
-SHAPE = slice(2, None)
-COUNT = 2 + shape.COUNT
+WHOLE = slice(2, 3)  # 0 where the picture's edge cuts the object, else 1
+SHAPE = slice(3, None)
+COUNT = 3 + shape.COUNT
 
 GRID = 32  # cues are taken from about this many pixels a side
+EDGE = 0.015  # of the picture
 
 
 def measure(frame: Frame, region: Region) -> Floats:
@@ -20,6 +22,8 @@ def measure(frame: Frame, region: Region) -> Floats:
     mask = np.ones(depth.shape, bool) if region.mask is None else region.mask[::step, ::step].copy()
     cues = np.empty(COUNT, np.float32)
     cues[TRUST] = _color_trust(frame.rgb[box.slices]), _depth_trust(depth)
+    # A box that is all of its picture comes from a dataset of crops.
+    cues[WHOLE] = box == frame.bounds or box == box.intersection(frame.bounds.grown(-EDGE))
     cues[SHAPE] = shape.describe(depth, mask, step / camera.fx, step / camera.fy)
     return cues
 

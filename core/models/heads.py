@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 
 from core.frame import Floats
 from core.models.architecture import StreamName
-from core.models.cues import SHAPE, TRUST
+from core.models.cues import SHAPE, TRUST, WHOLE
 
 Array = Any  # of NumPy or of torch
 COLOR_SHARE = 0.6  # in judging whether an object is familiar
@@ -64,8 +64,11 @@ class Scores(Rows):
     trust: Floats  # in colour and in depth, from 0 to 1
     familiarity: Floats  # 0 is the project's own threshold for "unknown"
 
+    def margin(self, strictness: float) -> Floats:
+        return self.familiarity - (strictness - 0.5) * STRICTNESS_RANGE
+
     def known(self, strictness: float = 0.5) -> NDArray[np.bool_]:
-        return self.familiarity >= (strictness - 0.5) * STRICTNESS_RANGE
+        return self.margin(strictness) >= 0
 
     def confidence(self) -> Floats:
         """The chance that the best class is right, allowing for its being a stranger."""
@@ -113,6 +116,9 @@ class Heads:
             sees_color * (1 - sees_depth),
             sees_depth * (1 - sees_color),
         ]
+        # Part of an object has another size and shape than all of it, so depth misleads there.
+        cut = (1 - cues[:, WHOLE]) * tensors["trust.cut"]
+        logits[0] = logits[0] + cut * (logits[1] - logits[0])
         fused = sum(share * each for share, each in zip(shares, logits, strict=True))
         familiarity: Array = sum(share * each for share, each in zip(shares, margins, strict=True))
         familiarity = familiarity - (1 - sum(shares))  # nothing is familiar to the blind

@@ -1,14 +1,15 @@
 """A model version: its description, its streams and its heads."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated
 
 from pydantic import AwareDatetime, Field
 
-from core.models.architecture import Architecture, Record, StreamName
+from core.models.architecture import Architecture, StreamName
 from core.models.heads import Heads
 from core.models.sample_set import SampleSet
 from core.models.streams import Streams
+from core.record import Record
 
 FORMAT = 1
 Digest = Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
@@ -54,3 +55,4 @@ class Model:
     streams: Streams
     heads: Heads
     trained_on: SampleSet
+    lessons: SampleSet = field(default_factory=SampleSet)  # those samples, each with its class

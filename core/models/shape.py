@@ -1,10 +1,10 @@
 """An object's true size and curvature, which a picture scaled to a fixed size cannot show."""
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from core.frame import Depth, Floats, Mask
+from core.kernels import kernel
 
 COUNT = 11
 FEWEST_POINTS = 6
@@ -32,7 +32,7 @@ def describe(depth_mm: Depth, mask: Mask, x_per_z: float, y_per_z: float) -> Flo
     return np.concatenate([lengths, _curvatures(points, covariance, variances, axes)], dtype="f4")
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _centred_points(
     depth_mm: Depth, mask: Mask, x_per_z: float, y_per_z: float, distance: float, reach: float
 ) -> Doubles:
@@ -54,7 +54,7 @@ def _centred_points(
     return points[:count]
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _curvatures(points: Doubles, covariance: Doubles, variances: Doubles, axes: Doubles) -> Doubles:
     """Bulging or hollow: all round, across and up. Then widening upwards, and leaning back."""
     c = covariance

@@ -12,9 +12,8 @@ import numpy as np
 import safetensors.numpy
 from pydantic import ValidationError
 
-from core.depth.encodings import ENCODINGS
 from core.errors import UserError, explain
-from core.files import replacing, write_atomically
+from core.files import is_inside, replacing, write_atomically
 from core.models import cues
 from core.models.architecture import STREAM_NAMES
 from core.models.heads import Features, Heads
@@ -26,7 +25,7 @@ from core.samples import Sample
 
 CARD_FILE, HEADS_FILE, ACTIVE_FILE = "model.json", "heads.safetensors", "active.txt"
 LARGEST_FILE = {CARD_FILE: 4 << 20, HEADS_FILE: 1 << 30, ACTIVE_FILE: 100}
-TRAINED_ON, TUNED_ON = "samples.heads", "samples.streams"
+SAMPLE_SETS = "samples.streams", "samples.heads", "samples.lessons"
 
 
 class ModelStore:
@@ -96,13 +95,13 @@ class ModelStore:
             raise _damaged(path, "its checksum is wrong")
         try:
             tensors = safetensors.numpy.load(content)
-            trained_on, tuned_on = (SampleSet(tensors.pop(key)) for key in (TRAINED_ON, TUNED_ON))
+            tuned_on, trained_on, lessons = (SampleSet(tensors.pop(key)) for key in SAMPLE_SETS)
             heads = Heads(_names(card.classes, current), card.streams, card.adopted, tensors)
             _check_fit(heads, card)
         except (safetensors.SafetensorError, KeyError, ValueError, IndexError, TypeError) as error:
             raise _damaged(path, f"it does not fit {CARD_FILE}") from error
         files = {name: self._weight_file(getattr(card.digests, name)) for name in STREAM_NAMES}
-        return Model(card, Streams(card.architecture, files, tuned_on), heads, trained_on)
+        return Model(card, Streams(card.architecture, files, tuned_on), heads, trained_on, lessons)
 
     def save(
         self,
@@ -118,8 +117,8 @@ class ModelStore:
         self.project.ensure_created()
         for file in streams.files.values():
             self._keep(file)
-        trained_on = SampleSet.of(sample.key for sample in samples)
-        extras = {TRAINED_ON: trained_on.members, TUNED_ON: streams.tuned_on.members}
+        sets = streams.tuned_on, SampleSet.of(each.key for each in samples), self._lessons(samples)
+        extras = {key: each.members for key, each in zip(SAMPLE_SETS, sets, strict=True)}
         content = safetensors.numpy.save({**heads.tensors, **extras})
         ids = {each.name: each.id for each in self.project.classes()}
         digests = {str(name): file.digest for name, file in streams.files.items()}
@@ -141,6 +140,14 @@ class ModelStore:
             write_atomically(draft / CARD_FILE, card.model_dump_json(indent=1).encode())
             return self.load(self._publish(draft))
 
+    def is_up_to_date(self, model: Model, samples: Sequence[Sample]) -> bool:
+        """Whether it learnt from exactly these samples, in the classes that they are in now."""
+        return np.array_equal(model.lessons.members, self._lessons(samples).members)
+
+    def _lessons(self, samples: Sequence[Sample]) -> SampleSet:
+        ids = {each.name: each.id for each in self.project.classes()}
+        return SampleSet.of(f"{sample.key} {ids.get(sample.label)}" for sample in samples)
+
     def _publish(self, draft: Path) -> int:
         while True:
             model_id = max(self.ids(), default=0) + 1
@@ -157,13 +164,13 @@ class ModelStore:
 
     def _keep(self, file: WeightFile) -> None:
         """Versions share their streams, so that teaching adds megabytes and not hundreds."""
-        kept = self._weight_file(file.digest).path
-        if not kept.exists() or kept.stat().st_size != file.path.stat().st_size:
-            with replacing(kept) as scratch:
+        kept = self._weight_file(file.digest)
+        if kept != file and not (kept.path.exists() and WeightFile.at(kept.path) == kept):
+            with replacing(kept.path) as scratch:
                 shutil.copyfile(file.path, scratch)
 
     def _inside(self, path: Path) -> Path:
-        if not path.resolve().is_relative_to(self.project.folder.resolve()):
+        if not is_inside(path, self.project.folder):
             raise _damaged(path, "it links to a place outside the project")
         return path
 
@@ -187,11 +194,6 @@ def _names(classes: Sequence[TaughtClass], current: dict[int, str]) -> tuple[str
 
 
 def _check_fit(heads: Heads, card: ModelCard) -> None:
-    if (
-        card.architecture.color.encoding != "rgb"
-        or card.architecture.depth.encoding not in ENCODINGS
-    ):
-        raise ValueError("an unknown encoding")
     widths = [card.architecture.stream(name).width for name in STREAM_NAMES]
     scores = heads.scores(Features(*(np.ones((1, n), np.float32) for n in (*widths, cues.COUNT))))
     if scores.fused.shape != (1, len(heads.classes)) or not np.isfinite(scores.fused).all():

@@ -9,7 +9,7 @@ from core.errors import UserError
 from core.files import replacing
 from core.folders import cache_folder, home_folder
 from core.models.backbones import BACKBONES
-from core.progress import Progress, quietly
+from core.progress import Cancelled, Progress, quietly
 
 HUB_FILE = "model.safetensors"
 TIMEOUT_S = 30
@@ -31,7 +31,9 @@ def pretrained_file(backbone: str, progress: Progress = quietly) -> Path:
 
     try:
         return _from_hub(source, report) if on_hub else _from_url(url, report)
-    except OSError as error:
+    except Cancelled:
+        raise
+    except Exception as error:  # each HTTP client that the hub may use has errors of its own
         raise UserError(
             f"The {backbone} weights could not be downloaded ({error}). Connect to the internet "
             f"once, or fetch {url} elsewhere and save it as {supplied}"

@@ -8,6 +8,7 @@ LOOKS_WHEN_UNSURE = 3
 FRAMES_BETWEEN_LOOKS = 2
 CLEAR_MARGIN = 0.08  # of familiarity, on either side of the threshold
 CLEAR_CHANCE = 0.9
+UNKNOWN = -1
 
 
 @dataclass(frozen=True)
@@ -16,25 +17,24 @@ class Evidence:
     looks: int = 1  # since the object's appearance last changed
     doubted: bool = False  # the last look clearly said something else
 
-    def wants_a_look(self, frames_since_last: int) -> bool:
+    def wants_a_look(self, frames_since_last: int, strictness: float) -> bool:
         due = frames_since_last >= FRAMES_BETWEEN_LOOKS and self.looks < LOOKS_WHEN_UNSURE
-        return self.doubted or (due and not _is_clear(self.scores))
+        return self.doubted or (due and _clear_verdict(self.scores, strictness) is None)
 
-    def followed_by(self, look: Scores, changed: bool) -> "Evidence":
+    def followed_by(self, look: Scores, changed: bool, strictness: float) -> "Evidence":
         """The newest look counts for half. Two clear dissents in a row mean another object."""
-        if _is_clear(look) and _is_clear(self.scores) and _verdict(look) != _verdict(self.scores):
+        verdicts = {_clear_verdict(each, strictness) for each in (self.scores, look)}
+        if len(verdicts - {None}) == 2:
             return Evidence(look) if self.doubted else replace(self, doubted=True)
         pairs = zip(self.scores.arrays(), look.arrays(), strict=True)
         mean = Scores(*((old + new) / 2 for old, new in pairs))
         return Evidence(mean, 1 if changed else self.looks + 1)
 
 
-def _verdict(scores: Scores) -> int | None:
-    return int(scores.fused.argmax()) if scores.known()[0] else None
-
-
-def _is_clear(scores: Scores) -> bool:
-    margin = scores.familiarity[0]
-    return bool(
-        margin < -CLEAR_MARGIN or (margin > CLEAR_MARGIN and scores.fused.max() > CLEAR_CHANCE)
-    )
+def _clear_verdict(scores: Scores, strictness: float) -> int | None:
+    """The class's number, or UNKNOWN, or None where it is a close call."""
+    margin = scores.margin(strictness)[0]
+    if margin < -CLEAR_MARGIN:
+        return UNKNOWN
+    is_clear = margin > CLEAR_MARGIN and scores.fused.max() > CLEAR_CHANCE
+    return int(scores.fused.argmax()) if is_clear else None

@@ -13,7 +13,7 @@ from core.recognition.evidence import Evidence
 from core.scene.track import Track
 
 BEST_CLASSES = 5
-HYSTERESIS = 0.04  # of strictness: a name is kept a little more easily than it is given
+HYSTERESIS = 0.025  # of strictness: a name is kept a little more easily than it is given
 MEMORY_FRAMES = 150  # how long an object that is out of sight keeps its evidence
 
 
@@ -66,14 +66,11 @@ class Recognizer:
 
     def _most_overdue(self, tracks: list[Track]) -> list[Track]:
         """Second looks take turns, one a frame, so that they never hold the picture up."""
-        due = [
-            track
-            for track in tracks
-            if (memory := self._memories[track.id]).evidence.wants_a_look(
-                self._turn - memory.looked
-            )
-        ]
-        return sorted(due, key=lambda track: self._memories[track.id].looked)[:1]
+        for track in sorted(tracks, key=lambda track: self._memories[track.id].looked):
+            memory = self._memories[track.id]
+            if memory.evidence.wants_a_look(self._turn - memory.looked, self.strictness):
+                return [track]
+        return []
 
     def _look_at(self, frame: Frame, tracks: list[Track]) -> None:
         if not tracks:
@@ -86,7 +83,8 @@ class Recognizer:
             evidence, named = Evidence(look), False
             if before and before.track.swaps == track.swaps:
                 changed = before.track.look != track.look
-                evidence, named = before.evidence.followed_by(look, changed), before.named
+                evidence = before.evidence.followed_by(look, changed, self.strictness)
+                named = before.named
             turn = self._turn
             self._memories[track.id] = _Memory(evidence, inputs[row], track, turn, turn, named)
 

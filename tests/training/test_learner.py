@@ -90,3 +90,19 @@ def test_deleting_every_class_leaves_no_active_model(small_project):
     learner = Learner(small_project, "cpu")
     assert learner.refit().model is None
     assert learner.store.active_id() is None
+
+
+def test_a_model_that_takes_over_forgets_a_class_deleted_meanwhile(small_project):
+    first, second, *_ = small_project.classes()
+    small_project.rename_class(first.id, "only renamed")
+    assert activate_keeping_classes(small_project, 1, "cpu") == 1
+    small_project.delete_class(second.id)
+    assert (
+        second.name
+        not in Learner(small_project, "cpu").use(1, keep_taught=True).model.heads.classes
+    )
+
+
+def test_teaching_recovers_from_a_damaged_active_model(small_project):
+    (small_project.folder / "models/1/heads.safetensors").write_bytes(b"")
+    assert Learner(small_project, "cpu").refit().model.card.id == 2

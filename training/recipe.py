@@ -87,6 +87,10 @@ class Weights(Record):
         named = zip(STREAM_NAMES, (self.color, self.depth), strict=True)
         return {name: each if each in (PRETRAINED, RANDOM) else Path(each) for name, each in named}
 
+    @property
+    def files(self) -> list[str]:
+        return sorted({self.color, self.depth} - {PRETRAINED, RANDOM})
+
 
 class Augmentation(Record):
     random_crop: bool = True  # cut the input from anywhere in its canvas, not from the centre

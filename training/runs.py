@@ -79,7 +79,13 @@ def latest_order(project: Project) -> Order:
     folders = _newest_first(_runs(project))
     if not folders:
         raise UserError(f"{project.folder} has no interrupted run. Train without --resume.")
-    return _read(folders[0]).order
+    order = _read(folders[0]).order
+    if files := order.recipe.weights.files:  # the run may have come with someone else's project
+        raise UserError(
+            f"The interrupted run reads {' and '.join(files)}, which a project cannot ask for by "
+            "itself. Repeat the command that started the run, and add --resume."
+        )
+    return order
 
 
 def _read(folder: Path) -> _Note:

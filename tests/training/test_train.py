@@ -203,6 +203,14 @@ def test_nothing_to_train_on_is_explained(project, tmp_path):
     assert not (tmp_path / "empty").exists()
 
 
+def test_a_stored_run_cannot_have_a_file_outside_the_project_read(project, tmp_path):
+    order = Order(recipe=load_recipe("quick", [f"weights.depth={tmp_path / 'private.pt'}"]))
+    with pytest.raises(UserError, match="no weights file"):
+        train(project, order)
+    with pytest.raises(UserError, match=r"private\.pt.*add --resume"):
+        latest_order(project)
+
+
 def test_missing_weights_are_never_replaced_by_random_ones(project, small):
     with pytest.raises(UserError, match=r"no weights file .*absent\.pth"):
         train(project, small("weights.depth=absent.pth"))

@@ -113,13 +113,11 @@ class JobQueue:
 
     def weights_files(self, job: Job) -> list[str]:
         """The files that resuming would read. The job may be a stranger's, so ask first."""
-        from training.recipe import PRETRAINED, RANDOM
         from training.recipe_files import load_recipe
 
         recipe = self.folder(job.id).recipe
         read_small_file(recipe)  # refuses a link
-        weights = load_recipe(recipe).weights
-        return sorted({weights.color, weights.depth} - {PRETRAINED, RANDOM})
+        return load_recipe(recipe).weights.files
 
     def resume(self, job: Job) -> Job:
         """Carry on in a new folder, so that nothing is written through the old one's files."""

@@ -1,6 +1,7 @@
 """Fitting the heads to frozen features, in stages: colour, depth, fusion, and "unknown"."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from core.models.architecture import STREAM_NAMES, Architecture, StreamName
 from core.models.cues import TRUST
 from core.models.heads import Features, Heads, Layer, best_recognitions, layer_tensors, similarity
 from core.samples import Sample
+from core.threads import stop_competing_for_cores
 from training import exemplars
 from training.calibration import Weighted, fit_gains, fit_threshold
 from training.holdout import Indices, folds
@@ -123,10 +125,13 @@ def _fit_streams(
     architecture: Architecture,
 ) -> list[_Stream]:
     sight = _sight(features, samples, architecture)
-    return [
-        _fit_stream(name, features, labels, view_folds, sight[:, index], architecture.metric_size)
-        for index, name in enumerate(STREAM_NAMES)
-    ]
+
+    def fit(name: StreamName, sees: Floats) -> _Stream:
+        return _fit_stream(name, features, labels, view_folds, sees, architecture.metric_size)
+
+    stop_competing_for_cores()
+    with ThreadPoolExecutor(len(STREAM_NAMES), "heads") as pool:
+        return list(pool.map(fit, STREAM_NAMES, sight.T))
 
 
 def _fit_stream(

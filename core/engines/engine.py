@@ -11,6 +11,7 @@ from core.models.architecture import STREAM_NAMES, StreamName
 from core.models.heads import Features, Heads, Scores
 from core.models.inputs import Batch, Inputs, stack
 from core.models.streams import Streams
+from core.threads import stop_competing_for_cores
 
 LARGEST_BATCH = 32  # bounds memory, and how long one caller keeps the others waiting
 
@@ -24,6 +25,7 @@ class Engine(ABC):
     def __init__(self, streams: Streams) -> None:
         self.streams = streams
         self._lock = Lock()
+        stop_competing_for_cores()
 
     def features(
         self, inputs: Sequence[Inputs], names: Sequence[StreamName] = STREAM_NAMES

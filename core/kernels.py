@@ -1,7 +1,7 @@
-"""The decorator for loops over pixels: `@kernel`, or `@kernel(fastmath=True)`."""
+"""The decorators for loops over pixels."""
 
 import os
-from functools import partial
+from typing import Any
 
 import numba
 
@@ -12,4 +12,6 @@ os.environ.setdefault("NUMBA_CACHE_DIR", str(cache_folder() / "kernels"))
 numba.config.reload_config()
 
 # Compiled once and kept on disk; other threads run meanwhile; division is not checked.
-kernel = partial(numba.njit, cache=True, nogil=True, error_model="numpy")
+OPTIONS: dict[str, Any] = {"cache": True, "nogil": True, "error_model": "numpy"}
+kernel = numba.njit(**OPTIONS)
+fast_kernel = numba.njit(**OPTIONS, fastmath=True)  # may reorder arithmetic, and knows no NaN

@@ -27,7 +27,6 @@ def noise(*, folders: FoldersArgument = None, folder: ProjectOption, job: JobOpt
     """Build the patterns of missing depth for noise augmentation."""
     with reporting(job) as reporter:
         from core.project.project import Project
-
         from training.noise import build_bank
 
         bank, skipped = build_bank(Project(folder), folders or (), reporter.progress)

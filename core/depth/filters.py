@@ -6,7 +6,7 @@ from numba import njit
 from numpy.typing import NDArray
 
 from core.frame import Depth, Floats
-from core.kernels import kernel
+from core.kernels import fast_kernel, kernel
 
 # Aakerberg gives no figures for the bilateral filter. These flatten the steps of a Kinect's
 # depth out to about two metres, and keep an edge of a few centimetres.
@@ -36,7 +36,7 @@ def smooth(depth: Depth) -> Floats:
     return smoothed
 
 
-@kernel(fastmath=True)
+@fast_kernel
 def _bilateral(padded: Floats, smoothed: Floats, sums: Floats) -> None:
     """Twice as fast as OpenCV's, since it looks nothing up. `sums` is scratch for two rows."""
     pulls, weights = sums[0], sums[1]

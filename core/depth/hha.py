@@ -4,7 +4,7 @@ import numpy as np
 
 from core.depth.filters import smooth
 from core.frame import Depth, Floats, Intrinsics, Picture
-from core.kernels import kernel
+from core.kernels import fast_kernel
 
 NEAREST_MM = 400.0  # its disparity is the brightest red
 MM_PER_HEIGHT_LEVEL = 4.0  # green spans about a metre
@@ -67,7 +67,7 @@ def _settle_up(normals: Floats) -> Floats:
     return up
 
 
-@kernel(fastmath=True)
+@fast_kernel
 def _paint(
     padded: Floats,
     xs: Floats,
@@ -95,7 +95,7 @@ def _paint(
             row[3 * x + 2] = np.int32(valid * (_arccos_degrees(cosine) + half))
 
 
-@kernel(fastmath=True)
+@fast_kernel
 def _slope(before: np.float32, z: np.float32, after: np.float32) -> np.float32:
     """The central difference, or the one-sided one beside a hole."""
     zero, one = np.float32(0), np.float32(1)
@@ -103,7 +103,7 @@ def _slope(before: np.float32, z: np.float32, after: np.float32) -> np.float32:
     return (has_before * (z - before) + has_after * (after - z)) / max(has_before + has_after, one)
 
 
-@kernel(fastmath=True)
+@fast_kernel
 def _arccos_degrees(cosine: np.float32) -> np.float32:
     """A polynomial that is right to a tenth of a degree, and unlike `arccos` is vectorised."""
     c = min(abs(cosine), np.float32(1))

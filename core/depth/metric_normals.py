@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from core.frame import Depth, Floats, Intrinsics, Picture
-from core.kernels import kernel
+from core.kernels import fast_kernel, kernel
 
 NO_SURFACE = (124, 116, 104)  # ImageNet's mean colour, which a network sees as zero
 SMOOTHING_RAD = 0.0026  # 1.5 pixels of a Kinect: enough to level its depth steps
@@ -40,7 +40,7 @@ def _inverse_and_validity(depth_mm: Depth) -> Floats:
     return both
 
 
-@kernel(fastmath=True)
+@fast_kernel
 def _shade(weighted: Floats, fx: np.float32, fy: np.float32) -> Picture:
     height, width, _ = weighted.shape
     inverse = np.empty((height, width), np.float32)

@@ -5,7 +5,7 @@ import numpy as np
 
 from core.depth.filters import fill_holes, smooth
 from core.frame import Depth, Floats, Intrinsics, Picture
-from core.kernels import kernel
+from core.kernels import fast_kernel
 
 # The paper gives no figures for its unsharp mask.
 SHARPENING_SIDE_PX = 5
@@ -28,7 +28,7 @@ def normals(depth: Depth, intrinsics: Intrinsics) -> Picture:
     return cv2.addWeighted(picture, 1 + SHARPENING_AMOUNT, blurred, -SHARPENING_AMOUNT, 0)
 
 
-@kernel(fastmath=True)
+@fast_kernel
 def _color_normals(padded: Floats, picture: Picture) -> None:
     two, half, middle = np.float32(2), np.float32(127.5), np.float32(128)
     for y in range(picture.shape[0]):

@@ -7,8 +7,8 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from core import kernels
 from core.frame import Picture
+from core.kernels import OPTIONS
 
 Texels = NDArray[np.uint32]  # bytes: red, green, blue, and opacity (in textures) or glare
 
@@ -21,7 +21,7 @@ GLARING_WHITE = COLOR_LANES | OPAQUE << 48
 # the drawing. Helpers are never called from Python, so wrappers would only slow the compiling.
 _FAST: dict[str, Any] = {"fastmath": True, "error_model": "numpy", "_nrt": False}
 _NO_WRAPPERS: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-kernel = kernels.kernel(**_FAST)
+kernel = njit(**OPTIONS | _FAST)
 helper = njit(forceinline=True, **_FAST, **_NO_WRAPPERS)
 
 

@@ -6,8 +6,8 @@ SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 APP_PACKAGES := python3-venv fonts-dejavu-core libdbus-1-3 libegl1 libfontconfig1 libgl1 \
 	libglib2.0-0 libusb-1.0-0 libxcb-cursor0 libxcb-icccm4 libxcb-keysyms1 libxcb-shape0 \
 	libxkbcommon0 libxkbcommon-x11-0
-# The Kinect v1 binding is built from source, and tested under libfreenect's replay tool.
-TEST_PACKAGES := gcc libc6-dev pkg-config python3-dev libfreenect-dev libfreenect-bin
+# To build the Kinect v1 binding, replay to it, and watch for use of the network.
+TEST_PACKAGES := gcc libc6-dev pkg-config python3-dev libfreenect-dev libfreenect-bin strace
 
 # Asks for root only when something is missing.
 define apt_install

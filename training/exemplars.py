@@ -8,7 +8,7 @@ from core.models.architecture import StreamName
 from core.models.heads import embed
 from training.holdout import Indices
 
-EXEMPLARS = 640
+EXEMPLARS = 512
 EXEMPLARS_PER_CLASS = 4  # where that makes more
 GOLDEN_RATIO = 0.618034
 

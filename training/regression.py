@@ -6,7 +6,6 @@ how a stream does on views that it has not seen, and on classes that it was not 
 
 import numpy as np
 from scipy import linalg
-from scipy.linalg.blas import strmm
 
 from core.frame import Floats
 from training.holdout import Indices
@@ -24,7 +23,7 @@ class Regression:
         root = linalg.cholesky(near[exemplars] + JITTER * identity, check_finite=False)
         self._whiten = linalg.lapack.strtri(root)[0]
         # In these coordinates, plain ridge regression is kernel ridge regression.
-        self._coordinates = strmm(1.0, self._whiten, near.T, trans_a=True).T
+        self._coordinates = near @ self._whiten
         gram, self._moments = self._sums(np.arange(len(near)))
         self._gram = gram + np.float32(ridge) * identity
 

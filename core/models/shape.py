@@ -76,5 +76,7 @@ def _curvatures(points: Doubles, covariance: Doubles, variances: Doubles, axes: 
     correlations = np.empty(5)
     for pair in range(5):
         a, b, aa, bb, ab = sums[pair, 0], sums[pair, 1], sums[pair, 2], sums[pair, 3], sums[pair, 4]
-        correlations[pair] = (ab - a * b) / np.sqrt((aa - a * a + 1e-7) * (bb - b * b + 1e-12))
+        correlations[pair] = (ab - a * b) / np.sqrt(
+            (abs(aa - a * a) + 1e-7) * (abs(bb - b * b) + 1e-12)
+        )
     return correlations

@@ -1,31 +1,89 @@
-"""DINOv2's small vision transformer. Its patches tell objects apart better than its class token."""
+"""DINOv2's small vision transformer (Oquab et al., 2023), arranged to run quickly on a CPU.
+
+Queries, keys and values have a layer each and LayerScale is folded away, which changes no result.
+The corner patches, nearly always background, are left out: a seventh of the work.
+"""
+
+import math
 
 import torch
-from timm.models.vision_transformer import VisionTransformer, checkpoint_filter_fn
+from torch import nn
+from torch.nn import functional
 
-from core.models.nets import MapNet, Weights, under
+from core.models.nets import Net, Weights
 
-PATCH = 14
-SCALED_LAYERS = {"ls1": "attn.proj", "ls2": "mlp.fc2"}
+PATCH, WIDTH, HEADS, BLOCKS = 14, 384, 6, 12
+REACH = 0.75  # of the way from the middle to a corner, within which patches are kept
+BACKGROUND = 0.1  # its weight in a focused mean, which softens the errors of a mask
 
 
-class Network(MapNet):
+class _Block(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.norm1 = nn.LayerNorm(WIDTH, eps=1e-6)
+        self.qkv = nn.ModuleList(nn.Linear(WIDTH, WIDTH) for _ in range(3))
+        self.proj = nn.Linear(WIDTH, WIDTH)
+        self.norm2 = nn.LayerNorm(WIDTH, eps=1e-6)
+        self.fc1, self.fc2 = nn.Linear(WIDTH, 4 * WIDTH), nn.Linear(4 * WIDTH, WIDTH)
+
+    def forward(self, tokens: torch.Tensor) -> torch.Tensor:
+        normed = self.norm1(tokens)
+        heads = (each(normed).unflatten(2, (HEADS, -1)).transpose(1, 2) for each in self.qkv)
+        attended = functional.scaled_dot_product_attention(*heads)
+        tokens = tokens + self.proj(attended.transpose(1, 2).flatten(2))
+        return tokens + self.fc2(functional.gelu(self.fc1(self.norm2(tokens))))
+
+
+class Network(Net):
+    """The mean of the patches tells objects apart better than the class token does."""
+
+    kept: torch.Tensor
+
     def __init__(self, size: int) -> None:
         super().__init__(size)
-        self.vit = VisionTransformer(size, PATCH, num_classes=0, embed_dim=384, num_heads=6)
-        self._grid = size // PATCH, size // PATCH
+        self._side = size // PATCH
+        offsets = torch.linspace(-0.5, 0.5, self._side).abs()
+        inside = (offsets[:, None] + offsets).flatten() <= REACH
+        self.register_buffer("kept", inside.nonzero()[:, 0], persistent=False)
+        self.class_token = nn.Parameter(torch.zeros(1, 1, WIDTH))
+        self.places = nn.Parameter(torch.randn(1, len(self.kept), WIDTH) * 0.02)
+        self.embed = nn.Conv2d(3, WIDTH, PATCH, stride=PATCH)
+        self.blocks = nn.Sequential(*(_Block() for _ in range(BLOCKS)))
+        self.norm = nn.LayerNorm(WIDTH, eps=1e-6)
 
-    def feature_map(self, pictures: torch.Tensor) -> torch.Tensor:
-        patches = self.vit.forward_features(pictures)[:, 1:]
-        return patches.transpose(1, 2).unflatten(2, self._grid)
+    def forward(self, pictures: torch.Tensor) -> torch.Tensor:
+        return self._patches(pictures).mean(dim=1)
+
+    def focused(self, pictures: torch.Tensor, focus: torch.Tensor) -> torch.Tensor:
+        weights = self._as_tokens(functional.avg_pool2d(focus, PATCH)) + BACKGROUND
+        return (self._patches(pictures) * weights).mean(dim=1) / weights.mean(dim=1)
+
+    def _patches(self, pictures: torch.Tensor) -> torch.Tensor:
+        patches = self._as_tokens(self.embed(pictures)) + self.places
+        tokens = torch.cat([self.class_token.expand(patches.shape[0], -1, -1), patches], dim=1)
+        return self.norm(self.blocks(tokens))[:, 1:]
+
+    def _as_tokens(self, grid: torch.Tensor) -> torch.Tensor:
+        return grid.flatten(2).transpose(1, 2).index_select(1, self.kept)
 
     def adapted(self, published: Weights) -> Weights:
-        """LayerScale is folded into the layer before it, which saves a pass over every token."""
-        weights = checkpoint_filter_fn(published, self.vit)
-        for block in range(len(self.vit.blocks)):
-            for scale, layer in SCALED_LAYERS.items():
-                gamma = weights[f"blocks.{block}.{scale}.gamma"].float()
+        """From the names that timm and the authors use."""
+        weights = {
+            name.replace("patch_embed.proj", "embed")
+            .replace("attn.", "")
+            .replace("mlp.", ""): each.float()
+            for name, each in published.items()
+        }
+        first, places = weights["pos_embed"][:, :1], weights["pos_embed"][:, 1:]
+        grid = places.transpose(1, 2).unflatten(2, (math.isqrt(places.shape[1]), -1))
+        grid = functional.interpolate(grid, self._side, mode="bicubic", antialias=True)
+        weights |= {"class_token": weights["cls_token"] + first, "places": self._as_tokens(grid)}
+        for block in (f"blocks.{number}" for number in range(BLOCKS)):
+            for part in "weight", "bias":
+                for index, third in enumerate(weights[f"{block}.qkv.{part}"].chunk(3)):
+                    weights[f"{block}.qkv.{index}.{part}"] = third
+            for scale, layer in ("ls1", "proj"), ("ls2", "fc2"):
+                gamma = weights[f"{block}.{scale}.gamma"]
                 for part, factor in ("weight", gamma[:, None]), ("bias", gamma):
-                    name = f"blocks.{block}.{layer}.{part}"
-                    weights[name] = weights[name] * factor
-        return under("vit", weights)
+                    weights[f"{block}.{layer}.{part}"] = weights[f"{block}.{layer}.{part}"] * factor
+        return weights

@@ -3,14 +3,13 @@
 import torch
 from torchvision.models import resnet18
 
-from core.models.nets import MapNet, Weights, under
+from core.models.nets import Net, Weights, under
 
 STAGES = ("conv1", "bn1", "relu", "maxpool", "layer1", "layer2", "layer3")
+BANDS = 3  # things stand upright, so their top, middle and base differ
 
 
-class Network(MapNet):
-    bands = 3  # things stand upright, so their top, middle and base differ
-
+class Network(Net):
     def __init__(self, size: int) -> None:
         super().__init__(size)
         whole = resnet18()
@@ -18,8 +17,8 @@ class Network(MapNet):
         for name in STAGES:
             self.stages.add_module(name, getattr(whole, name))
 
-    def feature_map(self, pictures: torch.Tensor) -> torch.Tensor:
-        return self.stages(pictures)
+    def forward(self, pictures: torch.Tensor) -> torch.Tensor:
+        return torch.nn.functional.adaptive_avg_pool2d(self.stages(pictures), (BANDS, 1)).flatten(1)
 
     def adapted(self, published: Weights) -> Weights:
         return under("stages", published)

@@ -11,6 +11,7 @@ BINS = HUES * SATURATIONS + GREYS
 BLACK = HUES * SATURATIONS
 LEAST_CHROMA = 14  # under this, out of 255, a hue is noise
 LEAST_SATURATION = 0.18
+HUE_SPILL = 0.55  # enough for a flat colour that drifts into the next hue to stay the same object
 
 
 def _bin_table() -> NDArray[np.uint8]:
@@ -29,8 +30,8 @@ def _blur() -> Floats:
     def spill(count: int, share: float) -> NDArray[np.float64]:
         return np.eye(count) + share * (np.eye(count, k=1) + np.eye(count, k=-1))
 
-    hues = spill(HUES, 0.3)
-    hues[0, -1] = hues[-1, 0] = 0.3
+    hues = spill(HUES, HUE_SPILL)
+    hues[0, -1] = hues[-1, 0] = HUE_SPILL
     blur = np.zeros((BINS, BINS))
     blur[:BLACK, :BLACK] = np.kron(hues, spill(SATURATIONS, 0.5))
     blur[BLACK:, BLACK:] = spill(GREYS, 0.4)

@@ -165,3 +165,11 @@ def test_the_hand_is_not_followed_once_it_is_empty(scene):
     followed = scene.follow(frame, thing.box.grown(0.15))
     empty = Simulation(3, kinds=(), empty_hand=True)
     assert all(track_with(scene.update(empty.frame(t)), followed).lost for t in (1.0, 1.1, 1.2))
+
+
+def test_a_flat_colour_that_drifts_into_the_next_hue_is_still_followed(scene):
+    frame = shoot(CARTON)
+    (carton,) = scene.update(frame).tracks
+    before, after = (replace(frame, rgb=np.full_like(frame.rgb, (200, 0, blue))) for blue in (7, 8))
+    followed = scene.follow(before, carton.region.box)
+    assert not track_with(scene.update(after), followed).lost

@@ -46,10 +46,14 @@ class CpuEngine(Engine):
         self.name = f"CPU (OpenVINO {' + '.join(dict.fromkeys(precisions))})"
 
     def _run(self, batch: Batch, names: Sequence[StreamName]) -> dict[StreamName, Floats]:
-        return {
-            name: self._requests[name].infer(getattr(batch, name), share_inputs=True)[0]
-            for name in names
-        }
+        # Side by side, one stream fills the moments when the other leaves a core idle.
+        *others, last = reversed(names)
+        for name in others:
+            self._requests[name].start_async(getattr(batch, name), share_inputs=True)
+        self._requests[last].infer(getattr(batch, last), share_inputs=True)
+        for name in others:
+            self._requests[name].wait()
+        return {name: self._requests[name].get_output_tensor().data.copy() for name in names}
 
 
 def compiled_folder(streams: Streams, name: StreamName) -> Path:

@@ -33,5 +33,5 @@ def _resized(image: Image, width: int, height: int) -> Image:
     while image.shape[0] >= 2 * height and image.shape[1] >= 2 * width:
         image = cv2.resize(image, (image.shape[1] // 2, image.shape[0] // 2))
     enlarging = width > image.shape[1] or height > image.shape[0]
-    method = cv2.INTER_CUBIC if enlarging else cv2.INTER_LINEAR
+    method = cv2.INTER_CUBIC if enlarging and image.ndim == 3 else cv2.INTER_LINEAR
     return cv2.resize(image, (width, height), interpolation=method)

@@ -168,7 +168,7 @@ def test_the_hand_is_not_followed_once_it_is_empty(scene):
 
 
 def test_a_flat_colour_that_drifts_into_the_next_hue_is_still_followed(scene):
-    frame = shoot(CARTON)
+    frame, _ = shoot(CARTON)
     (carton,) = scene.update(frame).tracks
     before, after = (replace(frame, rgb=np.full_like(frame.rgb, (200, 0, blue))) for blue in (7, 8))
     followed = scene.follow(before, carton.region.box)

@@ -21,7 +21,7 @@ from PySide6.QtWidgets import (
 )
 
 from app.window.controls.relay import Relay
-from app.window.widgets import heading, plain_label, show_problem
+from app.window.widgets import heading, plain_label, show_problem, size_within_screen
 from core.errors import UserError
 from core.folders import home_folder
 
@@ -39,7 +39,7 @@ class ErrorDialog(QDialog):
         super().__init__(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle("Unexpected error")
-        self.resize(680, 420)
+        size_within_screen(self, 680, 420)
         self.details = QPlainTextEdit(f"{platform.platform()}, Python {sys.version}", readOnly=True)
         self.details.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
         self.details.setMaximumBlockCount(2000)

@@ -22,7 +22,7 @@ from app.window.evaluation_view import EvaluationView
 from app.window.file_dialogs import ask_folder
 from app.window.tasks import run_task, run_with_dialog
 from app.window.theme import icon
-from app.window.widgets import confirm, plain_label, to_qimage
+from app.window.widgets import confirm, plain_label, size_within_screen, to_qimage
 from core.cameras.camera import Calibration, NeedsCalibration
 from core.models.model import ModelCard
 from core.models.store import ModelStore
@@ -99,7 +99,7 @@ class EvaluationDialog(QDialog):
         self._layout.addLayout(top)
         self._layout.addWidget(self.body, 1)
         self._layout.addWidget(bottom)
-        self.resize(820, 660)
+        size_within_screen(self, 820, 660)
 
     def _offer(self, listed: tuple[list[ModelCard], int | None]) -> None:
         cards, chosen = listed

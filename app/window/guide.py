@@ -132,6 +132,8 @@ def _next_step(bench: Workbench) -> Notice:
     if (track := bench.boxes.selection()) is not None:
         if track.lost:
             return Notice("The box has lost its object. Drag it back on, or press Delete.")
+        if bench.camera.state is CameraState.ENDED:
+            return Notice("The recording has ended. Teach this view, or press play to start again.")
         if track.id in bench.boxes.names:
             return Notice("Hold Space to teach it, or press Record to save every frame.")
         return Notice("To teach it, type its name, then hold Space while you turn it.")

@@ -1,6 +1,5 @@
 """The main window, which lays out the panels and connects them to the workbench."""
 
-from PySide6.QtCore import QSize
 from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QFrame, QMainWindow, QScrollArea, QSplitter, QWidget
 
@@ -17,9 +16,9 @@ from app.window.panels.status_bar import StatusBar
 from app.window.panels.toolbar import ToolBar
 from app.window.preferences import Preferences
 from app.window.tasks import Task
-from app.window.widgets import show_problem
+from app.window.widgets import show_problem, size_within_screen
 
-FIRST_SIZE = QSize(1340, 840)
+FIRST_SIZE = (1340, 900)  # in which the pictures fill the middle column
 COLUMN_WIDTHS = [250, 780, 310]
 
 
@@ -77,7 +76,7 @@ class MainWindow(QMainWindow):
     def _restore_layout(self) -> None:
         preferences = Preferences()
         if not self.restoreGeometry(preferences.layout("geometry")):
-            self.resize(FIRST_SIZE.boundedTo(self.screen().availableSize() * 0.95))
+            size_within_screen(self, *FIRST_SIZE)
         if not self._columns.restoreState(preferences.layout("columns")):
             self._columns.setSizes(COLUMN_WIDTHS)
         self.views.arrange(preferences.words("views") or DEFAULT_VIEWS)

@@ -23,6 +23,7 @@ class PlaybackBar(QWidget):
         self._feed: CameraFeed | None = None
         self._icons = {True: icon("play"), False: icon("pause")}
         self._shown_paused: bool | None = None
+        self._held = False
         self.back = self._button("step-backward", "Previous frame", ",", lambda f: f.step(-1))
         self.play = self._button("pause", "Play or pause", "P", lambda f: f.pause(not f.paused))
         self.forward = self._button("step-forward", "Next frame", ".", lambda f: f.step(1))
@@ -60,6 +61,12 @@ class PlaybackBar(QWidget):
             self._timer.start()
             self._act(self._set_pace)
 
+    def hold_at_end(self, held: bool) -> None:
+        """Do not start again for now, whatever the button says."""
+        if held != self._held:
+            self._held = held
+            self._act(self._set_pace)
+
     def _button(
         self, icon_name: str, purpose: str, key: str, act: Callable[[CameraFeed], object]
     ) -> QToolButton:
@@ -79,7 +86,7 @@ class PlaybackBar(QWidget):
 
     def _set_pace(self, feed: CameraFeed) -> None:
         feed.set_rate(RATES[self.rate.currentIndex()])
-        feed.looping = self.loop.isChecked()
+        feed.looping = self.loop.isChecked() and not self._held
 
     def _list_skipped(self, feed: CameraFeed) -> None:
         show_message(self, "Skipped frames", describe_skipped(feed.skipped))

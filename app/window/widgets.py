@@ -34,6 +34,11 @@ def embolden(widget: QWidget, scale: float = 1.0) -> None:
     widget.setFont(font)
 
 
+def size_within_screen(window: QWidget, width: int, height: int) -> None:
+    """Leaves room for the title bar, so that the buttons at the bottom can be reached."""
+    window.resize(QSize(width, height).boundedTo(window.screen().availableSize() * 0.95))
+
+
 def plain_tooltip(text: str) -> str:
     """Tooltips have no plain mode, so the text is escaped."""
     return f"<p style='white-space:pre-wrap'>{html.escape(text)}</p>" if text else ""

@@ -47,7 +47,9 @@ class Job:
     seen: bool  # the user has looked at how it ended
 
     def __str__(self) -> str:
-        return f"{self.request.title}: {self.standing}"
+        title = self.request.title
+        repeated = f"{title.partition(' ')[0]}: "  # as in "Training (finetune): Training: depth"
+        return f"{title}: {self.standing.removeprefix(repeated)}"
 
     @property
     def state(self) -> JobState:

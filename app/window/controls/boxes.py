@@ -47,6 +47,10 @@ class BoxControl(QObject):
         self._featured_id = track.id if track else None
         return track
 
+    def any_follows(self) -> bool:
+        """Such a box, and its name, cannot outlast a jump in a recording."""
+        return any(track.kind == "followed" for track in self._live.snapshot.view.tracks)
+
     def select(self, track_id: int | None, to_name: bool = True) -> None:
         self.selected_id, self._last_seen = track_id, time.monotonic()
         if to_name and track_id is not None:

@@ -35,7 +35,8 @@ class ConfidenceBars(QWidget):
         self.setAccessibleName("Confidence")
         self.setToolTip(
             "<p>How likely each taught class is: by both streams together, by colour alone and by "
-            "depth alone. A stream that cannot see the object well is faded.</p>"
+            "depth alone. A stream that cannot see the object well is faded, and so is all for an "
+            "unknown object.</p>"
         )
 
     def show_scores(
@@ -44,12 +45,13 @@ class ConfidenceBars(QWidget):
         color: Mapping[str, float],
         depth: Mapping[str, float],
         trust: tuple[float, float],
+        known: bool,
     ) -> None:
         self.classes = list(fused)[:ROWS]
         self.columns = (
-            Column("Fused", STREAM_COLORS["fused"], fused),
-            Column("Colour", STREAM_COLORS["color"], color, trust[0] < TRUSTED),
-            Column("Depth", STREAM_COLORS["depth"], depth, trust[1] < TRUSTED),
+            Column("Fused", STREAM_COLORS["fused"], fused, not known),
+            Column("Colour", STREAM_COLORS["color"], color, not known or trust[0] < TRUSTED),
+            Column("Depth", STREAM_COLORS["depth"], depth, not known or trust[1] < TRUSTED),
         )
         self.update()
 

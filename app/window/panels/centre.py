@@ -47,6 +47,7 @@ class Centre(QWidget):
         bench.camera.status_changed.connect(self._explain)
         bench.camera.status_changed.connect(dialogs.calibrate)
         bench.live.picture.connect(self._turn_page)
+        bench.live.settled.connect(lambda: self.playback.hold_at_end(bench.boxes.any_follows()))
         self._follow_camera()
         self._explain()
         if bench.camera.source is None:

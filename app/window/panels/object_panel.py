@@ -105,7 +105,9 @@ class ObjectPanel(QWidget):
             for crop in self.crops:
                 crop.show_crop(None)
         else:
-            self.bars.show_scores(naming.fused, naming.color, naming.depth, naming.trust)
+            self.bars.show_scores(
+                naming.fused, naming.color, naming.depth, naming.trust, naming.label is not None
+            )
             self.crops[0].show_crop(naming.inputs.color, naming.trust[0])
             self.crops[1].show_crop(naming.inputs.depth, naming.trust[1])
 
@@ -128,5 +130,5 @@ def _verdict(track: Track | None, naming: "Naming | None") -> tuple[str, str]:
     if naming is None:
         return f"Object {track.id}", "Not named yet."
     if naming.label is None or naming.confidence is None:
-        return "Unknown", "Unlike anything taught so far."
+        return "Unknown", "None of the taught classes fits well."
     return naming.label, f"{chance(naming.confidence)} sure"

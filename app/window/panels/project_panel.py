@@ -1,6 +1,5 @@
 """The left-hand panel: the project's classes, sessions and model versions."""
 
-import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
@@ -13,17 +12,15 @@ from app.window.controls.camera import Source
 from app.window.controls.workbench import Workbench
 from app.window.dialogs import Dialogs
 from app.window.panels.covers import Covers
+from app.window.panels.entries import class_counts, session_entry, when
 from app.window.panels.entry_list import Entry, EntryList
 from app.window.theme import SPACING, colors, icon
 from app.window.widgets import ask_text, show_problem
 from core.errors import UserError
-from core.project.records import SessionInfo
 from core.wording import counted
 
 if TYPE_CHECKING:
     from core.models.model import ModelCard
-
-SESSION_ICONS = {"taught": "school-outline", "recorded": "filmstrip", "imported": "import"}
 
 
 class ProjectPanel(QSplitter):
@@ -41,7 +38,6 @@ class ProjectPanel(QSplitter):
             self.addWidget(section)
         self.setSizes([3300, 1600, 1500])
         self._covers = Covers(self)
-        self._icons = {kind: icon(name) for kind, name in SESSION_ICONS.items()}
 
         offer = self._offer
         offer(self.classes, "Review", "image-multiple-outline", lambda e: dialogs.review(e.id))
@@ -75,7 +71,7 @@ class ProjectPanel(QSplitter):
         self._covers.want([each.cover for each in overview.classes])
         self._show_classes()
         newest_first = sorted(overview.sessions, key=lambda each: -each.id)
-        self.sessions.show_entries(list(map(self._session_entry, newest_first)))
+        self.sessions.show_entries(list(map(session_entry, newest_first)))
         active, idle = icon("check-circle", colors().accent), icon("circle-outline")
         self.versions.show_entries(
             [
@@ -92,18 +88,13 @@ class ProjectPanel(QSplitter):
                 Entry(
                     each.id,
                     each.name,
-                    f"{counted(each.count, 'view')} · {counted(each.sessions, 'session')}",
+                    class_counts(each),
                     self._covers.icon_of(each.cover),
                     hints.get(each.id, ""),
                 )
                 for each in overview.classes
             ]
         )
-
-    def _session_entry(self, session: SessionInfo) -> Entry:
-        detail = f"{counted(session.frames, 'frame')} · {counted(session.samples, 'box')}"
-        more = f"{session.kind.capitalize()} {_when(session.created)}"
-        return Entry(session.id, session.name, detail, self._icons.get(session.kind, QIcon()), more)
 
     def _rename_class(self, entry: Entry) -> None:
         def rename(name: str) -> None:
@@ -138,7 +129,7 @@ def _version_entry(number: int, card: "ModelCard | UserError", mark: QIcon) -> E
     if isinstance(card, UserError):
         return Entry(number, f"{number}", "cannot be opened", icon("alert-outline"), str(card))
     more = f"{counted(len(card.classes), 'class')}, {counted(card.samples, 'sample')}, "
-    more += _when(card.created.timestamp())
+    more += when(card.created.timestamp())
     score = card.validation and card.validation.accuracy.get("fused")
     if card.validation is None or score is None:
         detail = f"{counted(len(card.classes), 'class')} · not validated"
@@ -147,7 +138,3 @@ def _version_entry(number: int, card: "ModelCard | UserError", mark: QIcon) -> E
         more += f"\n{card.validation.split}"
     title = f"{number} · {card.recipe}{' (shortened)' * card.shortened}"
     return Entry(number, title, detail, mark, more)
-
-
-def _when(unix_time: float) -> str:
-    return time.strftime("%Y-%m-%d %H:%M", time.localtime(unix_time))

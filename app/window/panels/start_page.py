@@ -17,6 +17,7 @@ from app.window.theme import MARGIN, SPACING, icon
 from app.window.widgets import heading, menu_text, plain_label
 from core.cameras.camera import CameraState, NeedsCalibration
 from core.cameras.connection import FeedStatus
+from core.cameras.diagnosis import Unavailable
 from core.cameras.survey import Finding
 from core.wording import shortened
 
@@ -69,6 +70,8 @@ class StartPage(QScrollArea):
             message = "Plug in a Kinect or a RealSense, or try everything without one."
         elif status.message:
             title, message = f"{shortened(camera, 40)} is not ready", status.message
+            if isinstance(status.error, Unavailable):
+                message += "\n\nFusionSight keeps trying, and starts once the camera is ready."
         else:
             title, message = f"Opening {shortened(camera, 40)}…", ""
         self.title.setText(title)

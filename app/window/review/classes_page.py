@@ -8,6 +8,7 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QWidget
 
 from app.window.controls.task_queue import TaskQueue
+from app.window.panels.entries import class_counts
 from app.window.panels.entry_list import Entry, EntryList
 from app.window.review import parts
 from app.window.review.editor import Editor
@@ -88,7 +89,7 @@ class ClassesPage(QWidget):
         total = counted(sum(info.count for info in classes), "sample")
         entries = [Entry(ALL_CLASSES, "All classes", total, icon("view-grid-outline"))]
         for info in classes:
-            detail = f"{counted(info.count, 'sample')}, {counted(info.sessions, 'session')}"
+            detail = class_counts(info)
             entries.append(
                 Entry(info.id, info.name, detail, icon("tag", class_color(info.id).name()))
             )

@@ -10,7 +10,7 @@ from app.window.review.editor import Editor
 from app.window.review.sessions_page import SessionsPage
 from app.window.review.trash_page import TrashPage
 from app.window.theme import MARGIN, icon
-from app.window.widgets import ElidedLabel, plain_tooltip
+from app.window.widgets import ElidedLabel, plain_tooltip, size_within_screen
 from core.project.project import Project
 
 
@@ -25,7 +25,7 @@ class ReviewDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Review")
         self.setWindowFlag(Qt.WindowType.WindowMaximizeButtonHint)
-        self.resize(1120, 680)
+        size_within_screen(self, 1160, 680)
         self.editor = editor = Editor(project, self)
         self.classes_page = ClassesPage(editor, suspects)
         self.sessions_page = SessionsPage(editor)

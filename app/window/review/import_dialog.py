@@ -13,7 +13,7 @@ from app.window.review import parts
 from app.window.review.work_dialog import WorkDialog
 from app.window.tables import FigureTable
 from app.window.theme import icon
-from app.window.widgets import ElidedLabel, plain_label
+from app.window.widgets import ElidedLabel, plain_label, size_within_screen
 from core.cameras.camera import Calibration, NeedsCalibration
 from core.progress import Progress
 from core.project.project import Project
@@ -33,7 +33,7 @@ class ImportDialog(WorkDialog):
 
     def __init__(self, project: Project, parent: QWidget | None = None) -> None:
         super().__init__("Import a dataset", "Import", parent)
-        self.resize(620, 520)
+        size_within_screen(self, 620, 520)
         self._project = project
         self._plan: ImportPlan | None = None
         choose = QPushButton(icon("folder-open-outline"), "Choose &folder…", autoDefault=False)

@@ -1,7 +1,6 @@
 """Small things that the review's pages share."""
 
 from collections.abc import Callable, Sequence
-from datetime import datetime
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
@@ -16,15 +15,10 @@ from PySide6.QtWidgets import (
 )
 
 from app.window.actions import Keys, make_action
-from app.window.panels.entry_list import Entry
-from app.window.theme import MARGIN, SPACING, icon
+from app.window.theme import MARGIN, SPACING
 from app.window.widgets import ask_text
-from core.project.records import SessionInfo
-from core.wording import counted
 
 SIDE_WIDTH = 250
-
-_KIND_ICONS = {"taught": "school-outline", "imported": "import"}
 
 
 def action(
@@ -99,11 +93,5 @@ def ask_class(
         choice.setFocus()
         if completer := choice.completer():  # completing in place would turn "cup" into "cupboard"
             completer.setCompletionMode(QCompleter.CompletionMode.PopupCompletion)
-
-
-def session_entry(session: SessionInfo) -> Entry:
-    counts = f"{counted(session.frames, 'frame')}, {counted(session.samples, 'sample')}"
-    made = datetime.fromtimestamp(session.created).strftime("%Y-%m-%d %H:%M")
-    picture = icon(_KIND_ICONS.get(session.kind, "video-outline"))
-    more = f"{counts}\n{session.kind.capitalize()} {made}"
-    return Entry(session.id, session.name, counts, picture, more)
+        if field := choice.lineEdit():  # else the first Enter only closes the completions
+            field.returnPressed.connect(dialog.accept)

@@ -7,6 +7,7 @@ from PySide6.QtGui import QKeySequence, QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from app.window.controls.task_queue import TaskQueue
+from app.window.panels.entries import session_entry
 from app.window.panels.entry_list import EntryList
 from app.window.review import parts
 from app.window.review.editor import Editor
@@ -86,7 +87,7 @@ class SessionsPage(QWidget):
 
     def _show_sessions(self) -> None:
         wanted, newest_first = self._session_id, self._editor.contents.sessions[::-1]
-        self.sessions.show_entries([parts.session_entry(session) for session in newest_first])
+        self.sessions.show_entries([session_entry(session) for session in newest_first])
         self.show_session(wanted)
         self._session_chosen()
 

@@ -4,6 +4,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
+from app.window.panels.entries import session_entry
 from app.window.panels.entry_list import EntryList
 from app.window.review import parts
 from app.window.review.editor import Editor
@@ -30,7 +31,7 @@ class TrashPage(QWidget):
 
     def _show_sessions(self) -> None:
         trash = self._editor.contents.trash
-        self.sessions.show_entries([parts.session_entry(session) for session in trash[::-1]])
+        self.sessions.show_entries([session_entry(session) for session in trash[::-1]])
         self.empty.setEnabled(bool(trash))
 
     def _restore(self) -> None:

@@ -9,11 +9,14 @@ from PySide6.QtGui import QColor, QPainter, QPen, QTransform
 from core.frame import Box
 
 SHADE = QColor(0, 0, 0, 150)
+RIM = QColor(0, 0, 0, 90)
+GREYISH = 0.2  # of saturation
 WHITE = QColor("white")
 INK = QColor("#101216")
 TAG_PADDING = 5
 LONGEST_TAG = 130
 HANDLE = 3.5
+GRAZE = 0.2  # a name may cover this share of an object, so that names seldom change places
 
 
 @dataclass(frozen=True)
@@ -35,9 +38,13 @@ def on_screen(box: Box, transform: QTransform) -> QRectF:
 
 
 def paint_outline(painter: QPainter, area: QRectF, color: QColor, width: int, dashed: bool) -> None:
+    """A white, grey or dashed line has a faint rim, or it would vanish on a pale picture."""
     painter.setBrush(Qt.BrushStyle.NoBrush)
     style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
-    for pen in (QPen(SHADE, width + 2), QPen(color, width, style)):
+    pens = [QPen(color, width, style)]
+    if dashed or color.hsvSaturationF() < GREYISH:
+        pens.insert(0, QPen(RIM, width + 2))
+    for pen in pens:
         pen.setJoinStyle(Qt.PenJoinStyle.MiterJoin)
         painter.setPen(pen)
         painter.drawRect(area.toRect())
@@ -52,7 +59,8 @@ def paint_marks(
     taken: list[QRectF] = []
     for mark, area in zip(marks, areas, strict=True):
         if (mark.text or mark.note) and area.intersects(room):
-            taken.append(_paint_name(painter, mark, area, room, taken))
+            others = [other for other in areas if other is not area]
+            taken.append(_paint_name(painter, mark, area, room, taken, others))
         if mark.editable:
             _paint_handles(painter, area)
 
@@ -76,17 +84,30 @@ def paint_crosshair(painter: QPainter, point: QPointF) -> None:
 
 
 def _paint_name(
-    painter: QPainter, mark: Mark, box: QRectF, room: QRectF, taken: Sequence[QRectF]
+    painter: QPainter,
+    mark: Mark,
+    box: QRectF,
+    room: QRectF,
+    tags: Sequence[QRectF],
+    others: Sequence[QRectF],
 ) -> QRectF:
+    """Where it hides least of the other names, and then of objects small enough to vanish."""
     name = painter.fontMetrics().elidedText(mark.text, Qt.TextElideMode.ElideRight, LONGEST_TAG)
     text = f"{name}  {mark.note}".strip()
     tag = _tag_area(painter, text)
     heights = (box.top() - tag.height(), box.bottom(), box.top(), box.bottom() - tag.height())
     lefts = (box.left() - 1, box.right() + 1 - tag.width())
     places = [_kept_inside(tag.translated(x, y), room) for y in heights for x in lefts]
-    place = min(places, key=lambda place: sum(_surface(place & other) for other in taken))
+    place = min(
+        places, key=lambda place: (_hidden(tags, place, 0), _hidden([box, *others], place, GRAZE))
+    )
     _paint_tag(painter, place, text, mark.color)
     return place
+
+
+def _hidden(areas: Sequence[QRectF], tag: QRectF, harmless: float) -> float:
+    """The sum of the shares of each area that the tag covers, beyond a harmless share."""
+    return sum(max(_surface(tag & area) / max(_surface(area), 1) - harmless, 0) for area in areas)
 
 
 def _surface(area: QRectF) -> float:

@@ -14,7 +14,7 @@ from core.frame import Box, Frame, Picture
 from core.scene.settings import RegionOfInterest
 
 GAP = 4
-STRIP_SHARE = 0.24  # of the height, at most
+STRIP_SHARE = 0.25  # of the height, at most
 LARGEST_ZOOM = 8.0
 
 

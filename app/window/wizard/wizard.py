@@ -5,7 +5,7 @@ from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QVBoxLayout, QWidget, QWizard
 
 from app.window.theme import MARGIN
-from app.window.widgets import plain_label
+from app.window.widgets import plain_label, size_within_screen
 from app.window.wizard.data_page import DataPage
 from app.window.wizard.job_watcher import JobWatcher
 from app.window.wizard.noise_page import NoisePage
@@ -70,7 +70,7 @@ class TrainingWizard(QWizard):
         plan.job = plan.queue.find(job_id) if job_id else None
         if plan.job:
             self.setStartId(PROGRESS)
-        self.resize(900, 620)
+        size_within_screen(self, 900, 620)
 
     def _enter(self, page_id: int) -> None:
         self._steps.mark(page_id)

@@ -10,17 +10,21 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWizard
 
+from app.window.review.dialog import ReviewDialog
 from core.cameras.camera import CameraState
 from core.cameras.demo import STRANGER, TAUGHT_KINDS
 from core.folders import default_project, demo_project, home_folder
 from core.models.store import ModelStore
 from core.progress import Cancelled
 from core.project.project import Project
+from tests.app.window.review.driving import answer, click_row, press
 from tests.app.window.user import wait_until
-from tests.app.window.wizard.driving import button
+from tests.app.window.wizard.driving import button, message, type_into
 from tests.commands import command_line, refusal, run
+from tests.core.project.making import class_id, counts
 from tests.training.jobs.benches import end_all
 from training.demo_project import ensure_demo_project
+from training.jobs.queue import JobQueue
 
 CONTROL = Qt.KeyboardModifier.ControlModifier
 
@@ -44,7 +48,11 @@ def test_no_camera_yet(open_window):
     )
 
     [stranger] = wait_until(lambda: [mark for mark in user.marks() if mark.note == "unknown"])
-    user.teach(stranger.box, STRANGER, views=2)
+    user.click(stranger.box)
+    panel = user.window.object_panel
+    wait_until(lambda: panel.title.text() == "Unknown")
+    assert [column.faded for column in panel.bars.columns] == [True] * 3
+    user.teach(user.bench.boxes.selection().region.box, STRANGER, views=2)
     everything = sorted((*TAUGHT_KINDS, STRANGER))
     wait_until(lambda: user.names() == everything)
     user.quit()
@@ -62,14 +70,54 @@ def record_session(user, frames):
     user.settle()
 
 
-def push(user, dialog, *texts):
+def push(dialog, *texts):
     for text in texts:
         wait_until(lambda text=text: button(dialog, text)).click()
 
 
-def test_at_the_bench(open_window, data, tmp_path):
-    scene, folder = data / "washington-scenes-v2/scene_01", tmp_path / "bench"
-    user = open_window(scene, folder)
+def fix_a_label_and_undo(user, box_id, wrong, right):
+    """After the undo comes a redo, so that the sample is left with its right label."""
+    before = counts(user.project)
+    fixed = before | {wrong: before[wrong] - 1, right: before[right] + 1}
+    user.use_entry("classes", user.listed("classes").index(wrong), "Review")
+    review = user.dialog(ReviewDialog)
+    gallery = review.classes_page.gallery
+    wait_until(lambda: len(gallery.listed) == before[wrong])
+    click_row(gallery, [each.id for each in gallery.listed].index(box_id))
+    press(review, "Ctrl+L")
+    answer(review, right)
+    wait_until(lambda: counts(user.project) == fixed)
+    for step, expected in ((review.undo, before), (review.redo, fixed)):
+        wait_until(step.isEnabled)
+        press(review, step.shortcut())
+        wait_until(lambda expected=expected: counts(user.project) == expected)
+    review.close()
+    wait_until(lambda: not user.dialogs(ReviewDialog))
+    user.settle()
+
+
+def start_fine_tuning(user):
+    user.choose("Train")
+    wizard = user.dialog(QWizard)
+    push(wizard, "Next", "finetune", "Edit the stages")
+    for key in ("iterations", "batch_size"):
+        type_into(wizard.recipe_page.editor.fields["depth"][key], "2")
+    push(wizard, "Next")
+    assert wizard.noise_page.use_noise.isChecked()
+    push(wizard, "Start")
+    wait_until(lambda: button(wizard, "Cancel job"))
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch):
+    monkeypatch.setattr("core.processes.NICENESS", 0)  # on a busy machine a nice job would starve
+    yield (project := Project(tmp_path / "bench"))
+    end_all(project)
+
+
+def test_at_the_bench(project, open_window, data):
+    scene = data / "washington-scenes-v2/scene_01"
+    user = open_window(scene, project.folder)
     user.pause_at(0)
     user.settle()
     largest = sorted(user.marks(), key=lambda mark: -mark.box.area)[:5]
@@ -82,32 +130,38 @@ def test_at_the_bench(open_window, data, tmp_path):
         user.name(mark.box, name)
     record_session(user, 3)
     record_session(user, 3)
-    assert [each.samples for each in user.project.sessions()[5:]] == [15, 15]
+    assert [each.samples for each in project.sessions()[5:]] == [15, 15]
 
-    user.use_entry("classes", 4, "Delete")
-    wait_until(lambda: user.listed("classes") == names[:4])
-    user.press(Qt.Key.Key_Z, CONTROL)
-    wait_until(lambda: user.listed("classes") == names)
-    user.settle()
+    slip = project.listing(class_id(project, names[0]))[-1].id
+    project.relabel([slip], names[1])
+    fix_a_label_and_undo(user, slip, names[1], names[0])
+    assert counts(project) == dict.fromkeys(names, 7)
 
-    store = ModelStore(user.project)
+    store, queue = ModelStore(project), JobQueue(project)
     taught = store.active_id()
-    user.choose("Train")
-    push(user, user.dialog(QWizard), "Next", "quick", "Next", "Start")
+    start_fine_tuning(user)
     user.quit()
+    noise, training = queue.jobs()
+    assert (noise.request.command, training.state.ongoing) == ("noise", True)
 
-    user = open_window(scene, folder)
+    user = open_window(scene, project.folder)
+    user.pause_at(0)
+    wait_until(lambda: user.window.status.jobs.text() == "Training (finetune): Finished")
+    tuned = queue.find(training.id).status.model_id
+    assert store.active_id() == taught < tuned
     user.push(user.window.status.jobs)
     wizard = user.dialog(QWizard)
-    wait_until(lambda: button(wizard, "Use this") or button(wizard, "Next"))
-    push(user, wizard, *(["Next"] if button(wizard, "Next") else []), "Use this")
-    wait_until(lambda: user.is_idle() and store.active_id() > taught)
+    push(wizard, "Next")
+    wait_until(lambda: "neither" in wizard.results_page.basis.text())
+    push(wizard, "Use this")
+    if question := message(wizard):
+        push(question, "Use it anyway")
+    wait_until(lambda: user.is_idle() and store.active_id() == tuned)
     user.use_entry("versions", [*reversed(store.ids())].index(taught), "Use")
     wait_until(lambda: store.active_id() == taught)
     user.quit()
-    end_all(Project(folder))
 
-    line = run("recognize", "--camera", scene, "--project", folder, "--frames", 1).stdout
+    line = run("recognize", "--camera", scene, "--project", project.folder, "--frames", 1).stdout
     placed = {each["label"] for each in json.loads(line)["objects"] if each["position_m"]}
     assert placed >= set(names)
 
@@ -120,6 +174,7 @@ def test_a_kinect_with_nothing_set_up(open_window):
     page = user.window.centre.start_page
     assert page.title.text() == "Kinect is not ready"
     assert "install" in page.message.text() or "plug" in page.message.text().lower()
+    assert "keeps trying" in page.message.text()
     assert page.demo.isVisible()
     assert page.replay.isVisible()
 

@@ -90,7 +90,7 @@ def test_teaching_says_what_it_lacks(user, recording):
 def test_background_is_not_saved_once_the_object_is_lost(open_window, recording, tmp_path):
     source = Project(tmp_path / "source")
     recorder, full, bare = Recorder(source, "vanishing"), Simulation(), Simulation(kinds=())
-    for index in range(6):
+    for index in range(7):  # the last is not reached, since it would end the lesson
         recorder.add((full if index < 2 else bare).frame(index / 30), [], wait=True)
     recorder.stop()
     user = open_window(source.sessions()[0].folder, tmp_path / "project")
@@ -109,7 +109,7 @@ def test_a_recording_has_every_frame_and_every_named_box(user, recording):
     user.name(recording.boxes["mug"], "mug")
     user.name(recording.boxes["bowl"], "bowl")
     user.press(Qt.Key.Key_R, CONTROL)
-    user.push(user.window.centre.playback.loop)
+    wait_until(lambda: not user.bench.camera.feed.looping)  # a jump would lose the named boxes
     user.push(user.window.centre.playback.play)
     wait_until(lambda: user.listed("classes") == ["bowl", "mug"] and user.is_idle())
 
@@ -118,6 +118,7 @@ def test_a_recording_has_every_frame_and_every_named_box(user, recording):
     wait_until(lambda: user.notice == f"Recorded {session.frames} frames; 0 dropped.")
     user.use_entry("sessions", 0, "Replay")
     wait_until(lambda: user.bench.camera.feed.length == session.frames)
+    wait_until(lambda: user.bench.camera.feed.looping)
 
 
 def test_closing_in_mid_lesson_loses_nothing(user, recording, open_window):
@@ -175,3 +176,11 @@ def test_a_damaged_model_is_explained_and_another_can_be_used(user, recording, o
     wait_until(lambda: "heads.safetensors is damaged" in user.notice and user.listed("versions"))
     user.use_entry("versions", 1, "Use")
     wait_until(lambda: "mug" in user.names())
+
+
+def test_two_windows_share_a_project(user, recording, open_window):
+    other = open_window(recording.folder, user.project.folder)
+    other.pause_at(0)
+    other.settle()
+    other.teach(recording.boxes["mug"], "mug")
+    wait_until(lambda: user.listed("classes") == ["mug"] and "mug" in user.names())

@@ -1,13 +1,17 @@
+import threading
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from PySide6.QtCore import QPoint, QPointF, Qt
-from PySide6.QtGui import QWheelEvent
+from PySide6.QtCore import QPoint, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QImage, QPainter, QTransform, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from app.window.views.dragging import Grip, dragged
+from app.window.views.overlay import Mark, paint_marks
 from core.depth.encodings import ENCODINGS
 from core.frame import Box
 from tests.app.window.user import LEFT, wait_until
@@ -111,3 +115,34 @@ def test_the_layout_is_remembered(user, open_window):
     window = open_window("nowhere").window
     assert window.views.keys == ("normals", "gray", "jet", "color")
     assert window.project_panel.isHidden()
+
+
+def test_the_picture_goes_on_while_naming_is_stuck_and_stale_frames_are_dropped(user):
+    free, named = threading.Event(), []
+
+    def name(frame, tracks):
+        named.append(frame.index)
+        free.wait()
+        return {}
+
+    user.bench.live.pipeline.set_recognizer(SimpleNamespace(name=name))
+    try:
+        wait_until(lambda: named)
+        for _ in range(4):
+            user.step()
+    finally:
+        free.set()
+    wait_until(lambda: 4 in named)
+    assert set(named) == {0, 4}
+
+
+def test_a_name_does_not_hide_a_small_neighbour():
+    large, small = Box(100, 100, 200, 200), Box(105, 84, 125, 98)
+    red = QColor("red")
+    marks = [Mark(1, large, "bowl", "99%", red), Mark(2, small, "", "", QColor("blue"))]
+    picture = QImage(300, 300, QImage.Format.Format_RGB32)
+    picture.fill(0)
+    with QPainter(picture) as painter:
+        paint_marks(painter, marks, QTransform(), QRectF(picture.rect()))
+    assert picture.pixelColor(115, 91) == QColor("black")
+    assert red in (picture.pixelColor(198, 97), picture.pixelColor(101, 204))

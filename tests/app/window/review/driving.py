@@ -3,7 +3,7 @@
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QInputDialog, QMessageBox, QToolButton
+from PySide6.QtWidgets import QApplication, QInputDialog, QMessageBox, QToolButton
 
 from tests.app.window.user import LEFT, wait_until
 
@@ -27,7 +27,7 @@ def press(dialog, keys):
 def answer(dialog, text):
     question = opened(dialog, QInputDialog)
     QTest.keyClicks(question.focusWidget(), text)
-    QTest.keyClick(question.focusWidget(), Qt.Key.Key_Return)
+    QTest.keyClick(QApplication.activePopupWidget() or question.focusWidget(), Qt.Key.Key_Return)
     wait_until(lambda: not any(each.isVisible() for each in dialog.findChildren(QInputDialog)))
 
 

@@ -1,0 +1,165 @@
+"""The wheel, installed outside the checkout and used with no network, from a user's own folder."""
+
+import ast
+import json
+import os
+import re
+import shutil
+import socket
+import subprocess
+import sys
+import sysconfig
+import time
+import tomllib
+import venv
+from importlib.metadata import packages_distributions
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+from core.cameras.demo import Simulation
+from core.engines.cpu import compiled_folder
+from core.folders import cache_folder
+from core.models.architecture import STREAM_NAMES
+from core.models.store import ModelStore
+from core.project.project import Project
+from tests.commands import MAIN
+from tests.core.project.making import record_simulation
+
+CHECKOUT = MAIN.parent
+PACKAGES = ("app", "core", "training", "resources")
+NO_ROUTE = ["unshare", "--map-root-user", "--net"]
+CAMERA_BINDINGS = {"pylibfreenect2"}  # used if the user has it; it cannot be had from PyPI
+
+
+def traced(log):
+    """-D leaves the command our own child, so that it can be signalled."""
+    calls = "--trace=connect,sendto,sendmsg,sendmmsg,listen"
+    return ["strace", "-DfAqq", "--seccomp-bpf", calls, "-o", str(log)]
+
+
+def can_run(prefix):
+    if not all(map(shutil.which, ("unshare", "strace"))):
+        return False
+    return subprocess.run([*prefix, "true"], capture_output=True, check=False).returncode == 0
+
+
+def install(folder):
+    """Into an environment that borrows our dependencies, but not the checkout."""
+    pip = [sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check"]
+    alone = ["--no-deps", "--no-index"]
+    subprocess.run(
+        [*pip, "wheel", *alone, "--no-build-isolation", "-w", folder, CHECKOUT], check=True
+    )
+    venv.create(folder, symlinks=os.name != "nt")
+    paths = sysconfig.get_paths("venv", {"base": folder, "platbase": folder})
+    subprocess.run([*pip, "--python", folder, "install", *alone, *folder.glob("*.whl")], check=True)
+    site = Path(paths["purelib"])
+    (site / "dependencies.pth").write_text(sysconfig.get_path("purelib"), encoding="utf-8")
+    return Path(paths["scripts"]), site
+
+
+def contents(folder):
+    return {path: path.stat().st_mtime_ns for path in folder.rglob("*")}
+
+
+def teach_in_the_window(command, project, options):
+    """It learns a project's new samples by itself, once it shows a picture."""
+    with subprocess.Popen(command, **options) as window:
+        try:
+            while window.poll() is None and ModelStore(project).active_id() is None:
+                time.sleep(0.1)
+        finally:
+            window.terminate()
+
+
+@pytest.fixture(scope="module")
+def journey(tmp_path_factory, engine):
+    folder = tmp_path_factory.mktemp("installed")
+    scripts, site = install(folder / "environment")
+    before = contents(site)
+    (folder / "core").mkdir()
+    for own in ("app.py", "core/__init__.py"):
+        (folder / own).write_text("raise SystemExit('the wrong module')")
+    for compiled in (compiled_folder(engine.streams, name) for name in STREAM_NAMES):
+        shutil.copytree(compiled, folder / "cache" / compiled.relative_to(cache_folder()))
+
+    log = folder / "calls.log"
+    prefix = [*NO_ROUTE, *traced(log)] if can_run([*NO_ROUTE, *traced(log)]) else []
+    unset = ("CI", "PYTHONPATH", "NUMBA_CACHE_DIR", "HF_HUB_OFFLINE")
+    env = {key: value for key, value in os.environ.items() if key not in unset}
+    env |= {"FUSIONSIGHT_HOME": str(folder / "home"), "FUSIONSIGHT_CACHE": str(folder / "cache")}
+    options = {"cwd": folder, "env": env}
+
+    project = Project(folder / "project")
+    simulation = Simulation(kinds=("ball", "box"), size=(320, 240))
+    record_simulation(project, simulation, 4, lambda _, seen: [(o.kind, o.region) for o in seen])
+
+    def command(*arguments):
+        return [*prefix, scripts / "fusionsight", *arguments, "--project", project.folder]
+
+    camera = "--camera", project.sessions()[0].folder
+    teach_in_the_window(command(*camera), project, options)
+    taught = ModelStore(project).active_id()
+    trained = subprocess.check_output(command("train", "--job=job"), text=True, **options)
+    boxes = ["--box={},{},{},{}".format(*seen.box) for seen in simulation.render(0)[1]]
+    line = subprocess.check_output(command("recognize", *camera, *boxes, "--frames=1"), **options)
+    return SimpleNamespace(
+        site=site,
+        before=before,
+        taught=taught,
+        trained=trained,
+        objects=json.loads(line)["objects"],
+        calls=log.read_text() if prefix else None,
+    )
+
+
+def test_the_installed_command_opens_the_window_trains_and_recognises(journey):
+    assert journey.taught == 1
+    assert "2 classes" in journey.trained
+    assert {each["label"] for each in journey.objects} == {"ball", "box"}
+
+
+def test_every_resource_is_installed_and_nothing_is_written_beside_them(journey):
+    resources = [path for path in CHECKOUT.glob("resources/*/*") if path.suffix != ".pyc"]
+    assert {path.suffix for path in resources} >= {".toml", ".svg", ".html"}
+    assert all((journey.site / path.relative_to(CHECKOUT)).is_file() for path in resources)
+    assert contents(journey.site) == journey.before
+
+
+def test_no_connection_is_attempted_and_no_port_is_opened(journey, tmp_path):
+    if journey.calls is None:
+        pytest.skip("needs strace and network namespaces")
+    assert "AF_INET" not in journey.calls
+    assert "listen(" not in journey.calls
+
+    with socket.create_server(("127.0.0.1", 0)) as server:  # to show that one would be seen
+        connect = f"import socket; socket.create_connection({server.getsockname()})"
+        command = [*traced(tmp_path / "log"), sys.executable, "-c", connect]
+        subprocess.run(command, capture_output=True, check=True)
+    assert "AF_INET" in (tmp_path / "log").read_text()
+
+
+def imported_packages():
+    for source in (path for name in PACKAGES for path in (CHECKOUT / name).rglob("*.py")):
+        for node in ast.walk(ast.parse(source.read_bytes())):
+            if isinstance(node, ast.Import):
+                yield from (alias.name.partition(".")[0] for alias in node.names)
+            elif isinstance(node, ast.ImportFrom):
+                yield node.module.partition(".")[0]
+
+
+def test_every_imported_package_is_declared():
+    def normal(requirement):
+        return re.match(r"[\w.-]+", requirement)[0].lower().replace("_", "-")
+
+    project = tomllib.loads((CHECKOUT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    extras = project["optional-dependencies"]
+    declared = set(map(normal, project["dependencies"] + extras["kinect1"] + extras["kinect2"]))
+    providers = packages_distributions()
+    foreign = set(imported_packages()) - {*sys.stdlib_module_names, *PACKAGES, *CAMERA_BINDINGS}
+    undeclared = {
+        name for name in foreign if declared.isdisjoint(map(normal, providers.get(name, [name])))
+    }
+    assert not undeclared

@@ -16,6 +16,7 @@ HELD_OUT = 0.2
 MOST_HELD_OUT = 2 / 3
 GAP = 0.05  # of a lone session: left unused between the stretches, whose ends look alike
 FEWEST_TO_SPLIT = 5
+FEWEST_KEPT = 100  # of a class that is thinned
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,19 @@ def folds(samples: Sequence[Sample], count: int) -> Indices:
         for number, rows in enumerate(parts):
             numbers[rows] = number % count
     return numbers
+
+
+def evenly_thinned(samples: Sequence[Sample], wanted: int) -> Indices:
+    """About `wanted` rows. Large groups give way, so that a short lesson is kept whole."""
+    kept: list[int] = []
+    classes = _groups_by_class(samples)
+    for groups in classes:
+        room = len(samples) if len(samples) <= wanted else max(wanted // len(classes), FEWEST_KEPT)
+        for done, rows in enumerate(sorted(groups, key=len)):
+            count = min(len(rows), max(room // (len(groups) - done), 1))
+            kept += [rows[place * len(rows) // count] for place in range(count)]
+            room -= count
+    return _sorted(kept)
 
 
 def _groups_by_class(samples: Sequence[Sample]) -> list[list[list[int]]]:

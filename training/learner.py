@@ -12,10 +12,12 @@ from core.progress import Progress, quietly
 from core.project.project import Project
 from training.features import Extraction, extract, feature_cache
 from training.heads import fit_heads, label_doubts
+from training.holdout import evenly_thinned
 from training.recipe_files import load_recipe
 
 DEFAULT_RECIPE = "quick"
 REFIT_MARK = " + taught"
+MOST_REFITTED = 2000  # samples, so that the user does not wait; `train` uses them all
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,7 @@ class Learner:
         self._extract(self._engine or self._teachable(progress).engine, progress)
 
     def refit(self, progress: Progress = quietly) -> Loaded:
-        """Make new heads for the active streams from all the samples, and activate them."""
+        """Make new heads for the active streams from the samples, and activate them."""
         return self._refit(self._teachable(progress), progress)
 
     def use(self, model_id: int, progress: Progress = quietly, keep_taught: bool = False) -> Loaded:
@@ -80,7 +82,9 @@ class Learner:
             return Loaded(None, engine)
         progress("Fitting the heads", 0, 0)
         streams = base.streams if base else engine.streams
-        heads = fit_heads(found.features, found.samples, streams.architecture)
+        rows = evenly_thinned(found.samples, MOST_REFITTED)
+        chosen = [found.samples[row] for row in rows]
+        heads = fit_heads(found.features[rows], chosen, streams.architecture)
         model = self.store.save(
             streams,
             heads,

@@ -9,7 +9,7 @@ from core.models.heads import Features, Layer
 from tests.benchmarks.accuracy_naming import calibration_error
 from tests.benchmarks.demo_model import described
 from training.heads import adopt_heads, fit_heads, label_doubts
-from training.holdout import folds, hold_out
+from training.holdout import evenly_thinned, folds, hold_out
 from training.recipe_files import load_recipe
 
 QUICK = load_recipe("quick").architecture
@@ -122,3 +122,13 @@ def test_validation_holds_out_whole_groups_or_a_last_stretch(runs):
         elif held:
             assert max(train) < min(held)
             assert "contiguous stretch" in split.description
+
+
+def test_thinning_keeps_short_lessons_and_small_classes_whole():
+    runs = ("mug", "recording", 900), ("mug", "lesson", 12), ("cap", "lesson", 30)
+    samples = [described(label, group, n) for label, group, count in runs for n in range(count)]
+    rows = evenly_thinned(samples, 400)
+    assert list(rows[-42:]) == list(range(900, 942))
+    assert len(rows) == 230
+    assert np.diff(rows).max() <= 5
+    assert len(evenly_thinned(samples, 1000)) == len(samples)

@@ -135,6 +135,7 @@ class EvaluationDialog(QDialog):
         self.body.hide()
         self.body.deleteLater()
         self.body = body
+        body.show()  # at once: left to the layout, the dialog is drawn empty first
 
     def _offer_to_open(self, page: Path) -> None:
         show = partial(QDesktopServices.openUrl, QUrl.fromLocalFile(page))

@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
 from app.window.tables import Bar, FigureTable
 from app.window.theme import MARGIN, SPACING, STREAM_COLORS, colors
 from app.window.widgets import heading, plain_label, plain_tooltip
-from core.wording import percent, shortened
+from core.wording import natural_key, percent, shortened
 from training.evaluation import ClassScore, Evaluation
 from training.report import THUMBNAIL_SIDE, Report
 
@@ -59,7 +59,9 @@ class EvaluationView(QWidget):
 
 def _class_table(evaluation: Evaluation) -> FigureTable:
     table = FigureTable(["Class", "Samples", "Recall", "", "Most mistaken for"], [1, 2])
-    weakest_first = sorted(evaluation.classes, key=lambda each: each.recall)
+    weakest_first = sorted(
+        evaluation.classes, key=lambda each: (each.recall, natural_key(each.name))
+    )
     table.set_rows(
         [
             (

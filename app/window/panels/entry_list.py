@@ -55,13 +55,15 @@ class _TwoLines(QStyledItemDelegate):
             painter, picture.adjusted(inset, inset, -inset, -inset)
         )
         area.setLeft(picture.right() + SPACING)
-        for text, color, edge in (
-            (index.data(), scheme.text, Qt.AlignmentFlag.AlignTop),
-            (index.data(DETAIL), scheme.muted, Qt.AlignmentFlag.AlignBottom),
+        # By their baselines, since the taller font of a name such as 茶碗 would push a line down.
+        baseline = area.top() + option.fontMetrics.ascent()
+        for text, color, y in (
+            (index.data(), scheme.text, baseline),
+            (index.data(DETAIL), scheme.muted, baseline + option.fontMetrics.height()),
         ):
             painter.setPen(color)
             line = option.fontMetrics.elidedText(text, Qt.TextElideMode.ElideRight, area.width())
-            painter.drawText(area, edge | Qt.TextFlag.TextSingleLine, line)
+            painter.drawText(area.left(), y, line)
 
 
 class _List(QListWidget):

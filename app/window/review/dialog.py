@@ -25,7 +25,7 @@ class ReviewDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Review")
         self.setWindowFlag(Qt.WindowType.WindowMaximizeButtonHint)
-        size_within_screen(self, 1160, 680)
+        size_within_screen(self, 1180, 680)
         self.editor = editor = Editor(project, self)
         self.classes_page = ClassesPage(editor, suspects)
         self.sessions_page = SessionsPage(editor)

@@ -55,7 +55,7 @@ def paint_marks(
 ) -> None:
     areas = [on_screen(mark.box, transform) for mark in marks]
     for mark, area in zip(marks, areas, strict=True):
-        paint_outline(painter, area, mark.color, 4 if mark.selected else 2, mark.lost)
+        paint_outline(painter, area, mark.color, 5 if mark.selected else 3, mark.lost)
     taken: list[QRectF] = []
     for mark, area in zip(marks, areas, strict=True):
         if (mark.text or mark.note) and area.intersects(room):

@@ -11,10 +11,9 @@ from app.window.tasks import Task
 from app.window.theme import MARGIN
 from app.window.widgets import heading, plain_label
 from app.window.wizard.plan import Plan
-from core.project.names import class_key
 from core.project.project import Project
 from core.samples import Sample
-from core.wording import counted, shortened
+from core.wording import counted, natural_key, shortened
 from training.holdout import hold_out
 
 NOTABLE_IMBALANCE = 3
@@ -82,7 +81,7 @@ class DataPage(QWizardPage):
                     f"{len(census.groups[name]):,}",
                     f"{census.held_out[name]:,}",
                 )
-                for name in sorted(sizes, key=class_key)
+                for name in sorted(sizes, key=natural_key)
             ]
         )
         self.completeChanged.emit()

@@ -121,13 +121,14 @@ class Fitter:
             return tuned, self._untuned
         progress = self._reporter.progress
         engine = open_engine(tuned.streams, self._device, progress, exact=not keeping)
+        features = sample_features(self.samples, engine, self._cache if keeping else None, progress)
         if self._loader and self.recipe.augmentation.head_views:
             from training.trainer.extra_views import extra_views
 
-            views = extra_views(self.recipe, self.samples, self._loader.bank, engine, progress)
+            bank = self._loader.bank
+            views = extra_views(self.recipe, self.samples, features, bank, engine, progress)
             tuned = replace(tuned, views=views)
-        cache = self._cache if keeping else None
-        return tuned, sample_features(self.samples, engine, cache, progress)
+        return tuned, features
 
     def close(self) -> None:
         if self._loader:

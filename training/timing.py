@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 TIMED_SAMPLES = 24
 CPU_BATCH, CPU_STEPS, GPU_STEPS = 16, 5, 20
 FORWARD_SHARE = 1 / 3  # of a training step, which is what validating a sample costs
+VIEW_SHARE = 1 / 5  # of the time for a sample, which is what another view of its depth costs
 
 
 class Stopwatch(Reporter):
@@ -53,7 +54,7 @@ def seconds(samples: Sequence[Sample], order: Order, device: str, scratch: Path)
     few = extract(samples[middle : middle + TIMED_SAMPLES], engine).samples
     if not few:
         raise UserError("There are no samples to time the training on.")
-    looked_at = len(samples) * (1 + recipe.augmentation.head_views)
+    looked_at = len(samples) * (1 + VIEW_SHARE * recipe.augmentation.head_views)
     warm = time.perf_counter()
     extract(few, engine)
     total = warm - started + (time.perf_counter() - warm) * looked_at / len(few)

@@ -22,11 +22,15 @@ MOST_VIEWS = 3000  # many samples have variety of their own
 def extra_views(
     recipe: Recipe,
     samples: Sequence[Sample],
+    features: Features,
     bank: NoiseBank | None,
     engine: Engine,
     progress: Progress,
 ) -> tuple[Rows, Features]:
-    """The row of the sample behind each view, and the views' features."""
+    """The row of the sample behind each view, and the views' features.
+
+    Only depth varies: cut-off colour views measured no better, at five times the cost.
+    """
     count = min(recipe.augmentation.head_views * len(samples), MOST_VIEWS)
     rows = np.arange(count) * len(samples) // count
     rng, parts = np.random.default_rng(recipe.seed), []
@@ -35,18 +39,16 @@ def extra_views(
         chunk = [samples[row] for row in rows[start : start + LARGEST_BATCH]]
         frames = {files: files.load() for files in {sample.files for sample in chunk}}
         views = [_view(recipe, frames[each.files], each, bank, rng) for each in chunk]
-        parts.append(engine.features(views))
-    return rows, Features.join(parts)
+        parts.append(engine.features(views, ["depth"]))
+    varied = Features.join(parts)
+    varied.cues[:, 0] = features.cues[rows, 0]  # trust in colour
+    return rows, replace(varied, color=features.color[rows])
 
 
 def _view(
     recipe: Recipe, frame: Frame, sample: Sample, bank: NoiseBank | None, rng: np.random.Generator
 ) -> Inputs:
-    region = sample.region(frame)
-    in_color = prepare(*another_view("color", frame, region, rng), recipe.architecture)
-    frame, region = another_view("depth", frame, region, rng)
+    frame, region = another_view("depth", frame, sample.region(frame), rng)
     if rng.random() < recipe.augmentation.noise and bank is not None:
         frame = replace(frame, depth_mm=frame.depth_mm * bank.sample(rng, frame.depth_mm.shape))
-    in_depth = prepare(frame, region, recipe.architecture)
-    cues = np.concatenate([in_color.cues[:1], in_depth.cues[1:]])  # the first is trust in colour
-    return Inputs(in_color.color, in_depth.depth, cues)
+    return prepare(frame, region, recipe.architecture)

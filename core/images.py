@@ -6,6 +6,7 @@ import io
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from tokenize import TokenError
 from typing import Any
 
 import cv2
@@ -135,7 +136,7 @@ def _reading(name: Path | str) -> Iterator[None]:
         raise UserError(f"{name} has more than the limit of {MAX_PIXELS:,} pixels.") from error
     except Image.UnidentifiedImageError as error:
         raise DamagedImage(f"{name} is not a PNG, JPEG, TIFF, BMP or PPM image.") from error
-    except (OSError, ValueError, SyntaxError, EOFError) as error:
+    except (OSError, TokenError, TypeError, ValueError, SyntaxError, EOFError) as error:
         cause = getattr(error, "strerror", None) or error
         raise DamagedImage(f"{name} cannot be read: {cause}.") from error
 

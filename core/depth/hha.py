@@ -19,7 +19,7 @@ _SAMPLE_REACH_PX = 3  # slopes over several pixels are steadier
 
 def hha(depth: Depth, intrinsics: Intrinsics) -> Picture:
     """Red is disparity, green is height, blue is degrees from facing up. Missing is black."""
-    surface = np.pad(smooth(depth), 1)
+    surface = np.pad(np.maximum(smooth(depth), 1) * (depth > 0), 1)
     height, width = depth.shape
     xs = ((np.arange(width) - intrinsics.cx) / intrinsics.fx).astype(np.float32)
     ys = ((np.arange(height) - intrinsics.cy) / intrinsics.fy).astype(np.float32)
@@ -89,7 +89,7 @@ def _paint(
             cosine = (nx * up_x + ny * up_y + nz * up_z) / np.sqrt(nx * nx + ny * ny + nz * nz)
             height = z * (xs[x] * up_x + ray_y * up_y + up_z) - ground_mm
             level = max(height / np.float32(MM_PER_HEIGHT_LEVEL), zero)
-            valid = one if z > one else zero
+            valid = one if padded[y + 1, x + 1] > zero else zero
             row[3 * x] = np.int32(valid * min(top * np.float32(NEAREST_MM) / z + half, top))
             row[3 * x + 1] = np.int32(valid * min(level + half, top))
             row[3 * x + 2] = np.int32(valid * (_arccos_degrees(cosine) + half))

@@ -2,6 +2,7 @@
 
 import json
 import sys
+import timeit
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -54,7 +55,7 @@ def _candidates(
         settings = nncf.AdvancedQuantizationParameters(
             overflow_fix=fix,
             # NNCF's default of 0.95, and bias correction, both lean too hard on synthetic probes.
-            smooth_quant_alphas=nncf.AdvancedSmoothQuantParameters(matmul=0.5),
+            smooth_quant_alphas=nncf.AdvancedSmoothQuantParameters(matmul=0.65),
             disable_bias_correction=True,
         )
         quantized = nncf.quantize(
@@ -64,8 +65,15 @@ def _candidates(
             model_type=nncf.ModelType.TRANSFORMER,
             advanced_parameters=settings,
         )
-        yield precision, quantized
+        # The same processors may lack quick integer kernels altogether.
+        if precision == "int8" or _seconds(quantized, chunks[0]) < _seconds(exact, chunks[0]):
+            yield precision, quantized
     yield "fp32", exact
+
+
+def _seconds(network: openvino.Model, pictures: NDArray[np.uint8]) -> float:
+    request = compile_for_cpu(network)
+    return min(timeit.repeat(lambda: request.infer(pictures), number=1, repeat=5))
 
 
 def _save(network: openvino.Model, precision: str, folder: Path) -> None:

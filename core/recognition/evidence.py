@@ -4,8 +4,6 @@ from dataclasses import dataclass, replace
 
 from core.models.heads import Scores
 
-LOOKS_WHEN_UNSURE = 3
-FRAMES_BETWEEN_LOOKS = 2
 CLEAR_MARGIN = 0.08  # of familiarity, on either side of the threshold
 CLEAR_CHANCE = 0.9
 UNKNOWN = -1
@@ -17,13 +15,9 @@ class Evidence:
     looks: int = 1  # since the object's appearance last changed
     doubted: bool = False  # the last look clearly said something else
 
-    def wants_a_look(self, frames_since_last: int, strictness: float) -> bool:
-        due = frames_since_last >= FRAMES_BETWEEN_LOOKS and self.looks < LOOKS_WHEN_UNSURE
-        return self.doubted or (due and _clear_verdict(self.scores, strictness) is None)
-
     def followed_by(self, look: Scores, changed: bool, strictness: float) -> "Evidence":
         """The newest look counts for half. Two clear dissents in a row mean another object."""
-        verdicts = {_clear_verdict(each, strictness) for each in (self.scores, look)}
+        verdicts = {clear_verdict(each, strictness) for each in (self.scores, look)}
         if len(verdicts - {None}) == 2:
             return Evidence(look) if self.doubted else replace(self, doubted=True)
         pairs = zip(self.scores.arrays(), look.arrays(), strict=True)
@@ -31,7 +25,7 @@ class Evidence:
         return Evidence(mean, 1 if changed else self.looks + 1)
 
 
-def _clear_verdict(scores: Scores, strictness: float) -> int | None:
+def clear_verdict(scores: Scores, strictness: float) -> int | None:
     """The class's number, or UNKNOWN, or None where it is a close call."""
     margin = scores.margin(strictness)[0]
     if margin < -CLEAR_MARGIN:

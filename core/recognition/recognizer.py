@@ -9,10 +9,14 @@ from core.engines.engine import Engine
 from core.frame import Floats, Frame
 from core.models.inputs import Inputs, prepare
 from core.models.model import Model
-from core.recognition.evidence import Evidence
+from core.recognition.evidence import UNKNOWN, Evidence, clear_verdict
 from core.scene.track import Track
 
 BEST_CLASSES = 5
+SECOND_LOOKS = 2  # in one frame
+LOOKS_WHEN_UNSURE = 3
+LULL_FRAMES = 8
+SAME_PLACE = 0.4  # the overlap of two boxes
 HYSTERESIS = 0.025  # of strictness: a name is kept a little more easily than it is given
 MEMORY_FRAMES = 150  # how long an object that is out of sight keeps its evidence
 
@@ -65,12 +69,21 @@ class Recognizer:
         return not memory or (memory.track.look, memory.track.swaps) != (track.look, track.swaps)
 
     def _most_overdue(self, tracks: list[Track]) -> list[Track]:
-        """Second looks take turns, one a frame, so that they never hold the picture up."""
-        for track in sorted(tracks, key=lambda track: self._memories[track.id].looked):
-            memory = self._memories[track.id]
-            if memory.evidence.wants_a_look(self._turn - memory.looked, self.strictness):
-                return [track]
-        return []
+        """Second looks take turns, so that they never hold the picture up."""
+        last_look = max((memory.looked for memory in self._memories.values()), default=0)
+        is_lull = self._turn - last_look >= LULL_FRAMES
+        due = [track for track in tracks if self._is_due(track, is_lull)]
+        return sorted(due, key=lambda track: self._memories[track.id].looked)[:SECOND_LOOKS]
+
+    def _is_due(self, track: Track, is_lull: bool) -> bool:
+        memory = self._memories[track.id]
+        evidence = memory.evidence
+        if evidence.doubted:
+            return True
+        verdict = clear_verdict(evidence.scores, self.strictness)
+        if memory.track.region.box.iou(track.region.box) < SAME_PLACE:
+            return verdict in (None, UNKNOWN)  # the new view may be a better one
+        return is_lull and verdict is None and evidence.looks < LOOKS_WHEN_UNSURE
 
     def _look_at(self, frame: Frame, tracks: list[Track]) -> None:
         if not tracks:

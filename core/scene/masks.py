@@ -10,7 +10,7 @@ from core.scene.room import room_of
 from core.scene.sighting import Sighting
 
 CONTEXT = 0.3  # of the box's size on each side: what goes on out there is not the object
-POINTS = 60 * 60
+POINTS = 80 * 80
 LEAST_INSIDE = 0.75  # of a patch or a plane, for it to belong to the object
 LEAST_COVER = 0.15  # of the box
 

@@ -80,7 +80,13 @@ def scenes_v2(model, folder):
         for count in (by_name[name] + [0] * instances)[:instances]
     ]
     what = "Scenes v2: frames in which the worst of five objects has its id and name"
-    yield Row(what, 100 * min(shares), "%", at_least=90, detail=f"{len(frames)} frames")
+    yield Row(
+        what,
+        100 * min(shares),
+        "%",
+        at_least=90,
+        detail=", ".join(f"{each:.0%}" for each in shares),
+    )
     others = counts.total() - round(sum(shares) * len(frames))
     yield Row("Scenes v2: other names given", others, at_most=0)
 

@@ -15,7 +15,7 @@ from core.scene.track import Track
 BEST_CLASSES = 5
 SECOND_LOOKS = 2  # in one frame
 LOOKS_WHEN_UNSURE = 3
-LULL_FRAMES = 8
+LULL_FRAMES = 15
 SAME_PLACE = 0.4  # the overlap of two boxes
 HYSTERESIS = 0.025  # of strictness: a name is kept a little more easily than it is given
 MEMORY_FRAMES = 150  # how long an object that is out of sight keeps its evidence

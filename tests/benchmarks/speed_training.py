@@ -1,5 +1,6 @@
 """The time and memory of `train`, up to the size of the full Washington set. Allow 15 minutes."""
 
+import os
 import subprocess
 import time
 from contextlib import suppress
@@ -23,9 +24,10 @@ architecture.depth = { backbone = "resnet18", size = 32, canvas = 256, encoding 
 
 def measure(data, scratch):
     project = ["--project", scratch / "table", "--device=cpu"]
+    first_run = os.environ | {"FUSIONSIGHT_CACHE": str(scratch / "cache")}  # nothing compiled yet
     run("import", data / "washington-scenes/table/table_1", *project[:2])
     for recipe, most_s, most_mb in (("quick", 40, 2000), ("finetune", 600, 4000)):
-        seconds, megabytes = watched("train", "--recipe", recipe, *project)
+        seconds, megabytes = watched("train", "--recipe", recipe, *project, env=first_run)
         yield Row(f"`train` with `{recipe}` on `table_1`", seconds, "s", at_most=most_s)
         yield Row(f"Memory of `{recipe}`", megabytes, "MB", at_most=most_mb)
     yield from at_scale(scratch)
@@ -52,10 +54,10 @@ def at_scale(scratch):
     )
 
 
-def watched(*arguments):
+def watched(*arguments, env=None):
     """Seconds, and the peak resident megabytes of the command and its children together."""
     start, peak = time.perf_counter(), 0
-    with psutil.Popen(command_line(*arguments), stdout=subprocess.DEVNULL) as process:
+    with psutil.Popen(command_line(*arguments), stdout=subprocess.DEVNULL, env=env) as process:
         while process.poll() is None:
             with suppress(psutil.NoSuchProcess):
                 family = [process, *process.children(recursive=True)]

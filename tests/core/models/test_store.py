@@ -1,12 +1,16 @@
 import json
+import shutil
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from core.engines.choice import open_engine
 from core.errors import UserError
+from core.models.heads import Features
 from core.models.store import ModelStore
+from core.project.project import Project
 from tests.commands import refusal, run
 from training.features import sample_features
 
@@ -35,6 +39,16 @@ def test_reloading_keeps_the_scores(store, engine, demo_taught_model):
     features, loaded = sample_features(samples[:6], engine), store.load(saved.card.id)
     np.testing.assert_array_equal(loaded.heads.scores(features).fused, heads.scores(features).fused)
     assert [sample.key in loaded.trained_on for sample in samples[2:4]] == [True, False]
+
+
+def test_a_model_of_format_1_opens_and_scores_as_it_did(tmp_path):
+    shutil.copytree(Path(__file__).with_name("format-1"), tmp_path / "models/1")
+    model = ModelStore(Project(tmp_path)).load(1)
+    waves = (np.cos(np.arange(width, dtype=np.float32))[None] ** 2 for width in (384, 768, 14))
+    scores = model.heads.scores(Features(*waves))
+    assert (model.card.validation.samples, len(model.trained_on)) == (2, 4)
+    assert scores.fused[0] == pytest.approx([0.3296, 0.6704], abs=1e-3)
+    assert scores.familiarity[0] == pytest.approx(-0.2449, abs=1e-3)
 
 
 def test_a_new_version_shares_its_streams_and_is_not_active(store):

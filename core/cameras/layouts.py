@@ -26,9 +26,11 @@ class Layout:
     name: str
     depth_scale: float | None = None
     intrinsics: Intrinsics | None = None  # at 640x480
+    rate: float = NOMINAL_RATE
 
 
-WASHINGTON_SCENES = Layout("Washington Scenes", 1000.0, WASHINGTON_INTRINSICS)
+# Its frames are sparse samples of a video, too far apart to watch at the usual rate.
+WASHINGTON_SCENES = Layout("Washington Scenes", 1000.0, WASHINGTON_INTRINSICS, rate=5.0)
 WASHINGTON_SCENES_V2 = Layout("Washington Scenes v2", 10000.0, WASHINGTON_INTRINSICS)
 TUM = Layout("TUM", 5000.0, Intrinsics(525.0, 525.0, 319.5, 239.5))
 PAIRS = Layout("colour and depth pairs")
@@ -64,7 +66,7 @@ def list_frames(
     scale, intrinsics = _calibrate(folder, pairing.pairs, layout, given, may_be_crops)
     frames = [
         FrameFiles(pair.color, pair.depth, intrinsics, scale, time_s, index)
-        for index, (pair, time_s) in enumerate(_with_times(folder, pairing))
+        for index, (pair, time_s) in enumerate(_with_times(folder, pairing, layout.rate))
     ]
     return FrameListing(frames, pairing.skipped, layout.name)
 
@@ -95,7 +97,7 @@ def _is_named_as_scene(pair: Pair) -> bool:
     return color_is_bare and _SCENES_DEPTH.fullmatch(name) is not None
 
 
-def _with_times(folder: Path, pairing: Pairing) -> Iterator[tuple[Pair, float]]:
+def _with_times(folder: Path, pairing: Pairing, rate: float) -> Iterator[tuple[Pair, float]]:
     path = folder / TIMES_FILE
     # A row cut short by a crash loses no frame, so it is not reported.
     rows = read_timed_list(path, skipped=[]) if path.is_file() else []
@@ -105,7 +107,7 @@ def _with_times(folder: Path, pairing: Pairing) -> Iterator[tuple[Pair, float]]:
         known = noted.get(pair.depth, pair.time_s)
         if known is not None:
             anchor_s, anchor = known, index
-        yield pair, anchor_s + (index - anchor) / NOMINAL_RATE
+        yield pair, anchor_s + (index - anchor) / rate
 
 
 def _calibrate(

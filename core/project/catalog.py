@@ -52,11 +52,12 @@ class Catalog:
     def classes(self) -> list[ClassInfo]:
         """Those that have samples, by name."""
         with self._reading() as db:
+            # SQLite takes the id from the row with the maximum: the largest box is the cover.
             rows = db.execute(
-                f"""SELECT min(boxes.id), count(*), count(DISTINCT session_id)
-                FROM {LIVE_BOXES} GROUP BY class_id"""
+                f"""SELECT boxes.id, count(*), count(DISTINCT session_id),
+                max((x1 - x0) * (y1 - y0)) FROM {LIVE_BOXES} GROUP BY class_id"""
             )
-            counts = {first: (samples, sessions) for first, samples, sessions in rows}
+            counts = {largest: (samples, sessions) for largest, samples, sessions, _ in rows}
             covers = self._boxes(db, *_among(counts))
         classes = [
             ClassInfo(cover.class_id, cover.sample.label, *counts[cover.id], cover.sample)

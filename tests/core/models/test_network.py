@@ -59,20 +59,13 @@ def test_vgg_takes_timms_file(tmp_path):
 
 
 @torch.no_grad()
-def test_dinov2_is_timms_network_without_the_corners():
+def test_dinov2_is_timms_network():
     stream = build_stream(StreamSpec(backbone="dinov2_small", size=126), "pretrained")
     overlay = {"file": pretrained_file("dinov2_small")}
     published = timm.create_model(
         "vit_small_patch14_dinov2", pretrained=True, img_size=126, pretrained_cfg_overlay=overlay
     ).eval()
-    kept = [0] + [
-        1 + 9 * row + column
-        for row in range(9)
-        for column in range(9)
-        if abs(row - 4) + abs(column - 4) <= 6
-    ]
-    tokens = published._pos_embed(published.patch_embed(normalised(pictures(126))))[:, kept]
-    expected = published.norm(published.blocks(tokens))[:, 1:].mean(dim=1)
+    expected = published.forward_features(normalised(pictures(126)))[:, 1:].mean(dim=1)
     torch.testing.assert_close(stream(pictures(126)), expected, atol=1e-3, rtol=1e-3)
 
 

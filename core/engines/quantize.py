@@ -21,6 +21,7 @@ from core.models.network import load_stream
 from core.models.streams import Streams, WeightFile
 
 LEAST_AGREEMENT = 0.985
+EXACT_STEPS = ["Add", "MaxPool", "AdaptiveAvgPool"]
 CHUNK = 7  # pictures in one calibration step
 
 
@@ -63,6 +64,8 @@ def _candidates(
             nncf.Dataset(chunks),
             subset_size=len(chunks),
             model_type=nncf.ModelType.TRANSFORMER,
+            # Rounding residual sums and pooled features adds error and saves no time.
+            ignored_scope=nncf.IgnoredScope(types=EXACT_STEPS, validate=False),
             advanced_parameters=settings,
         )
         # The same processors may lack quick integer kernels altogether.

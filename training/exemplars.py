@@ -1,16 +1,27 @@
 """Choosing the samples that a stream remembers, and how it measures likeness to them."""
 
+from typing import NamedTuple
+
 import numpy as np
+from scipy import linalg
 
 from core.frame import Floats
 from core.models import shape
 from core.models.architecture import StreamName
-from core.models.heads import embed
+from core.models.heads import embed, unit_length
 from training.holdout import Indices
 
 EXEMPLARS = 512
 EXEMPLARS_PER_CLASS = 4  # where that makes more
 GOLDEN_RATIO = 0.618034
+DRIFT_DIRECTIONS = 32
+LEAST_VARIANCE = 1e-3  # views that differ by less differ only by rounding
+
+
+class Metric(NamedTuple):
+    features: float  # how quickly similarity falls with the squared distance between features
+    shape: float  # and between metric shapes
+    steadying: float  # how strongly the ways in which one class's views differ are played down
 
 
 def choose(labels: Indices, usable: np.ndarray) -> Indices:
@@ -24,11 +35,14 @@ def choose(labels: Indices, usable: np.ndarray) -> Indices:
 
 
 def remember(
-    name: StreamName, features: Floats, cues: Floats, feature_weight: float, shape_weight: float
+    name: StreamName, features: Floats, cues: Floats, labels: Indices, wanted: Metric
 ) -> dict[str, Floats]:
-    """The tensors that `similarity` needs. The weights multiply squared distances."""
-    weights = np.repeat([feature_weight, shape_weight], [features.shape[1], shape.COUNT])
-    metric = {f"{name}.metric": np.sqrt(weights).astype(np.float32)}
+    """The tensors that `similarity` needs."""
+    weights = np.repeat([wanted.features, wanted.shape], [features.shape[1], shape.COUNT])
+    metric = {
+        f"{name}.metric": np.sqrt(weights).astype(np.float32),
+        f"{name}.drift": _drift(unit_length(features), labels, wanted.steadying),
+    }
     points = embed(np, metric | {f"{name}.centre": 0}, name, features, cues)
     # Centring keeps the squares small, so that half precision can subtract them.
     centre = points.mean(axis=0)
@@ -38,3 +52,22 @@ def remember(
         f"{name}.exemplars": points,
         f"{name}.exemplar_squares": (points * points).sum(axis=1),
     }
+
+
+def _drift(features: Floats, labels: Indices, steadying: float) -> Floats:
+    """The directions in which features vary most within a class: viewpoint, light and backdrop.
+
+    Their lengths are such that taking them out of the features partly whitens that variation.
+    """
+    if not steadying:
+        return np.zeros((1, features.shape[1]), np.float32)
+    _, classes, sizes = np.unique(labels, return_inverse=True, return_counts=True)
+    members = np.eye(len(sizes), dtype=np.float32)[classes]
+    strays = features - (members.T @ features)[classes] / sizes[classes, None].astype(np.float32)
+    strays /= np.sqrt(sizes[classes, None])
+    products = strays @ strays.T  # no larger than the exemplars are many, however wide the stream
+    strongest = max(len(strays) - DRIFT_DIRECTIONS, 0), len(strays) - 1
+    variances, mixtures = linalg.eigh(products, subset_by_index=strongest, check_finite=False)
+    shares = variances.clip(0) / (products.trace() + LEAST_VARIANCE)
+    removed = 1 - (1 + steadying * shares) ** -0.5
+    return np.float32(unit_length(mixtures.T @ strays) * np.sqrt(removed)[:, None])

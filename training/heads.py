@@ -16,23 +16,26 @@ from core.samples import Sample
 from core.threads import stop_competing_for_cores
 from training import exemplars
 from training.calibration import Weighted, fit_gains, fit_threshold
+from training.exemplars import Metric
 from training.holdout import Indices, folds
+from training.prototypes import Prototypes
 from training.regression import Regression
 
-VIEW_FOLDS, CLASS_FOLDS = 3, 6
-RECOGNITION_RIDGE = 0.1  # heavy, so that recognition stays close to the taught views
+VIEW_FOLDS = 3
 USUAL_GAINS = {"fusion": (11.0, 3.0), "color": (13.0,), "depth": (10.0,)}
 
 
 class Kernel(NamedTuple):
-    features: float  # how quickly similarity falls with the squared distance between features
-    shape: float  # and between metric shapes
+    metric: Metric
     ridge: float  # of the recall, against classes that weigh 1 each
     narrowing: float  # the power of similarity that recognition uses
 
 
 # Colour features are nearly linear in the class. Depth features lie closer together, and curve.
-KERNELS = {"color": Kernel(0.125, 0, 0.001, 8), "depth": Kernel(1.2, 0.25, 0.01, 1.5)}
+KERNELS = {
+    "color": Kernel(Metric(features=0.125, shape=0, steadying=30), ridge=0.001, narrowing=8),
+    "depth": Kernel(Metric(features=1.2, shape=0.25, steadying=0), ridge=0.01, narrowing=1),
+}
 
 
 @dataclass(frozen=True)
@@ -145,21 +148,20 @@ def _fit_stream(
     weights = (sight / np.maximum(np.bincount(labels, sight), 1)[labels]).astype(np.float32)
     own, rows = getattr(features, name), exemplars.choose(labels, usable=sight > 0.5)
     kernel = KERNELS[name]
-    tensors = exemplars.remember(
-        name, own[rows], features.cues[rows], kernel.features, kernel.shape * metric_size
-    )
+    metric = kernel.metric if metric_size else kernel.metric._replace(shape=0)
+    tensors = exemplars.remember(name, own[rows], features.cues[rows], labels[rows], metric)
     near = similarity(np, tensors, name, own, features.cues)
     recall = Regression(near, rows, labels, weights, kernel.ridge)
-    recognition = Regression(near**kernel.narrowing, rows, labels, weights, RECOGNITION_RIDGE)
+    recognition = Prototypes(near**kernel.narrowing, rows, labels)
     tensors[f"{name}.narrowing"] = np.array([kernel.narrowing], np.float32)
     tensors[f"{name}.recall"] = np.ascontiguousarray(recall.coefficients())
-    tensors[f"{name}.recognition"] = np.ascontiguousarray(recognition.coefficients())
+    tensors[f"{name}.recognition"] = recognition.coefficients()
     return _Stream(
         tensors,
         weights,
         unseen=recall.leaving_out(view_folds),
         revisited=recognition.leaving_out(view_folds),
-        untaught=recognition.leaving_out(labels % CLASS_FOLDS),
+        untaught=recognition.as_strangers(),
     )
 
 

@@ -1,7 +1,7 @@
 """Kernel ridge regression onto classes, over a bounded set of exemplars (Nyström's method).
 
 It is solved in closed form, so it is cheap to solve again with some samples left out. That shows
-how a stream does on views that it has not seen, and on classes that it was not taught.
+how a stream does on views that it has not seen.
 """
 
 import numpy as np

@@ -21,11 +21,16 @@ class StreamSpec(Record):
     canvas: int | None = Field(default=None, le=1024)  # a larger square that `size` is cut from
     mask: bool = False  # hide what is not the object
     focus: bool = False  # see the whole crop, but pool features over the object alone
+    margin: float = Field(default=0, ge=0, le=1)  # the least room around the object, by its size
 
     @property
     def width(self) -> int:
         """Of the stream's features."""
         return BACKBONES[self.backbone].width
+
+    @property
+    def needs_mask(self) -> bool:
+        return self.mask or self.focus or self.margin > 0
 
     @property
     def canvas_size(self) -> int:

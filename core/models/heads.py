@@ -1,8 +1,8 @@
 """From the streams' features to class probabilities, and to how familiar an object is.
 
 Each stream remembers exemplars of the taught objects, and weighs an object's similarity to them
-twice. A broad *recall* tells the taught classes apart. A narrow *recognition* is near 1 for what
-was taught and near 0 far from all of it, which is how a stranger is told without a junk class.
+twice. A broad *recall* tells the taught classes apart. A narrow *recognition* is its likeness to
+each class as a whole, which is how a stranger is told without a junk class.
 Closed-form classifiers weigh the recall; those trained by back-propagation read the features.
 
 `forward` runs on NumPy arrays and on torch tensors, so the CPU, the CUDA graph and the ONNX export
@@ -21,7 +21,7 @@ from core.models.architecture import StreamName
 from core.models.cues import SHAPE, TRUST, WHOLE
 
 Array = Any  # of NumPy or of torch
-COLOR_SHARE = 0.6  # in judging whether an object is familiar
+COLOR_SHARE = 0.7  # in judging whether an object is familiar
 ODDS_AT_THRESHOLD, FAMILIARITY_SCALE = 1.5, 0.035  # of the logistic chance of being no stranger
 STRICTNESS_RANGE = 0.6  # of familiarity, from one end of the slider to the other
 
@@ -119,6 +119,7 @@ class Heads:
         # Part of an object has another size and shape than all of it, so depth misleads there.
         cut = (1 - cues[:, WHOLE]) * tensors["trust.cut"]
         logits[0] = logits[0] + cut * (logits[1] - logits[0])
+        margins[0] = margins[0] + cut * (margins[1] - margins[0])
         fused = sum(share * each for share, each in zip(shares, logits, strict=True))
         familiarity: Array = sum(share * each for share, each in zip(shares, margins, strict=True))
         familiarity = familiarity - (1 - sum(shares))  # nothing is familiar to the blind
@@ -136,9 +137,13 @@ def embed(
     xp: Any, tensors: Mapping[str, Array], name: StreamName, features: Array, cues: Array
 ) -> Array:
     """A point per object, in a space where squared distance is dissimilarity."""
-    length = (features * features).sum(axis=1, keepdims=True) ** 0.5
-    parts = [features / (length + 1e-6), cues[:, SHAPE]]
+    drift = tensors[f"{name}.drift"]
+    parts = [unit_length(features - features @ drift.T @ drift), cues[:, SHAPE]]
     return xp.concat(parts, axis=1) * tensors[f"{name}.metric"] - tensors[f"{name}.centre"]
+
+
+def unit_length(rows: Array) -> Array:
+    return rows / ((rows * rows).sum(axis=1, keepdims=True) ** 0.5 + 1e-6)
 
 
 def similarity(

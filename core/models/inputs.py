@@ -10,13 +10,13 @@ from numpy.typing import NDArray
 
 from core.depth.encodings import ENCODINGS
 from core.depth.metric_normals import NO_SURFACE
-from core.frame import Floats, Frame, Mask, Region
+from core.frame import Box, Floats, Frame, Mask, Region
 from core.models import cues
 from core.models.architecture import Architecture, StreamSpec
 from core.models.cropping import Image, centre, squared
 from core.scene.masks import mask_in_box
 
-VERSION = 1  # part of every cache key: raise it when a crop, a cue or a network changes
+VERSION = 2  # part of every cache key: raise it when a crop, a cue or a network changes
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +36,7 @@ class Batch(NamedTuple):
 
 def prepare(frame: Frame, region: Region, architecture: Architecture) -> Inputs:
     specs = architecture.color, architecture.depth
-    if architecture.metric_size or any(spec.mask or spec.focus for spec in specs):
+    if architecture.metric_size or any(spec.needs_mask for spec in specs):
         region = Region(region.box, _mask(frame, region))
     color, depth = (centre(canvas(frame, region, spec), spec.size) for spec in specs)
     return Inputs(color, depth, cues.measure(frame, region))
@@ -48,6 +48,8 @@ def stack(inputs: Sequence[Inputs]) -> Batch:
 
 def canvas(frame: Frame, region: Region, spec: StreamSpec) -> Image:
     """The square that the network's input is cut from: at random in training, else centred."""
+    if spec.margin:
+        region = _with_margin(frame, region, spec.margin)
     box = region.box
     if spec.encoding == "rgb":
         picture = frame.rgb[box.slices]
@@ -68,6 +70,22 @@ def canvas(frame: Frame, region: Region, spec: StreamSpec) -> Image:
         return picture
     focus = squared(_mask(frame, region) * np.uint8(255), spec.canvas_size, spec.crop, fill=(0,))
     return cv2.merge([picture, focus])
+
+
+def _with_margin(frame: Frame, region: Region, margin: float) -> Region:
+    """A box that is loose enough already is left as it is."""
+    box, mask = region.box, _mask(frame, region).view(np.uint8)
+    x, y, width, height = cv2.boundingRect(mask)
+    room = round(margin * (width * height) ** 0.5)
+    wider = Box(
+        box.left + min(x - room, 0),
+        box.top + min(y - room, 0),
+        box.left + max(x + width + room, box.width),
+        box.top + max(y + height + room, box.height),
+    ).intersection(frame.bounds)
+    added = box.top - wider.top, wider.bottom - box.bottom, box.left - wider.left
+    padded = cv2.copyMakeBorder(mask, *added, wider.right - box.right, cv2.BORDER_CONSTANT)
+    return Region(wider, padded.view(np.bool_))
 
 
 def _mask(frame: Frame, region: Region) -> Mask:

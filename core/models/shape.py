@@ -1,19 +1,22 @@
 """An object's true size and curvature, which a picture scaled to a fixed size cannot show."""
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from core.frame import Depth, Floats, Mask
 from core.kernels import kernel
+from core.models import chords
 
-COUNT = 11
+COUNT = 11 + chords.COUNT
+CHORD_WEIGHT = 2  # beside the other measures, in the distance between two shapes
 FEWEST_POINTS = 6
-UNMEASURED = np.array([-3] * 6 + [0] * 5, np.float32)  # a lump of 5 cm
+UNMEASURED = np.array([-3] * 6 + [0] * (COUNT - 6), np.float32)  # a lump of 5 cm
 Doubles = NDArray[np.float64]
 
 
 def describe(depth_mm: Depth, mask: Mask, x_per_z: float, y_per_z: float) -> Floats:
-    """Six logarithms of lengths in metres, then five correlations that describe the surface.
+    """Six logarithms of lengths in metres, five correlations, and the histogram of chords.
 
     `x_per_z` and `y_per_z` are a pixel's width and height at a distance of one metre.
     """
@@ -21,37 +24,47 @@ def describe(depth_mm: Depth, mask: Mask, x_per_z: float, y_per_z: float) -> Flo
     if len(readings) < FEWEST_POINTS:
         return UNMEASURED
     middle = len(readings) // 2
-    distance = np.partition(readings, middle)[middle] / 1000
+    readings.partition(middle)
+    distance = int(readings[middle]) / 1000
     rows, columns = depth_mm.shape
     short, long = sorted([columns * x_per_z * distance, rows * y_per_z * distance])
-    points = _centred_points(depth_mm, mask, x_per_z, y_per_z, distance, long)
-    # The added square millimetre keeps flat and thin objects away from log(0).
-    covariance = points.T @ points / len(points) + np.eye(3) * 1e-6
-    variances, axes = np.linalg.eigh(covariance)
+    z = _within_reach(depth_mm, mask, distance, long)
+    points, covariance = _centred_points(z, x_per_z, y_per_z)
+    _, variances, axes = cv2.eigen(covariance)
+    variances, axes = variances[::-1, 0], axes[::-1].T  # as columns, the thinnest first
     lengths = np.log([short * short, long * long, *variances, covariance[2, 2]]) / 2
-    return np.concatenate([lengths, _curvatures(points, covariance, variances, axes)], dtype="f4")
+    curvatures = _curvatures(points, covariance, variances, axes)
+    bulges = CHORD_WEIGHT * chords.chord_histogram(z, x_per_z, y_per_z)
+    return np.concatenate([lengths, curvatures, bulges], dtype=np.float32)
 
 
 @kernel
-def _centred_points(
-    depth_mm: Depth, mask: Mask, x_per_z: float, y_per_z: float, distance: float, reach: float
-) -> Doubles:
-    """The object's points, without any that lie too far before or behind it to be part of it."""
-    rows, columns = depth_mm.shape
-    points = np.empty((rows * columns, 3))
-    count, sum_x, sum_y, sum_z = 0, 0.0, 0.0, 0.0
-    for row in range(rows):
-        for column in range(columns):
-            z = depth_mm[row, column] / 1000
-            if mask[row, column] and z > 0 and abs(z - distance) <= reach:
-                points[count, 0], points[count, 1], points[count, 2] = column, row, z
-                count, sum_x, sum_y, sum_z = count + 1, sum_x + column, sum_y + row, sum_z + z
-    for index in range(count):
-        z = points[index, 2]
-        points[index, 0] = (points[index, 0] - sum_x / count) * x_per_z * z
-        points[index, 1] = (points[index, 1] - sum_y / count) * y_per_z * z
-        points[index, 2] = z - sum_z / count
-    return points[:count]
+def _within_reach(depth_mm: Depth, mask: Mask, distance: float, reach: float) -> Floats:
+    """The object's depth in metres, without what lies too far before or behind it to be of it."""
+    z = np.zeros(depth_mm.shape, np.float32)
+    for row in range(z.shape[0]):
+        for column in range(z.shape[1]):
+            metres = depth_mm[row, column] / 1000
+            if mask[row, column] and abs(metres - distance) <= reach:
+                z[row, column] = metres
+    return z
+
+
+@kernel
+def _centred_points(z: Floats, x_per_z: float, y_per_z: float) -> tuple[Doubles, Doubles]:
+    """And their covariance, with a square millimetre added to keep flat things from log(0)."""
+    rows, columns = np.nonzero(z)
+    middle_row, middle_column, distance = rows.mean(), columns.mean(), z.sum() / len(rows)
+    points, covariance = np.empty((len(rows), 3)), np.eye(3) * 1e-6
+    for index in range(len(rows)):
+        depth = z[rows[index], columns[index]]
+        points[index, 0] = (columns[index] - middle_column) * x_per_z * depth
+        points[index, 1] = (rows[index] - middle_row) * y_per_z * depth
+        points[index, 2] = depth - distance
+        for i in range(3):
+            for j in range(3):
+                covariance[i, j] += points[index, i] * points[index, j] * (1 / len(rows))
+    return points, covariance
 
 
 @kernel
@@ -72,7 +85,8 @@ def _curvatures(points: Doubles, covariance: Doubles, variances: Doubles, axes: 
         pairs = (through, outwards), (relief, x * x), (relief, y * y), (x * x, y), (z, y)
         for pair, (a, b) in enumerate(pairs):
             for term, value in enumerate((a, b, a * a, b * b, a * b)):
-                sums[pair, term] += value / len(points)
+                sums[pair, term] += value
+    sums /= len(points)
     correlations = np.empty(5)
     for pair in range(5):
         a, b, aa, bb, ab = sums[pair, 0], sums[pair, 1], sums[pair, 2], sums[pair, 3], sums[pair, 4]

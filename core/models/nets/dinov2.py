@@ -1,6 +1,7 @@
 """DINOv2's small vision transformer (Oquab et al., 2023), arranged to run quickly on a CPU.
 
 Queries, keys and values have a layer each and LayerScale is folded away, which changes no result.
+The corner patches, which a margin keeps the object out of, are left out: a seventh of the work.
 """
 
 import math
@@ -12,6 +13,8 @@ from torch.nn import functional
 from core.models.nets import Net, Weights
 
 PATCH, WIDTH, HEADS, BLOCKS = 14, 384, 6, 12
+REACH = 0.75  # of the way from the middle to a corner, within which patches are kept
+EARLIER_BLOCK, EARLIER_SHARE = 10, 0.35
 BACKGROUND = 0.1  # its weight in a focused mean, which softens the errors of a mask
 
 
@@ -35,11 +38,18 @@ class _Block(nn.Module):
 class Network(Net):
     """The mean of the patches tells objects apart better than the class token does."""
 
+    kept: torch.Tensor
+
     def __init__(self, size: int) -> None:
         super().__init__(size)
         self._side = size // PATCH
+        offsets = torch.linspace(-0.5, 0.5, self._side).abs()
+        inside = (offsets[:, None] + offsets).flatten() <= REACH
+        # A grid of two by two is all corners.
+        kept = (inside if inside.any() else ~inside).nonzero()[:, 0]
+        self.register_buffer("kept", kept, persistent=False)
         self.class_token = nn.Parameter(torch.zeros(1, 1, WIDTH))
-        self.places = nn.Parameter(torch.randn(1, self._side**2, WIDTH) * 0.02)
+        self.places = nn.Parameter(torch.randn(1, len(kept), WIDTH) * 0.02)
         self.embed = nn.Conv2d(3, WIDTH, PATCH, stride=PATCH)
         self.blocks = nn.Sequential(*(_Block() for _ in range(BLOCKS)))
         self.norm = nn.LayerNorm(WIDTH, eps=1e-6)
@@ -48,13 +58,19 @@ class Network(Net):
         return self._patches(pictures).mean(dim=1)
 
     def focused(self, pictures: torch.Tensor, focus: torch.Tensor) -> torch.Tensor:
-        weights = _as_tokens(functional.avg_pool2d(focus, PATCH)) + BACKGROUND
+        weights = self._as_tokens(functional.avg_pool2d(focus, PATCH)) + BACKGROUND
         return (self._patches(pictures) * weights).mean(dim=1) / weights.mean(dim=1)
 
     def _patches(self, pictures: torch.Tensor) -> torch.Tensor:
-        patches = _as_tokens(self.embed(pictures)) + self.places
+        """The last blocks add what a thing is to how it looks, so some of the looks are removed."""
+        patches = self._as_tokens(self.embed(pictures)) + self.places
         tokens = torch.cat([self.class_token.expand(patches.shape[0], -1, -1), patches], dim=1)
-        return self.norm(self.blocks(tokens))[:, 1:]
+        earlier = self.blocks[:EARLIER_BLOCK](tokens)
+        last = self.blocks[EARLIER_BLOCK:](earlier)
+        return torch.sub(self.norm(last), self.norm(earlier), alpha=EARLIER_SHARE)[:, 1:]
+
+    def _as_tokens(self, grid: torch.Tensor) -> torch.Tensor:
+        return grid.flatten(2).transpose(1, 2).index_select(1, self.kept)
 
     def adapted(self, published: Weights) -> Weights:
         """From the names that timm and the authors use."""
@@ -67,7 +83,7 @@ class Network(Net):
         first, places = weights["pos_embed"][:, :1], weights["pos_embed"][:, 1:]
         grid = places.transpose(1, 2).unflatten(2, (math.isqrt(places.shape[1]), -1))
         grid = functional.interpolate(grid, self._side, mode="bicubic", antialias=True)
-        weights |= {"class_token": weights["cls_token"] + first, "places": _as_tokens(grid)}
+        weights |= {"class_token": weights["cls_token"] + first, "places": self._as_tokens(grid)}
         for block in (f"blocks.{number}" for number in range(BLOCKS)):
             for part in "weight", "bias":
                 for index, third in enumerate(weights[f"{block}.qkv.{part}"].chunk(3)):
@@ -77,7 +93,3 @@ class Network(Net):
                 for part, factor in ("weight", gamma[:, None]), ("bias", gamma):
                     weights[f"{block}.{layer}.{part}"] = weights[f"{block}.{layer}.{part}"] * factor
         return weights
-
-
-def _as_tokens(grid: torch.Tensor) -> torch.Tensor:
-    return grid.flatten(2).transpose(1, 2)

@@ -1,0 +1,48 @@
+"""Each class as one point among the exemplars, so that a stranger is what lies far from them all.
+
+An object's likeness to a class is the cosine, in the kernel's space, to a weighted mean of the
+class's exemplars. Other classes have no part in it, so teaching a look-alike makes nothing that
+was taught before less familiar.
+"""
+
+import numpy as np
+from scipy import linalg
+
+from core.frame import Floats
+from training.holdout import Indices
+
+EVENNESS = 10  # how far rare views are weighed up, so that a long recording drowns no short lesson
+
+
+class Prototypes:
+    def __init__(self, near: Floats, exemplars: Indices, labels: Indices) -> None:
+        """`near` is each sample's similarity to the samples numbered in `exemplars`."""
+        self._near, self._exemplars, self._labels = near, exemplars, labels
+
+    def coefficients(self, left_out: Indices | None = None) -> Floats:
+        """What to multiply similarities by, to get the likeness to each class."""
+        labels = self._labels[self._exemplars]
+        if left_out is not None:
+            labels[left_out] = -1
+        coefficients = np.zeros((len(labels), self._labels.max() + 1), np.float32)
+        for label in np.unique(labels[labels >= 0]):
+            own = np.flatnonzero(labels == label)
+            among = self._near[np.ix_(self._exemplars[own], own)]
+            ridge = np.eye(len(own)) * len(own) / EVENNESS
+            weights = linalg.cho_solve(linalg.cho_factor(among + ridge), np.ones(len(own)))
+            coefficients[own, label] = weights / np.sqrt(weights @ among @ weights)
+        return coefficients
+
+    def leaving_out(self, folds: Indices) -> Floats:
+        """Each sample's likeness to prototypes that hold nothing of the sample's fold."""
+        likeness = np.zeros((len(folds), self._labels.max() + 1), np.float32)
+        for fold in np.unique(folds):
+            coefficients = self.coefficients(np.flatnonzero(folds[self._exemplars] == fold))
+            likeness[folds == fold] = self._near[folds == fold] @ coefficients
+        return likeness
+
+    def as_strangers(self) -> Floats:
+        """Each sample's likeness to the classes other than its own."""
+        likeness = self._near @ self.coefficients()
+        likeness[np.arange(len(likeness)), self._labels] = 0
+        return likeness

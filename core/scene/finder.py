@@ -9,6 +9,7 @@ from core.scene.cloud import Cloud, Labels
 from core.scene.cutting import MOST_PATCHES, cut
 from core.scene.grouping import FEWEST_PIXELS, is_slight, join_faces, join_pieces
 from core.scene.hands import REACH_M, take_out_arms
+from core.scene.holes import with_holes
 from core.scene.parts import Part, parts_of
 from core.scene.planes import CELL
 from core.scene.room import HIGHEST_STACK_M, LONGEST_CUT_FACE_M, LONGEST_FACE_M, Room
@@ -34,8 +35,7 @@ class Findings:
     def sighting(self, part: Part) -> Sighting:
         chosen = np.zeros(MOST_PATCHES + 1, np.bool_)
         chosen[part.labels] = True
-        cells = part.box
-        mask = chosen.take(self.labels[cells.slices])
+        cells, mask = with_holes(self.cloud, part.box, chosen.take(self.labels[part.box.slices]))
         return Sighting(self.cloud, cells, mask, self.cloud.to_frame(cells))
 
 

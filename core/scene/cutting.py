@@ -7,12 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.frame import Floats
-from core.kernels import kernel
+from core.kernels import fast_kernel, kernel
 from core.scene.cloud import Cloud, Labels
 
 Shapes = NDArray[np.uint8]
 
 REACH = 3  # grid pixels to each side over which a bend is measured
+# The sideways one comes last, as it is its sags that are kept.
+LINES = (REACH, 0), (REACH - 1, REACH - 1), (REACH - 1, 1 - REACH), (0, REACH)
 STEEPEST = 5.0  # depth per unit of width, 79°: between neighbours, any more is a jump
 VALLEY_COSINE = 0.88  # a hollow bend of 28° is a crease
 RIDGE_COSINE = 0.75  # an outward bend of 41° is an edge
@@ -32,12 +34,14 @@ class Cut:
     sags: Floats  # inverse depth behind the sideways chord: positive where hollow
 
 
-def cut(cloud: Cloud, loose: Floats, noise: float, far_m: float = np.inf) -> Cut:
+def cut(cloud: Cloud, loose: Floats, noise: float, far_m: float = 1000) -> Cut:
     slack = STEEPEST / cloud.focal
     z, sags = np.zeros((2, *loose.shape), np.float32)
     shapes = np.zeros(loose.shape, np.uint8)
     _smooth(loose, slack, noise, far_m, z)
-    _mark_shapes(z, cloud.ray_x, cloud.ray_y, slack, noise, shapes, sags)
+    _mark_jumps(z, slack, noise, shapes)
+    for line in LINES:
+        _mark_bends(z, (cloud.ray_x, cloud.ray_y), line, slack, noise, shapes, sags)
     smooth = (shapes == SMOOTH).view(np.uint8)
     count, labels = cv2.connectedComponents(smooth, connectivity=4)
     sizes = count_labels(labels, np.zeros(count, np.int32))
@@ -59,69 +63,78 @@ def count_labels(labels: Labels, sizes: NDArray[np.int32]) -> NDArray[np.int32]:
 
 
 @kernel
-def jump_at(z: float, slack: float, noise: float) -> float:
+def jump_at(z: np.float32, slack: float, noise: float) -> np.float32:
     """The largest step in depth between neighbouring pixels of one surface."""
-    return z * (slack + 2 * noise * z)
+    return z * (np.float32(slack) + np.float32(2 * noise) * z)
 
 
-@kernel
+# The next three take whole rows without branching, which lets the compiler use vector instructions.
+@fast_kernel
 def _smooth(z: Floats, slack: float, noise: float, far_m: float, result: Floats) -> None:
     """Average opposite neighbours in pairs, which leaves slopes and outlines where they are."""
-    rows, columns = z.shape
-    for v in range(1, rows - 1):
-        for u in range(1, columns - 1):
-            here = z[v, u]
-            if here == 0 or here > far_m:
-                continue
-            jump, total, count = jump_at(here, slack, noise), here + 0.0, 1
-            for dv, du in ((0, 1), (1, 0), (1, 1), (1, -1)):
-                before, after = z[v - dv, u - du], z[v + dv, u + du]
-                if abs(before - here) < jump and abs(after - here) < jump:
-                    total, count = total + before + after, count + 2
-            result[v, u] = total / count
+    far = np.float32(far_m)
+    for v in range(1, len(z) - 1):
+        above, row, below, smoothed = z[v - 1], z[v], z[v + 1], result[v, 1:]
+        for u in range(len(row) - 2):
+            here = row[u + 1]
+            jump, total, count = jump_at(here, slack, noise), here, np.float32(1)
+            for before, after in (
+                (row[u], row[u + 2]),
+                (above[u + 1], below[u + 1]),
+                (above[u], below[u + 2]),
+                (above[u + 2], below[u]),
+            ):
+                joined = np.float32(max(abs(before - here), abs(after - here)) < jump)
+                total, count = total + joined * (before + after), count + joined + joined
+            smoothed[u] = total / count * np.float32(here <= far)
 
 
-@kernel
-def _mark_shapes(
+@fast_kernel
+def _mark_jumps(z: Floats, slack: float, noise: float, shapes: Shapes) -> None:
+    """The far side of a jump counts as a crease."""
+    for v in range(1, len(z) - 1):
+        above, row, below, marks = z[v - 1, 1:], z[v], z[v + 1, 1:], shapes[v, 1:]
+        for u in range(len(row) - 2):
+            here = row[u + 1]
+            limit, behind = here - jump_at(here, slack, noise), False
+            for near in (row[u], row[u + 2], above[u], below[u]):
+                behind |= (near > 0) & (near < limit)
+            marks[u] = (here > 0) * (VALLEY if behind else SMOOTH)
+
+
+@fast_kernel
+def _mark_bends(
     z: Floats,
-    ray_x: Floats,
-    ray_y: Floats,
+    rays: tuple[Floats, Floats],
+    line: tuple[int, int],
     slack: float,
     noise: float,
     shapes: Shapes,
     sags: Floats,
 ) -> None:
-    """Look along four lines through each pixel. The far side of a jump counts as a crease."""
-    rows, columns = z.shape
-    for v in range(rows):
-        for u in range(columns):
-            here = z[v, u]
-            if here == 0:
-                continue
-            jump, shape = jump_at(here, slack, noise), SMOOTH
-            for near in (z[v, u - 1], z[v, u + 1], z[v - 1, u], z[v + 1, u]):
-                if near > 0 and here - near > jump:
-                    shape = VALLEY
-            for dv, du in ((0, REACH), (REACH, 0), (REACH - 1, REACH - 1), (REACH - 1, 1 - REACH)):
-                if not (dv <= v < rows - dv and abs(du) <= u < columns - abs(du)):
-                    continue
-                before, after = z[v - dv, u - du], z[v + dv, u + du]
-                if abs(before - here) > REACH * jump or abs(after - here) > REACH * jump:
-                    continue
-                sag = (here * (before + after) / 2 - before * after) / (before * here * after)
-                if dv == 0:
-                    sags[v, u] = sag
-                if abs(sag) < noise:
-                    continue
-                x, y = here * ray_x[u], here * ray_y[v]
-                ax, ay, az = x - before * ray_x[u - du], y - before * ray_y[v - dv], here - before
-                bx, by, bz = after * ray_x[u + du] - x, after * ray_y[v + dv] - y, after - here
-                along = ax * bx + ay * by + az * bz
-                squares = (ax * ax + ay * ay + az * az) * (bx * bx + by * by + bz * bz)
-                limit, bent = (VALLEY_COSINE, VALLEY) if sag > 0 else (RIDGE_COSINE, RIDGE)
-                if along * abs(along) < limit * limit * squares and bent > shape:
-                    shape = bent
-            shapes[v, u] = shape
+    """Look this many rows and columns to either side of each pixel."""
+    (ray_x, ray_y), (dv, du) = rays, line
+    edge, least = abs(du), np.float32(noise)
+    rays_before, rays_here, rays_after = ray_x[edge - du :], ray_x[edge:], ray_x[edge + du :]
+    for v in range(dv, len(z) - dv):
+        befores, heres, afters = z[v - dv, edge - du :], z[v, edge:], z[v + dv, edge + du :]
+        y_before, y_here, y_after = ray_y[v - dv], ray_y[v], ray_y[v + dv]
+        marks, row_sags = shapes[v, edge:], sags[v, edge:]
+        for u in range(z.shape[1] - 2 * edge):
+            before, here, after = befores[u], heres[u], afters[u]
+            az, bz = here - before, after - here
+            joined = max(abs(az), abs(bz)) < np.float32(REACH) * jump_at(here, slack, noise)
+            product = max(before * here * after, np.float32(1e-9))
+            sag = (here * (before + after) * np.float32(0.5) - before * after) / product
+            row_sags[u] = sag = sag * np.float32(joined)
+            x, y = here * rays_here[u], here * y_here
+            ax, ay = x - before * rays_before[u], y - before * y_before
+            bx, by = after * rays_after[u] - x, after * y_after - y
+            along = ax * bx + ay * by + az * bz
+            squares = (ax * ax + ay * ay + az * az) * (bx * bx + by * by + bz * bz)
+            limit = np.float32(VALLEY_COSINE**2 if sag > 0 else RIDGE_COSINE**2)
+            is_bent = (abs(sag) >= least) & (along * abs(along) < limit * squares)
+            marks[u] = max(marks[u], np.uint8(is_bent * (VALLEY if sag > 0 else RIDGE)))
 
 
 @kernel

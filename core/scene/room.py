@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.frame import Floats, Mask
-from core.kernels import kernel
+from core.kernels import fast_kernel, kernel
 from core.scene.cloud import Cloud
 from core.scene.planes import CELL, FLUSH_M, PARALLEL, WARP_M, Doubles, Planes, find_planes
 
@@ -86,14 +86,10 @@ def _holds_things(facing: Sheet, loose: Floats) -> bool:
 def room_of(cloud: Cloud, planes: Planes, structural: Mask) -> Room:
     """The room that these of the planes make up."""
     sheets = _sheets(planes, structural)
-    spans = np.zeros((*planes.cells.shape, len(sheets)), np.bool_)
-    equations = np.zeros((len(sheets), 5), np.float32)
-    for k, sheet in enumerate(sheets):
-        spans[..., k] = sheet.cells
-        equations[k] = (*sheet.normal, sheet.distance_m, THICKNESS_M * sheet.supports)
     loose = cloud.z.copy()
-    if sheets:
-        _clear_sheets(loose, cloud.ray_x, cloud.ray_y, equations, spans, planes.waviness)
+    for sheet in sheets:
+        rays, plane = (cloud.ray_x, cloud.ray_y), (*sheet.normal.tolist(), sheet.distance_m)
+        _clear(loose, rays, plane, sheet.cells, THICKNESS_M * sheet.supports, planes.waviness)
     return Room(sheets, planes.noise, planes.waviness, loose)
 
 
@@ -169,23 +165,34 @@ def _span(cells: Mask) -> Mask:
     return cv2.dilate(hull, np.ones((5, 5), np.uint8)).view(np.bool_)
 
 
-@kernel
-def _clear_sheets(
-    z: Floats, ray_x: Floats, ray_y: Floats, equations: Floats, spans: Mask, noise: float
+@fast_kernel
+def _clear(
+    z: Floats,
+    rays: tuple[Floats, Floats],
+    plane: tuple[float, float, float, float],
+    span: Mask,
+    thickness_m: float,
+    noise: float,
 ) -> None:
-    rows, columns = z.shape
-    for v in range(rows):
-        row = min(v // CELL, spans.shape[0] - 1)
-        for start in range(0, columns, CELL):
-            column = min(start // CELL, spans.shape[1] - 1)
-            for k in range(len(equations)):
-                if not spans[row, column, k]:
-                    continue
-                distance = equations[k, 3]
-                along_row = equations[k, 1] * ray_y[v] + equations[k, 2]
-                for u in range(start, min(start + CELL, columns)):
-                    height = z[v, u] * (equations[k, 0] * ray_x[u] + along_row) + distance
-                    # Noise lies along the ray, so a glancing view moves a point little in height.
-                    tolerance = 2 * WARP_M + 3 * noise * z[v, u] * distance
-                    if -max(tolerance, equations[k, 4]) < height < tolerance:
-                        z[v, u] = 0
+    """Remove the readings on a sheet. Its span is convex, so in each row it is one stretch."""
+    (ray_x, ray_y), (a, b, c, distance) = rays, plane
+    # Noise lies along the ray, so a glancing view moves a point little in height.
+    least, growth = np.float32(2 * WARP_M), np.float32(3 * noise * distance)
+    for row in range(len(span)):
+        spanned = np.flatnonzero(span[row])
+        if not len(spanned):
+            continue
+        start, stop = spanned[0] * CELL, _end(spanned[-1], span.shape[1], z.shape[1])
+        for v in range(row * CELL, _end(row, len(span), len(z))):
+            depths, across, ahead = z[v, start:stop], ray_x[start:], np.float32(b * ray_y[v] + c)
+            for u in range(len(depths)):
+                height = depths[u] * (np.float32(a) * across[u] + ahead) + np.float32(distance)
+                tolerance = least + growth * depths[u]
+                is_off = (height >= tolerance) | (-height >= max(tolerance, np.float32(thickness_m)))
+                depths[u] *= np.float32(is_off)
+
+
+@kernel
+def _end(cell: int, cells: int, pixels: int) -> int:
+    """The last cell also takes the pixels that are left over."""
+    return pixels if cell == cells - 1 else (cell + 1) * CELL

@@ -12,7 +12,7 @@ from core.kernels import fast_kernel
 LENGTHS, BULGES = 7, 6
 COUNT = LENGTHS * BULGES
 SHORTEST_M, LONGEST_M = 0.02, 0.25
-CHORDS = 1500
+CHORDS = 1000
 STRIDES = 0.7548776662, 0.5698402910  # multiples of these cover the unit square evenly
 
 

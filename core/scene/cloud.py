@@ -40,12 +40,14 @@ class Cloud:
         """The histogram bin of each pixel."""
         return color_bins(self.rgb)
 
-    def pixel_of(self, point: NDArray[np.floating]) -> tuple[int, int]:
+    @cached_property
+    def _rays(self) -> tuple[list[float], list[float]]:
+        return self.ray_x.tolist(), self.ray_y.tolist()
+
+    def pixel_of(self, x: float, y: float, z: float) -> tuple[int, int]:
         """The row and column nearest to where a point is seen."""
-        x, y, z = point.tolist()
-        z = max(z, 1e-3)
-        row, column = bisect(self.ray_y, y / z), bisect(self.ray_x, x / z)
-        return min(row, len(self.ray_y) - 1), min(column, len(self.ray_x) - 1)
+        (across, down), z = self._rays, max(z, 1e-3)
+        return bisect(down, y / z, hi=len(down) - 1), bisect(across, x / z, hi=len(across) - 1)
 
     def to_frame(self, box: Box) -> Box:
         left, top, step = self.window.left, self.window.top, self.step

@@ -116,11 +116,12 @@ def _is_clear(part: Part) -> bool:
 
 def _rises(part: Part, cloud: Cloud, room: Room) -> list[float]:
     """Its centre's height over each supporting surface straight above or below it, least first."""
-    centre, rises = part.centre, []
+    (x, y, z), rises = part.centre.tolist(), []
     for sheet in room.supports:
-        rise = float(sheet.heights(centre))
+        a, b, c = sheet.normal.tolist()
+        rise = a * x + b * y + c * z + sheet.distance_m
         if rise < HIGHEST_STACK_M:
-            row, column = cloud.pixel_of(centre - rise * sheet.normal)
+            row, column = cloud.pixel_of(x - rise * a, y - rise * b, z - rise * c)
             rows, columns = sheet.cells.shape
             if sheet.cells[min(row // CELL, rows - 1), min(column // CELL, columns - 1)]:
                 rises.append(rise)

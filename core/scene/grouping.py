@@ -72,15 +72,17 @@ def _share_a_rim(part: Part, other: Part, border: Border) -> bool:
 
 def _is_in_line(inside: Part, outside: Part) -> bool:
     """Whether nearly all of the inside's columns in the picture are the outside's too."""
-    back, front = inside.box, outside.box
-    return min(back.right, front.right) - max(back.left, front.left) > 0.7 * back.width
+    (left, right), (front_left, front_right) = inside.columns, outside.columns
+    return min(right, front_right) - max(left, front_left) > 0.7 * (right - left)
 
 
 def _is_under_a_rim(part: Part, other: Part, border: Border) -> bool:
     """The outside of a shallow bowl shows beneath its inside, and lies within its rim."""
+    if other.curvature <= HOLLOW:
+        return False
     beneath = part.top < other.top + NEAR_M / 2 and part.bottom > other.bottom - LOW_M
     hidden = border.behind + border.concave > border.in_front
-    return other.curvature > HOLLOW and beneath and hidden and part.overhang_m(other) < NEAR_M / 2
+    return beneath and hidden and part.overhang_m(other) < NEAR_M / 2
 
 
 def _is_appendage(part: Part, other: Part, border: Border) -> bool:

@@ -46,8 +46,8 @@ class Part:
     def absorb(self, other: "Part") -> None:
         self.labels += other.labels
         self._sums = list(map(add, self._sums, other._sums))
-        self._lows = list(map(min, self._lows, other._lows))
-        self._highs = list(map(max, self._highs, other._highs))
+        self._lows = [a if a < b else b for a, b in zip(self._lows, other._lows, strict=True)]
+        self._highs = [a if a > b else b for a, b in zip(self._highs, other._highs, strict=True)]
         self._colors, self._palette = self._colors + other._colors, None
         self.pixels += other.pixels
         if other._largest_patch > self._largest_patch:
@@ -69,6 +69,11 @@ class Part:
         for neighbour in self.borders:
             del neighbour.borders[self]
         self.borders = {}
+
+    @property
+    def columns(self) -> tuple[float, float]:
+        """The left and right of its box."""
+        return self._lows[p.COLUMN], self._highs[p.COLUMN] + 1
 
     @property
     def box(self) -> Box:

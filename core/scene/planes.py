@@ -37,9 +37,14 @@ class Planes:
     normals: Doubles  # towards the camera's side
     distances_m: Doubles  # of the camera
     centres: Doubles
-    lengths_m: Doubles
+    spreads: Doubles  # the covariances of the cells' middles
     noise: float  # the sensor's error in metres at 1 m, from pixel to pixel
     waviness: float  # the same over a whole plane: no less, and for a stereo camera much more
+
+    @cached_property
+    def lengths_m(self) -> Doubles:
+        # An even spread over a length L has a variance of L²/12.
+        return np.sqrt(12 * np.abs(np.linalg.eigvalsh(self.spreads)[:, -1]))
 
     @cached_property
     def heights(self) -> Doubles:
@@ -54,59 +59,40 @@ class Planes:
     def coplanar(self) -> Mask:
         return self.parallel & (np.abs(self.heights) < FLUSH_M)
 
-    def fit(self, members: Mask) -> tuple[Doubles, float]:
-        """The normal and the distance of one plane through several."""
-        a, b, c = _fit(self.sums[members].sum(0))
-        distance = 1 / math.hypot(a, b, c)
-        return np.array([a, b, c]) * -distance, distance
+    def join(self, members: list[int], with_strays: bool) -> tuple[Doubles, float, Mask]:
+        """The normal, the distance and the cells of one plane through several.
 
-    def cells_on(self, normal: Doubles, distance_m: float) -> Mask:
-        """The cells that lie on a plane, even those too few to have made a plane of their own."""
-        a, b, c = normal / -distance_m
-        on = np.zeros(self.cells.shape, np.bool_)
-        _mark_fitting(self.cell_sums, a, b, c, 2 * self.waviness, on)
-        return on
+        Strays are cells that lie on it, but were too few to make a plane of their own.
+        """
+        limit = 2 * self.waviness * with_strays
+        (a, b, c), cells = _join(np.array(members), self.cells, self.cell_sums, self.sums, limit)
+        distance = 1 / math.hypot(a, b, c)
+        return np.array([-a * distance, -b * distance, -c * distance]), distance, cells
 
 
 def find_planes(cloud: Cloud) -> Planes:
     sums, roughness = _cell_sums(cloud.z, cloud.ray_x, cloud.ray_y)
     order = np.argsort(roughness, axis=None)[: np.count_nonzero(roughness < np.inf)]
     noise = max(LEAST_NOISE, float(roughness.flat[order[len(order) // 2]]) if len(order) else 0.0)
-    waviness = max(noise, _waviness(sums, roughness < 2 * noise))
+    bends = _bends(sums, roughness, 2 * noise)
+    bends.sort()
+    waviness = max(noise, float(bends[len(bends) // 2])) if len(bends) >= FEWEST_BENDS else noise
     cells, totals, coefficients = _grow(sums, roughness, order, waviness)
-    moments = np.zeros((len(totals), 4, 4))
-    _add_moments(cells, sums, moments)
-    counts = moments[:, 3, 3]
-    means = moments / counts[:, None, None]
-    centres = means[:, 3, :3]
-    spreads = means[:, :3, :3] - centres[:, :, None] * centres[:, None]
-    # An even spread over a length L has a variance of L²/12.
-    lengths = np.sqrt(12 * np.abs(np.linalg.eigvalsh(spreads)[:, -1]))
-    distances = (coefficients**2).sum(1) ** -0.5
-    normals = -coefficients * distances[:, None]
-    return Planes(
-        cells,
-        sums,
-        totals,
-        counts.astype(np.intp),
-        normals,
-        distances,
-        centres,
-        lengths,
-        noise,
-        waviness,
-    )
+    return Planes(cells, sums, totals, *_describe(cells, sums, coefficients), noise, waviness)
 
 
-def _waviness(sums: Doubles, flat: Mask) -> float:
-    """From how far flat cells are out of line with the ones on either side."""
-    w = sums[..., 3] / np.maximum(sums[..., 0], 1)
-    bends = np.abs(w[:, :-2] - 2 * w[:, 1:-1] + w[:, 2:])[
-        flat[:, :-2] & flat[:, 1:-1] & flat[:, 2:]
-    ]
-    if len(bends) < FEWEST_BENDS:
-        return 0.0
-    return float(np.partition(bends, len(bends) // 2)[len(bends) // 2])
+@kernel
+def _bends(sums: Doubles, roughness: Doubles, roughest: float) -> Doubles:
+    """How far each flat cell is out of line with the ones on either side."""
+    bends, count = np.empty(roughness.size), 0
+    for row in range(roughness.shape[0]):
+        for column in range(roughness.shape[1] - 2):
+            bend, is_flat = 0.0, True
+            for k, weight in enumerate((1, -2, 1)):
+                bend += weight * sums[row, column + k, 3] / sums[row, column + k, 0]
+                is_flat &= roughness[row, column + k] < roughest
+            bends[count], count = abs(bend), count + is_flat
+    return bends[:count]
 
 
 @kernel
@@ -198,22 +184,49 @@ def _grow(
 
 
 @kernel
-def _mark_fitting(sums: Doubles, a: float, b: float, c: float, limit: float, on: Mask) -> None:
+def _join(
+    members: NDArray[np.intp], cells: Labels, sums: Doubles, totals: Doubles, limit: float
+) -> tuple[tuple[float, float, float], Mask]:
+    total, is_member = np.zeros(10), np.zeros(len(totals) + 1, np.bool_)
+    for member in members:
+        is_member[member + 1] = True
+        for k in range(10):
+            total[k] += totals[member, k]
+    a, b, c = _fit(total)
+    on = np.zeros(cells.shape, np.bool_)
     for row in range(on.shape[0]):
         for column in range(on.shape[1]):
             s = sums[row, column]
-            on[row, column] = s[0] >= FEWEST_SAMPLES and _misfit(s, a, b, c) < limit
+            is_stray = limit > 0 and s[0] >= FEWEST_SAMPLES and _misfit(s, a, b, c) < limit
+            on[row, column] = is_member[cells[row, column]] or is_stray
+    return (a, b, c), on
 
 
 @kernel
-def _add_moments(cells: Labels, sums: Doubles, moments: Doubles) -> None:
-    """For each plane, the products of x, y, z and 1 at the middles of its cells."""
+def _describe(
+    cells: Labels, sums: Doubles, coefficients: Doubles
+) -> tuple[NDArray[np.intp], Doubles, Doubles, Doubles, Doubles]:
+    """The planes' counts, normals, distances, centres and spreads."""
+    found = len(coefficients)
+    counts, normals, distances = np.zeros(found, np.intp), np.zeros((found, 3)), np.zeros(found)
+    centres, spreads = np.zeros((found, 3)), np.zeros((found, 3, 3))
     for row in range(cells.shape[0]):
         for column in range(cells.shape[1]):
-            k = cells[row, column]
-            if k > 0:
-                s = sums[row, column]
-                point = (s[1] / s[3], s[2] / s[3], s[0] / s[3], 1.0)
-                for i in range(4):
-                    for j in range(4):
-                        moments[k - 1, i, j] += point[i] * point[j]
+            k, s = cells[row, column] - 1, sums[row, column]
+            if k >= 0:
+                counts[k] += 1
+                middle = (s[1] / s[3], s[2] / s[3], s[0] / s[3])
+                for i in range(3):
+                    centres[k, i] += middle[i]
+                    for j in range(3):
+                        spreads[k, i, j] += middle[i] * middle[j]
+    for k in range(found):
+        a, b, c = coefficients[k, 0], coefficients[k, 1], coefficients[k, 2]
+        distances[k] = (a * a + b * b + c * c) ** -0.5
+        for i in range(3):
+            normals[k, i] = -coefficients[k, i] * distances[k]
+            centres[k, i] /= counts[k]
+        for i in range(3):
+            for j in range(3):
+                spreads[k, i, j] = spreads[k, i, j] / counts[k] - centres[k, i] * centres[k, j]
+    return counts, normals, distances, centres, spreads

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from core.frame import Floats, Mask
 from core.kernels import fast_kernel, kernel
 from core.scene.cloud import Cloud
-from core.scene.planes import CELL, FLUSH_M, PARALLEL, WARP_M, Doubles, Planes, find_planes
+from core.scene.planes import CELL, FLUSH_M, WARP_M, Doubles, Planes, find_planes
 
 LONGEST_FACE_M = 0.6  # a longer flat area is furniture or building
 LONGEST_CUT_FACE_M = 0.42  # the same, for one that goes on beyond the picture
@@ -21,6 +21,7 @@ MOST_SHEETS = 12
 LEAST_UPWARD = 0.25  # a surface's normal along the camera's up: it looks down by under 75°
 FACING = 0.85  # the cosine of 32°
 CAMERA_UP = np.array([0.0, -1.0, 0.0])
+_MARGIN = np.ones((5, 5), np.uint8)
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,43 +127,47 @@ def _crowded_surface(planes: Planes, structural: Mask, cut: Mask) -> Mask:
 
 
 def _sheets(planes: Planes, structural: Mask) -> tuple[Sheet, ...]:
-    if not structural.any():
+    """Planes are few, so lists are quicker here than arrays."""
+    counts, parallel = planes.counts.tolist(), planes.parallel.tolist()
+    largest_first = sorted(structural.nonzero()[0].tolist(), key=lambda k: -counts[k])
+    if not largest_first:
         return ()
-    largest_first = [k for k in np.argsort(-planes.counts).tolist() if structural[k]]
-    ground = _ground(planes.normals, planes.counts, largest_first)
+    ground = _ground(planes, largest_first)
     largest_first.sort(key=lambda k: k != ground)
-    level = np.zeros_like(structural) if ground is None else planes.parallel[ground]
-    cladding = (planes.parallel & (np.abs(planes.heights) < CLADDING_M))[structural & ~level].any(0)
-    free = np.ones_like(structural)
+    level = [ground is not None and parallel[ground][k] for k in range(len(counts))]
+    heights, walls = planes.heights.tolist(), [k for k in largest_first if not level[k]]
+    free = list(range(len(counts)))
+
+    def lies_on(piece: int, plane: int, within_m: float) -> bool:
+        return parallel[plane][piece] and abs(heights[plane][piece]) < within_m
+
+    cladding = [k for k in free if any(lies_on(k, wall, CLADDING_M) for wall in walls)]
     sheets: list[Sheet] = []
-    for k in largest_first + np.flatnonzero(cladding).tolist():
-        if free[k] and len(sheets) < MOST_SHEETS:
+    for k in largest_first + cladding:
+        if k in free and len(sheets) < MOST_SHEETS:
             # Clutter cuts a surface into pieces, some of them too small to be known by their size.
-            pieces = planes.coplanar[k] & free
-            pieces[k] = True
-            free &= ~pieces
-            normal, distance = planes.fit(pieces)
-            cells = np.concatenate([[False], pieces]).take(planes.cells)
-            if k == ground:
-                cells |= planes.cells_on(normal, distance)
-            sheets.append(Sheet(normal, distance, _span(cells), bool(level[k])))
+            pieces = [piece for piece in free if piece == k or lies_on(piece, k, FLUSH_M)]
+            free = [piece for piece in free if piece not in pieces]
+            normal, distance, cells = planes.join(pieces, with_strays=k == ground)
+            sheets.append(Sheet(normal, distance, _span(cells), level[k]))
     return tuple(sheets)
 
 
-def _ground(normals: Doubles, counts: NDArray[np.intp], largest_first: list[int]) -> int | None:
+def _ground(planes: Planes, largest_first: list[int]) -> int | None:
     """The largest level plane, for a camera that is roughly upright or looks straight down."""
+    counts, (_, down, ahead) = planes.counts.tolist(), planes.normals.T.tolist()
     sizeable = [k for k in largest_first if counts[k] >= counts[largest_first[0]] / 20]
-    top = max(sizeable, key=lambda k: -normals[k, 1], default=None)
-    if top is not None and -normals[top, 1] > LEAST_UPWARD:
-        return next(k for k in sizeable if normals[k] @ normals[top] > PARALLEL)
-    return next((k for k in sizeable if -normals[k, 2] > FACING), None)
+    top = min(sizeable, key=down.__getitem__)
+    if -down[top] > LEAST_UPWARD:
+        return next(k for k in sizeable if planes.parallel[k, top])
+    return next((k for k in sizeable if -ahead[k] > FACING), None)
 
 
 def _span(cells: Mask) -> Mask:
     """The convex hull of some cells, and a margin for the cells that straddle a surface's edge."""
     hull = np.zeros(cells.shape, np.uint8)
     cv2.fillConvexPoly(hull, cv2.convexHull(cv2.findNonZero(cells.view(np.uint8))), 1)
-    return cv2.dilate(hull, np.ones((5, 5), np.uint8)).view(np.bool_)
+    return cv2.dilate(hull, _MARGIN).view(np.bool_)
 
 
 @fast_kernel

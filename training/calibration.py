@@ -14,7 +14,7 @@ ERRORS_TO_HALVE_IT = 30
 NEWTON_STEPS = 8
 
 USUAL_THRESHOLD = 0.53
-ABOVE_STRANGERS = 0.13  # how far the threshold usually lies above the median stranger
+ABOVE_STRANGERS, BELOW_REVISITS = 0.125, 0.3  # how far it usually lies from their medians
 THRESHOLD_LIMITS = 0.45, 0.62
 OWN_SAY = 0.3
 
@@ -59,13 +59,13 @@ def fit_threshold(strangers: Weighted, revisits: Weighted) -> float:
 
     Strangers are its classes, each scored as if it had not been taught. Revisits are samples
     scored without their session. A project has few of either, so they only pull at the threshold
-    that usually parts the two. The median stranger speaks, so that one pair of look-alikes does
-    not make every class harder to recognise.
+    that usually parts the two. Medians speak, so that one pair of look-alikes does not make every
+    class harder to recognise.
     """
     votes = [(USUAL_THRESHOLD, 1.0)]
-    for (scores, weights), quantile, gap in (strangers, 0.5, ABOVE_STRANGERS), (revisits, 0.1, 0):
+    for (scores, weights), gap in (strangers, ABOVE_STRANGERS), (revisits, -BELOW_REVISITS):
         if weights.any():
-            own = np.quantile(scores, quantile, weights=weights, method="inverted_cdf")
+            own = np.quantile(scores, 0.5, weights=weights, method="inverted_cdf")
             votes.append((float(own) + gap, OWN_SAY))
     thresholds, says = zip(*votes, strict=True)
     return float(np.clip(np.average(thresholds, weights=says), *THRESHOLD_LIMITS))

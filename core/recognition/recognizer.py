@@ -6,17 +6,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.engines.engine import Engine
-from core.frame import Floats, Frame
+from core.frame import Box, Floats, Frame
 from core.models.inputs import Inputs, prepare
 from core.models.model import Model
-from core.recognition.evidence import UNKNOWN, Evidence, clear_verdict
+from core.recognition.evidence import CLEAR_MARGIN, UNKNOWN, Evidence, clear_verdict
 from core.scene.track import Track
 
 BEST_CLASSES = 5
 SECOND_LOOKS = 2  # in one frame
 LOOKS_WHEN_UNSURE = 3
 LULL_FRAMES = 15
-SAME_PLACE = 0.4  # the overlap of two boxes
+JUMP = 0.6  # boxes that overlap by less from frame to frame may be on different objects
+FULL_BATCH, LONGEST_WAIT = 3, 5  # objects, and frames
 HYSTERESIS = 0.025  # of strictness: a name is kept a little more easily than it is given
 MEMORY_FRAMES = 150  # how long an object that is out of sight keeps its evidence
 
@@ -38,8 +39,10 @@ class _Memory:
     inputs: Inputs
     track: Track  # as it was at the last look
     looked: int  # the turn of that look
-    seen: int  # the turn when it was last in view
     named: bool
+    seen: int  # the turn when it was last in view
+    box: Box  # where it was then
+    jumped: bool = False  # since the last look
 
 
 class Recognizer:
@@ -47,16 +50,24 @@ class Recognizer:
         self.model, self.engine, self.strictness = model, engine, strictness
         self._memories: dict[int, _Memory] = {}
         self._turn = 0
+        self._waited = 0  # frames for which some look has been put off
 
     def name(self, frame: Frame, tracks: Sequence[Track]) -> dict[int, Naming]:
         """Name every track that is not lost."""
         self._turn += 1
         visible = [track for track in tracks if not track.lost]
+        for track in visible:
+            if memory := self._memories.get(track.id):
+                memory.jumped |= memory.box.iou(track.region.box) < JUMP
+                memory.seen, memory.box = self._turn, track.region.box
         changed = [track for track in visible if self._has_changed(track)]
         unchanged = [track for track in visible if track not in changed]
-        self._look_at(frame, changed + self._most_overdue(unchanged))
-        for track in visible:
-            self._memories[track.id].seen = self._turn
+        due = changed + self._most_overdue(unchanged)
+        self._waited = self._waited + 1 if due else 0
+        # Starting the networks costs as much as two objects, so routine looks wait for company.
+        if len(due) >= FULL_BATCH or self._waited >= LONGEST_WAIT or any(map(self._is_urgent, due)):
+            self._look_at(frame, due)
+            self._waited = 0
         oldest = self._turn - MEMORY_FRAMES
         self._memories = {key: each for key, each in self._memories.items() if each.seen > oldest}
         return {track.id: self._naming(self._memories[track.id]) for track in visible}
@@ -67,6 +78,13 @@ class Recognizer:
     def _has_changed(self, track: Track) -> bool:
         memory = self._memories.get(track.id)
         return not memory or (memory.track.look, memory.track.swaps) != (track.look, track.swaps)
+
+    def _is_urgent(self, track: Track) -> bool:
+        """It has no name yet, or may have the wrong one."""
+        memory = self._memories.get(track.id)
+        if not memory or memory.track.swaps != track.swaps or memory.evidence.doubted:
+            return True
+        return memory.jumped and self._turn - memory.looked < LONGEST_WAIT  # the picture is jumpy
 
     def _most_overdue(self, tracks: list[Track]) -> list[Track]:
         """Second looks take turns, so that they never hold the picture up."""
@@ -81,13 +99,12 @@ class Recognizer:
         if evidence.doubted:
             return True
         verdict = clear_verdict(evidence.scores, self.strictness)
-        if memory.track.region.box.iou(track.region.box) < SAME_PLACE:
-            return verdict in (None, UNKNOWN)  # the new view may be a better one
+        if memory.jumped:  # the new view may be a better one
+            is_hopeless = evidence.scores.margin(self.strictness)[0] < -2 * CLEAR_MARGIN
+            return verdict in (None, UNKNOWN) and not is_hopeless
         return is_lull and verdict is None and evidence.looks < LOOKS_WHEN_UNSURE
 
     def _look_at(self, frame: Frame, tracks: list[Track]) -> None:
-        if not tracks:
-            return
         architecture = self.model.streams.architecture
         inputs = [prepare(frame, track.region, architecture) for track in tracks]
         scores = self.engine.scores(inputs, self.model.heads)
@@ -98,8 +115,9 @@ class Recognizer:
                 changed = before.track.look != track.look
                 evidence = before.evidence.followed_by(look, changed, self.strictness)
                 named = before.named
-            turn = self._turn
-            self._memories[track.id] = _Memory(evidence, inputs[row], track, turn, turn, named)
+            self._memories[track.id] = _Memory(
+                evidence, inputs[row], track, self._turn, named, self._turn, track.region.box
+            )
 
     def _naming(self, memory: _Memory) -> Naming:
         scores, classes = memory.evidence.scores, self.model.heads.classes

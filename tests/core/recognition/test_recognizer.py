@@ -6,7 +6,7 @@ import pytest
 
 from core.cameras.demo import TAUGHT_KINDS, Simulation, Swap
 from core.recognition.lines import json_lines
-from core.recognition.recognizer import Recognizer
+from core.recognition.recognizer import LONGEST_WAIT, Recognizer
 from core.scene.settings import SceneSettings
 from core.scene.track import Track
 from tests.benchmarks.blinding import BLINDINGS
@@ -80,6 +80,23 @@ def test_one_odd_look_is_outvoted_and_two_rename(recognizer, table):
     tracks = [Track(1, regions[kind], look=look) for look, kind in enumerate(shown)]
     names = [recognizer.name(frame, [track])[1].label for track in tracks]
     assert names == ["ball", "ball", "ball", "ball", "box"]
+
+
+def test_a_routine_look_waits_for_company_but_not_for_long(recognizer, table):
+    frame, regions = table
+
+    def looked_at(*looks, swaps=0):
+        tracks = [
+            Track(number, regions[kind], look=look, swaps=swaps)
+            for number, (kind, look) in enumerate(zip(TAUGHT_KINDS, looks, strict=False))
+        ]
+        return recognizer.name(frame, tracks)[0].inputs
+
+    first = looked_at(0, 0, 0)
+    waits = [looked_at(1, 0, 0) is first for _ in range(LONGEST_WAIT)]
+    assert waits == [True] * (LONGEST_WAIT - 1) + [False]
+    in_turn = looked_at(1, 0, 0), looked_at(2, 1, 1), looked_at(2, swaps=1)
+    assert len(set(in_turn)) == 3
 
 
 def test_an_object_swapped_in_place_is_renamed_within_half_a_second(recognizer):

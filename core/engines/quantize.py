@@ -1,6 +1,7 @@
 """Compiles streams for the CPU engine, which runs this module as a child process."""
 
 import json
+import re
 import sys
 import timeit
 from collections.abc import Iterator
@@ -23,6 +24,8 @@ from core.models.streams import Streams, WeightFile
 LEAST_AGREEMENT = 0.985
 EXACT_STEPS = ["Add", "MaxPool", "AdaptiveAvgPool"]
 CHUNK = 7  # pictures in one calibration step
+# These layers of DINOv2 read neurons that stand for kinds of things, most of which the probes lack.
+UNDERESTIMATED, HEADROOM = re.compile(r"blocks\.(9|10)\.fc2"), 2
 
 
 @torch.no_grad()
@@ -49,6 +52,7 @@ def _candidates(
     exact: openvino.Model, calibration: NDArray[np.uint8]
 ) -> Iterator[tuple[str, openvino.Model]]:
     import nncf  # only after OpenVINO's telemetry has been shut out
+    from nncf.quantization.range_estimator import RangeEstimatorParametersSet
 
     chunks = np.array_split(calibration, len(calibration) // CHUNK)
     # Without VNNI, products of 8-bit weights saturate; 7-bit weights leave them room.
@@ -58,6 +62,7 @@ def _candidates(
             # NNCF's default of 0.95, and bias correction, both lean too hard on synthetic probes.
             smooth_quant_alphas=nncf.AdvancedSmoothQuantParameters(matmul=0.65),
             disable_bias_correction=True,
+            activations_range_estimator_params=RangeEstimatorParametersSet.MINMAX,
         )
         quantized = nncf.quantize(
             exact.clone(),
@@ -68,10 +73,21 @@ def _candidates(
             ignored_scope=nncf.IgnoredScope(types=EXACT_STEPS, validate=False),
             advanced_parameters=settings,
         )
+        _leave_headroom(quantized)
         # The same processors may lack quick integer kernels altogether.
         if precision == "int8" or _seconds(quantized, chunks[0]) < _seconds(exact, chunks[0]):
             yield precision, quantized
     yield "fp32", exact
+
+
+def _leave_headroom(network: openvino.Model) -> None:
+    """Widen the ranges that real objects would overflow."""
+    for layer in network.get_ops():
+        if layer.get_type_name() == "MatMul" and UNDERESTIMATED.search(layer.get_friendly_name()):
+            _, *limits = layer.input_value(0).get_node().inputs()  # of its FakeQuantize
+            for limit in limits:
+                wider = limit.get_source_output().get_node().get_data() * np.float32(HEADROOM)
+                limit.replace_source_output(openvino.opset13.constant(np.float32(wider)).output(0))
 
 
 def _seconds(network: openvino.Model, pictures: NDArray[np.uint8]) -> float:

@@ -14,6 +14,7 @@ from core.errors import UserError
 from core.folders import home_folder
 from core.models.architecture import StreamSpec
 from core.models.backbones import BACKBONES
+from core.models.nets.dinov2 import EARLIER_SHARE
 from core.models.network import IMAGENET_DEVIATION, IMAGENET_MEAN, build_stream
 from core.models.weights import pretrained_file
 from tests.commands import refusal
@@ -59,13 +60,17 @@ def test_vgg_takes_timms_file(tmp_path):
 
 
 @torch.no_grad()
-def test_dinov2_is_timms_network():
+def test_dinov2_is_timms_network_without_the_corners():
     stream = build_stream(StreamSpec(backbone="dinov2_small", size=126), "pretrained")
     overlay = {"file": pretrained_file("dinov2_small")}
     published = timm.create_model(
         "vit_small_patch14_dinov2", pretrained=True, img_size=126, pretrained_cfg_overlay=overlay
     ).eval()
-    expected = published.forward_features(normalised(pictures(126)))[:, 1:].mean(dim=1)
+    patches = [(row, column) for row in range(-4, 5) for column in range(-4, 5)]
+    kept = [0] + [n for n, (y, x) in enumerate(patches, start=1) if abs(y) + abs(x) <= 6]
+    tokens = published._pos_embed(published.patch_embed(normalised(pictures(126))))[:, kept]
+    last, earlier = (published.norm(published.blocks[:depth](tokens)) for depth in (12, 10))
+    expected = (last - EARLIER_SHARE * earlier)[:, 1:].mean(dim=1)
     torch.testing.assert_close(stream(pictures(126)), expected, atol=1e-3, rtol=1e-3)
 
 

@@ -22,6 +22,7 @@ from training.prototypes import Prototypes
 from training.regression import Regression
 
 VIEW_FOLDS = 3
+CUT_DEFERENCE = 0.5  # of depth's say, which passes to colour where the picture cuts an object
 USUAL_GAINS = {"fusion": (11.0, 3.0), "color": (13.0,), "depth": (10.0,)}
 
 
@@ -185,5 +186,5 @@ def _trust_limits(names: Sequence[StreamName], architecture: Architecture) -> di
     return {
         "trust.most": most,
         "trust.least": most * (not may_defer),
-        "trust.cut": np.array([may_defer], np.float32),
+        "trust.cut": np.array([CUT_DEFERENCE * may_defer], np.float32),
     }

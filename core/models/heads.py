@@ -23,7 +23,7 @@ from core.models.cues import SHAPE, TRUST, WHOLE
 Array = Any  # of NumPy or of torch
 COLOR_SHARE = 0.7  # in judging whether an object is familiar
 ODDS_AT_THRESHOLD, FAMILIARITY_SCALE = 1.5, 0.035  # of the logistic chance of being no stranger
-STRICTNESS_RANGE = 0.6  # of familiarity, from one end of the slider to the other
+STRICTNESS_RANGE = 0.4  # of familiarity, from one end of the slider to the other
 
 
 class Layer(NamedTuple):
@@ -116,7 +116,7 @@ class Heads:
             sees_color * (1 - sees_depth),
             sees_depth * (1 - sees_color),
         ]
-        # Part of an object has another size and shape than all of it, so depth misleads there.
+        # Part of an object has another size and shape than all of it, so depth counts for less.
         cut = (1 - cues[:, WHOLE]) * tensors["trust.cut"]
         logits[0] = logits[0] + cut * (logits[1] - logits[0])
         margins[0] = margins[0] + cut * (margins[1] - margins[0])

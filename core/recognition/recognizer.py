@@ -18,7 +18,7 @@ LOOKS_WHEN_UNSURE = 3
 LULL_FRAMES = 15
 JUMP = 0.6  # boxes that overlap by less from frame to frame may be on different objects
 FULL_BATCH, LONGEST_WAIT = 3, 5  # objects, and frames
-HYSTERESIS = 0.025  # of strictness: a name is kept a little more easily than it is given
+HYSTERESIS = 0.04  # of strictness: a name is kept a little more easily than it is given
 MEMORY_FRAMES = 150  # how long an object that is out of sight keeps its evidence
 
 

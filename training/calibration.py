@@ -14,9 +14,10 @@ ERRORS_TO_HALVE_IT = 30
 NEWTON_STEPS = 8
 
 USUAL_THRESHOLD = 0.53
-ABOVE_STRANGERS, BELOW_REVISITS = 0.125, 0.3  # how far it usually lies from their medians
 THRESHOLD_LIMITS = 0.45, 0.62
-OWN_SAY = 0.3
+# How far the threshold usually lies from the project's medians, and their say beside the usual 1.
+FROM_STRANGERS, STRANGERS_SAY = 0.125, 0.7
+FROM_REVISITS, REVISITS_SAY = -0.3, 0.4
 
 
 class Weighted(NamedTuple):
@@ -63,9 +64,12 @@ def fit_threshold(strangers: Weighted, revisits: Weighted) -> float:
     class harder to recognise.
     """
     votes = [(USUAL_THRESHOLD, 1.0)]
-    for (scores, weights), gap in (strangers, ABOVE_STRANGERS), (revisits, -BELOW_REVISITS):
+    for (scores, weights), gap, say in (
+        (strangers, FROM_STRANGERS, STRANGERS_SAY),
+        (revisits, FROM_REVISITS, REVISITS_SAY),
+    ):
         if weights.any():
             own = np.quantile(scores, 0.5, weights=weights, method="inverted_cdf")
-            votes.append((float(own) + gap, OWN_SAY))
+            votes.append((float(own) + gap, say))
     thresholds, says = zip(*votes, strict=True)
     return float(np.clip(np.average(thresholds, weights=says), *THRESHOLD_LIMITS))

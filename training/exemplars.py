@@ -24,14 +24,19 @@ class Metric(NamedTuple):
     steadying: float  # how strongly the ways in which one class's views differ are played down
 
 
-def choose(labels: Indices, usable: np.ndarray) -> Indices:
-    """Classes take turns, each offering its views in an order that covers them evenly."""
-    turns = np.zeros(len(labels))
-    for label in range(labels.max() + 1):
-        rows = np.flatnonzero(labels == label)
-        spread = np.arange(len(rows)) * GOLDEN_RATIO % 1
-        turns[rows[np.lexsort([spread, ~usable[rows]])]] = np.arange(len(rows))
+def choose(labels: Indices, groups: Indices, usable: np.ndarray) -> Indices:
+    """Classes take turns, and so do a class's sessions, each covering its views evenly."""
+    spread = _ranks(groups) * GOLDEN_RATIO % 1
+    turns = _ranks(labels, _ranks(groups, spread, ~usable), ~usable)
     return np.lexsort([turns, ~usable])[: max(EXEMPLARS, EXEMPLARS_PER_CLASS * (labels.max() + 1))]
+
+
+def _ranks(sets: Indices, *keys: np.ndarray) -> Indices:
+    """Each row's place among those of its set, by the last key first."""
+    order = np.lexsort([*keys, sets])
+    ranks = np.empty_like(order)
+    ranks[order] = np.arange(len(order)) - np.searchsorted(sets[order], sets[order])
+    return ranks
 
 
 def remember(

@@ -128,10 +128,13 @@ def _fit_streams(
     view_folds: Indices,
     architecture: Architecture,
 ) -> list[_Stream]:
-    sight = _sight(features, samples, architecture)
+    sight, metric_size = _sight(features, samples, architecture), architecture.metric_size
+    sessions = np.unique([sample.group for sample in samples], return_inverse=True)[1]
+    lessons = sessions * (labels.max() + 1) + labels
 
     def fit(name: StreamName, sees: Floats) -> _Stream:
-        return _fit_stream(name, features, labels, view_folds, sees, architecture.metric_size)
+        rows = exemplars.choose(labels, lessons, usable=sees > 0.5)
+        return _fit_stream(name, features, labels, rows, view_folds, sees, metric_size)
 
     stop_competing_for_cores()
     with ThreadPoolExecutor(len(STREAM_NAMES), "heads") as pool:
@@ -142,13 +145,14 @@ def _fit_stream(
     name: StreamName,
     features: Features,
     labels: Indices,
+    rows: Indices,
     view_folds: Indices,
     sight: Floats,
     metric_size: bool,
 ) -> _Stream:
+    """`rows` are the samples that it keeps as exemplars."""
     weights = (sight / np.maximum(np.bincount(labels, sight), 1)[labels]).astype(np.float32)
-    own, rows = getattr(features, name), exemplars.choose(labels, usable=sight > 0.5)
-    kernel = KERNELS[name]
+    own, kernel = getattr(features, name), KERNELS[name]
     metric = kernel.metric if metric_size else kernel.metric._replace(shape=0)
     tensors = exemplars.remember(name, own[rows], features.cues[rows], labels[rows], metric)
     near = similarity(np, tensors, name, own, features.cues)

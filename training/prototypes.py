@@ -11,7 +11,7 @@ from scipy import linalg
 from core.frame import Floats
 from training.holdout import Indices
 
-EVENNESS = 10  # how far rare views are weighed up, so that a long recording drowns no short lesson
+EVENNESS = 10  # how far rare views are weighed up, against those that the camera dwelt on
 
 
 class Prototypes:

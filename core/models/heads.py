@@ -22,6 +22,7 @@ from core.models.cues import SHAPE, TRUST, WHOLE
 
 Array = Any  # of NumPy or of torch
 COLOR_SHARE = 0.7  # in judging whether an object is familiar
+LONE_VIEW_HANDICAP = 0.1  # a stranger easily comes near to one view among many
 ODDS_AT_THRESHOLD, FAMILIARITY_SCALE = 1.5, 0.035  # of the logistic chance of being no stranger
 STRICTNESS_RANGE = 0.4  # of familiarity, from one end of the slider to the other
 
@@ -104,8 +105,8 @@ class Heads:
         ]
         recognitions = best_recognitions(
             xp,
-            near_color ** tensors["color.narrowing"] @ tensors["color.recognition"],
-            near_depth ** tensors["depth.narrowing"] @ tensors["depth.recognition"],
+            _recognition(xp, tensors, "color", near_color),
+            _recognition(xp, tensors, "depth", near_depth),
         )
         margins = [each - tensors["thresholds"][index] for index, each in enumerate(recognitions)]
         trust = xp.clip(cues[:, TRUST], tensors["trust.least"], tensors["trust.most"])
@@ -125,6 +126,13 @@ class Heads:
         familiarity = familiarity - (1 - sum(shares))  # nothing is familiar to the blind
         probabilities = (_softmax(xp, each) for each in (fused, *logits[1:]))
         return (*probabilities, trust, familiarity[:, 0])
+
+
+def _recognition(xp: Any, tensors: Mapping[str, Array], name: StreamName, near: Array) -> Array:
+    """Of each class and, so that a view unlike its class is still known, of the nearest view."""
+    narrow = near ** tensors[f"{name}.narrowing"]
+    nearest = xp.amax(narrow, axis=1, keepdims=True) - LONE_VIEW_HANDICAP
+    return xp.concat([narrow @ tensors[f"{name}.recognition"], nearest], axis=1)
 
 
 def best_recognitions(xp: Any, color: Array, depth: Array) -> list[Array]:

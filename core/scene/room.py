@@ -193,7 +193,9 @@ def _clear(
             for u in range(len(depths)):
                 height = depths[u] * (np.float32(a) * across[u] + ahead) + np.float32(distance)
                 tolerance = least + growth * depths[u]
-                is_off = (height >= tolerance) | (-height >= max(tolerance, np.float32(thickness_m)))
+                is_off = (height >= tolerance) | (
+                    -height >= max(tolerance, np.float32(thickness_m))
+                )
                 depths[u] *= np.float32(is_off)
 
 

@@ -7,9 +7,13 @@ from contextlib import suppress
 
 import psutil
 
-from tests.benchmarks.table import Row
+from tests.benchmarks.scenes import TABLE, default_engine
+from tests.benchmarks.table import Row, median_ms, speedup
 from tests.commands import command_line, run
 from tests.training.turntable import write_objects, write_splits
+from training.datasets import read_dataset
+from training.features import sample_features
+from training.heads import fit_heads
 
 CLASSES = [f"class{number}" for number in range(50)]
 INSTANCES, MOST_FRAMES = 6, 140  # 42,000 crops
@@ -25,12 +29,25 @@ architecture.depth = { backbone = "resnet18", size = 32, canvas = 256, encoding 
 def measure(data, scratch):
     project = ["--project", scratch / "table", "--device=cpu"]
     first_run = os.environ | {"FUSIONSIGHT_CACHE": str(scratch / "cache")}  # nothing compiled yet
-    run("import", data / "washington-scenes/table/table_1", *project[:2])
+    run("import", data / TABLE, *project[:2])
     for recipe, most_s, most_mb in (("quick", 40, 2000), ("finetune", 600, 4000)):
         seconds, megabytes = watched("train", "--recipe", recipe, *project, env=first_run)
         yield Row(f"`train` with `{recipe}` on `table_1`", seconds, "s", at_most=most_s)
         yield Row(f"Memory of `{recipe}`", megabytes, "MB", at_most=most_mb)
+    yield per_sample(read_dataset(data / TABLE).samples)
     yield from at_scale(scratch)
+
+
+def per_sample(samples):
+    """From the files, with nothing cached. Only our side goes on to fit the heads."""
+    ours, eager = default_engine(), default_engine(exact=True)
+    times = median_ms(
+        lambda: fit_heads(sample_features(samples, ours), samples, ours.streams.architecture),
+        lambda: sample_features(samples, eager),
+        rounds=3,
+    )
+    what = "`quick` training, per sample, against feature extraction in eager PyTorch"
+    return speedup(what, *(each / len(samples) for each in times), at_least=3)
 
 
 def at_scale(scratch):

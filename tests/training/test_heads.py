@@ -58,6 +58,26 @@ def test_fusion_learns_to_pass_over_a_useless_stream():
     assert depth_gain > 3 * color_gain
 
 
+def test_a_short_lesson_is_not_drowned_by_long_recordings_of_another_instance():
+    features, _, labels = clusters([900, 4, 300, 300])
+    names = ["mug", "mug", "cap", "can"]
+    sessions = np.where(labels == 0, np.arange(len(labels)) % 12 + 4, labels)
+    samples = [described(names[label], sessions[row], row) for row, label in enumerate(labels)]
+    fresh, _, labels = clusters([20] * 5, seed=2)
+    scores = fit_heads(features, samples, QUICK).scores(fresh)
+    np.testing.assert_array_equal(scores.known(), labels < 4)
+    assert (scores.fused.argmax(axis=1)[labels == 1] == 2).all()
+
+
+def test_one_pair_of_look_alikes_barely_moves_the_threshold():
+    features, samples, labels = clusters([30] * 6)
+    before = fit_heads(features, samples, QUICK).tensors["thresholds"]
+    for stream in features.color, features.depth:
+        stream[labels == 1] = stream[labels == 0] + 0.3 * stream[labels == 1]
+    after = fit_heads(features, samples, QUICK).tensors["thresholds"]
+    assert after == pytest.approx(before, abs=0.01)
+
+
 def test_identical_samples_can_be_fitted():
     features, samples, _ = clusters([700, 700], spread=0)
     assert fit_heads(features, samples, QUICK).scores(features[[0, -1]]).known().all()

@@ -10,6 +10,7 @@ from core.cameras.demo import Simulation
 from core.depth.metric_normals import NO_SURFACE
 from core.frame import Box, Region
 from core.models import cues, shape
+from core.models.chords import BULGES, LENGTHS, chord_histogram
 from core.models.cropping import squared
 from core.models.inputs import prepare
 from tests.benchmarks.blinding import BLINDINGS
@@ -105,3 +106,30 @@ def test_a_dome_and_a_dish_bend_opposite_ways():
     assert dome[6] > 0.9
     assert dish[6] < -0.9
     assert np.exp(dome[1]) == pytest.approx(0.128, rel=0.05)
+
+
+def chord_shares(rise, tilt=0.0, pixels=32):
+    """Of a cap that is 13 cm across, by length and by bulge."""
+    x, y = np.mgrid[-1 : 1 : pixels * 1j, -1 : 1 : pixels * 1j]
+    z = np.float32((1 + rise * (x * x + y * y) + tilt * x) * (x * x + y * y < 1))
+    return chord_histogram(z, 0.13 / pixels, 0.13 / pixels).reshape(LENGTHS, BULGES) ** 2
+
+
+def test_chords_tell_a_dome_from_a_dish_whatever_the_tilt_and_resolution():
+    half = BULGES // 2
+    assert chord_shares(0.05)[:, half:].sum() > 0.75
+    assert chord_shares(-0.05)[:, :half].sum() > 0.75
+    assert chord_shares(0, tilt=0.04)[:, half:].sum() == pytest.approx(0.5, abs=0.05)
+    assert np.abs(chord_shares(0.05) - chord_shares(0.05, pixels=60)).sum() < 0.15
+
+
+def test_a_tight_box_is_given_a_margin_and_a_loose_one_is_not():
+    frame, _ = table()
+
+    def share_of_width(room):
+        mask = np.pad(np.ones((60, 60), bool), room)
+        region = Region(Box(200 - room, 200 - room, 260 + room, 260 + room), mask)
+        return (prepare(frame, region, QUICK).color[63, :, 3] > 127).mean()
+
+    assert share_of_width(0) == share_of_width(4) == pytest.approx(60 / 72, abs=0.02)
+    assert share_of_width(20) == pytest.approx(60 / 100, abs=0.02)

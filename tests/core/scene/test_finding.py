@@ -184,3 +184,23 @@ def test_real_clutter_is_found(data):
 
 def test_real_objects_keep_their_ids(data):
     assert all(row.met for row in accuracy_scene.steady_ids(data))
+
+
+def without_depth(frame, where):
+    depth = frame.depth_mm.copy()
+    depth[where] = 0
+    return replace(frame, depth_mm=depth)
+
+
+def test_a_shiny_end_in_the_objects_colour_stays_in_its_box():
+    frame, boxes = Viewpoint().shoot(TABLE, WALL, CARTON)
+    box = boxes[CARTON]
+    (found,) = found_in(without_depth(frame, np.s_[: box.top + box.height // 3, : box.right + 9]))
+    assert found.iou(box) > 0.85
+
+
+def test_a_hole_in_the_table_beside_an_object_is_not_part_of_it():
+    frame, boxes = Viewpoint().shoot(TABLE, WALL, CARTON)
+    box = boxes[CARTON]
+    (found,) = found_in(without_depth(frame, np.s_[box.top : box.bottom, box.right : 200]))
+    assert found.iou(box) > 0.85

@@ -24,11 +24,15 @@ class Metric(NamedTuple):
     steadying: float  # how strongly the ways in which one class's views differ are played down
 
 
-def choose(labels: Indices, groups: Indices, usable: np.ndarray) -> Indices:
-    """Classes take turns, and so do a class's sessions, each covering its views evenly."""
-    spread = _ranks(groups) * GOLDEN_RATIO % 1
-    turns = _ranks(labels, _ranks(groups, spread, ~usable), ~usable)
-    return np.lexsort([turns, ~usable])[: max(EXEMPLARS, EXEMPLARS_PER_CLASS * (labels.max() + 1))]
+def choose(labels: Indices, groups: Indices, sight: Floats) -> Indices:
+    """Classes take turns, and so do a class's sessions, each covering its views evenly.
+
+    Views that the stream saw poorly come last, and those in which it was blind not at all.
+    """
+    spread, is_poor = _ranks(groups) * GOLDEN_RATIO % 1, sight <= 0.5
+    turns = _ranks(labels, _ranks(groups, spread, is_poor), is_poor)
+    wanted = max(EXEMPLARS, EXEMPLARS_PER_CLASS * (labels.max() + 1))
+    return np.lexsort([turns, is_poor, sight == 0])[: np.clip(np.count_nonzero(sight), 1, wanted)]
 
 
 def _ranks(sets: Indices, *keys: np.ndarray) -> Indices:
@@ -75,4 +79,4 @@ def _drift(features: Floats, labels: Indices, steadying: float) -> Floats:
     variances, mixtures = linalg.eigh(products, subset_by_index=strongest, check_finite=False)
     shares = variances.clip(0) / (products.trace() + LEAST_VARIANCE)
     removed = 1 - (1 + steadying * shares) ** -0.5
-    return np.float32(unit_length(mixtures.T @ strays) * np.sqrt(removed)[:, None])
+    return (unit_length(mixtures.T @ strays) * np.sqrt(removed)[:, None]).astype(np.float32)

@@ -133,7 +133,7 @@ def _fit_streams(
     lessons = sessions * (labels.max() + 1) + labels
 
     def fit(name: StreamName, sees: Floats) -> _Stream:
-        rows = exemplars.choose(labels, lessons, usable=sees > 0.5)
+        rows = exemplars.choose(labels, lessons, sees)
         return _fit_stream(name, features, labels, rows, view_folds, sees, metric_size)
 
     stop_competing_for_cores()
@@ -157,7 +157,7 @@ def _fit_stream(
     tensors = exemplars.remember(name, own[rows], features.cues[rows], labels[rows], metric)
     near = similarity(np, tensors, name, own, features.cues)
     recall = Regression(near, rows, labels, weights, kernel.ridge)
-    recognition = Prototypes(near**kernel.narrowing, rows, labels)
+    recognition = Prototypes(near**kernel.narrowing, rows, labels, weights)
     tensors[f"{name}.narrowing"] = np.array([kernel.narrowing], np.float32)
     tensors[f"{name}.recall"] = np.ascontiguousarray(recall.coefficients())
     tensors[f"{name}.recognition"] = recognition.coefficients()

@@ -15,30 +15,20 @@ EVENNESS = 10  # how far rare views are weighed up, against those that the camer
 
 
 class Prototypes:
-    def __init__(self, near: Floats, exemplars: Indices, labels: Indices) -> None:
+    def __init__(self, near: Floats, exemplars: Indices, labels: Indices, weights: Floats) -> None:
         """`near` is each sample's similarity to the samples numbered in `exemplars`."""
-        self._near, self._exemplars, self._labels = near, exemplars, labels
+        self._near, self._exemplars, self._labels, self._weights = near, exemplars, labels, weights
 
-    def coefficients(self, left_out: Indices | None = None) -> Floats:
+    def coefficients(self) -> Floats:
         """What to multiply similarities by, to get the likeness to each class."""
-        labels = self._labels[self._exemplars]
-        if left_out is not None:
-            labels[left_out] = -1
-        coefficients = np.zeros((len(labels), self._labels.max() + 1), np.float32)
-        for label in np.unique(labels[labels >= 0]):
-            own = np.flatnonzero(labels == label)
-            among = self._near[np.ix_(self._exemplars[own], own)]
-            ridge = np.eye(len(own)) * len(own) / EVENNESS
-            weights = linalg.cho_solve(linalg.cho_factor(among + ridge), np.ones(len(own)))
-            coefficients[own, label] = weights / np.sqrt(weights @ among @ weights)
-        return coefficients
+        return self._solved(self._weights[self._exemplars])
 
     def leaving_out(self, folds: Indices) -> Floats:
         """Each sample's likeness to prototypes that hold nothing of the sample's fold."""
         likeness = np.zeros((len(folds), self._labels.max() + 1), np.float32)
         for fold in np.unique(folds):
-            coefficients = self.coefficients(np.flatnonzero(folds[self._exemplars] == fold))
-            likeness[folds == fold] = self._near[folds == fold] @ coefficients
+            weights = (self._weights * (folds != fold))[self._exemplars]
+            likeness[folds == fold] = self._near[folds == fold] @ self._solved(weights)
         return likeness
 
     def as_strangers(self) -> Floats:
@@ -46,3 +36,14 @@ class Prototypes:
         likeness = self._near @ self.coefficients()
         likeness[np.arange(len(likeness)), self._labels] = 0
         return likeness
+
+    def _solved(self, weights: Floats) -> Floats:
+        labels = self._labels[self._exemplars]
+        coefficients = np.zeros((len(labels), self._labels.max() + 1), np.float32)
+        for label in np.unique(labels[weights > 0]):
+            own = np.flatnonzero((labels == label) & (weights > 0))
+            among = self._near[np.ix_(self._exemplars[own], own)]
+            ridge = np.diag(weights[own].sum() / weights[own] / EVENNESS)
+            shares = linalg.cho_solve(linalg.cho_factor(among + ridge), np.ones(len(own)))
+            coefficients[own, label] = shares / np.sqrt(shares @ among @ shares)
+        return coefficients

@@ -42,8 +42,8 @@ def describe(depth_mm: Depth, mask: Mask, x_per_z: float, y_per_z: float) -> Flo
 def _within_reach(depth_mm: Depth, mask: Mask, distance: float, reach: float) -> Floats:
     """The object's depth in metres, without what lies too far before or behind it to be of it."""
     z = np.zeros(depth_mm.shape, np.float32)
-    for row in range(z.shape[0]):
-        for column in range(z.shape[1]):
+    for row in range(depth_mm.shape[0]):
+        for column in range(depth_mm.shape[1]):
             metres = depth_mm[row, column] / 1000
             if mask[row, column] and abs(metres - distance) <= reach:
                 z[row, column] = metres

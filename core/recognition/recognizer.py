@@ -80,9 +80,11 @@ class Recognizer:
         return not memory or (memory.track.look, memory.track.swaps) != (track.look, track.swaps)
 
     def _is_urgent(self, track: Track) -> bool:
-        """It has no name yet, or may have the wrong one."""
+        """It has no name yet, or may have the wrong one, or the user is watching its box."""
         memory = self._memories.get(track.id)
-        if not memory or memory.track.swaps != track.swaps or memory.evidence.doubted:
+        if not memory or track.kind != "found":
+            return True
+        if memory.track.swaps != track.swaps or memory.evidence.doubted:
             return True
         return memory.jumped and self._turn - memory.looked < LONGEST_WAIT  # the picture is jumpy
 

@@ -78,7 +78,10 @@ def find_planes(cloud: Cloud) -> Planes:
     bends.sort()
     waviness = max(noise, float(bends[len(bends) // 2])) if len(bends) >= FEWEST_BENDS else noise
     cells, totals, coefficients = _grow(sums, roughness, order, waviness)
-    return Planes(cells, sums, totals, *_describe(cells, sums, coefficients), noise, waviness)
+    counts, normals, distances, centres, spreads = _describe(cells, sums, coefficients)
+    return Planes(
+        cells, sums, totals, counts, normals, distances, centres, spreads, noise, waviness
+    )
 
 
 @kernel
@@ -194,8 +197,8 @@ def _join(
             total[k] += totals[member, k]
     a, b, c = _fit(total)
     on = np.zeros(cells.shape, np.bool_)
-    for row in range(on.shape[0]):
-        for column in range(on.shape[1]):
+    for row in range(cells.shape[0]):
+        for column in range(cells.shape[1]):
             s = sums[row, column]
             is_stray = limit > 0 and s[0] >= FEWEST_SAMPLES and _misfit(s, a, b, c) < limit
             on[row, column] = is_member[cells[row, column]] or is_stray

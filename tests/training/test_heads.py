@@ -78,6 +78,17 @@ def test_one_pair_of_look_alikes_barely_moves_the_threshold():
     assert after == pytest.approx(before, abs=0.01)
 
 
+def test_views_taught_in_the_dark_do_not_blur_a_class_in_the_light():
+    features, samples, _ = clusters([60, 60])
+    dark = np.arange(120) % 3 > 0
+    lit = fit_heads(features[~dark], samples[::3], QUICK)
+    features.color[dark], features.cues[dark, 0] = 1, 0
+    fresh = clusters([20, 20], seed=2)[0]
+    fresh.cues[:, 1] = 0  # colour alone judges
+    mixed = fit_heads(features, samples, QUICK)
+    assert mixed.scores(fresh).familiarity == pytest.approx(lit.scores(fresh).familiarity, abs=0.05)
+
+
 def test_identical_samples_can_be_fitted():
     features, samples, _ = clusters([700, 700], spread=0)
     assert fit_heads(features, samples, QUICK).scores(features[[0, -1]]).known().all()

@@ -99,6 +99,12 @@ def test_a_routine_look_waits_for_company_but_not_for_long(recognizer, table):
     assert len(set(in_turn)) == 3
 
 
+def test_a_drawn_box_never_waits(recognizer, table):
+    frame, regions = table
+    tracks = [Track(1, regions["ball"], "pinned", look=look) for look in range(3)]
+    assert len({recognizer.name(frame, [track])[1].inputs for track in tracks}) == 3
+
+
 def test_an_object_swapped_in_place_is_renamed_within_half_a_second(recognizer):
     simulation = Simulation(kinds=("mug",), swap=Swap(0.5, 0, "can"))
     frames = (simulation.frame(index / 30) for index in range(31))

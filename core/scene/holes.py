@@ -3,6 +3,7 @@
 Depth misses shiny and black places, and a strip along the picture's edge that only colour sees.
 """
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
@@ -24,39 +25,33 @@ def with_holes(cloud: Cloud, cells: Box, mask: Mask) -> tuple[Box, Mask]:
     around = Box(left, top, min(cells.right + reach, columns), min(cells.bottom + reach, rows))
     grown = np.zeros((around.height, around.width), np.bool_)
     grown[cells.top - top : cells.bottom - top, cells.left - left : cells.right - left] = mask
-    gain, *sides = _grow(grown, cloud.z, cloud.colors, left, top)
-    if gain < LEAST_GAIN:
+    if _grow(grown, cloud.z, cloud.colors, left, top) < LEAST_GAIN:
         return cells, mask
-    inner = Box(*sides)
-    whole = Box(left + inner.left, top + inner.top, left + inner.right, top + inner.bottom)
-    return whole, grown[inner.slices].copy()
+    x, y, width, height = cv2.boundingRect(grown.view(np.uint8))
+    whole = Box(left + x, top + y, left + x + width, top + y + height)
+    return whole, grown[y : y + height, x : x + width].copy()
 
 
 @kernel
-def _grow(
-    mask: Mask, z: Floats, colors: NDArray[np.uint8], left: int, top: int
-) -> tuple[float, int, int, int, int]:
-    """Flood the mask outwards. Returns by what share it grew, and its box."""
+def _grow(mask: Mask, z: Floats, colors: NDArray[np.uint8], left: int, top: int) -> float:
+    """Returns by what share. It goes straight outwards, or it would creep on to a neighbour."""
     rows, columns = mask.shape
-    own, other = np.zeros(BINS), np.zeros(BINS)
-    queue, taken = np.empty(mask.size, np.int32), 0
+    own, other, seeds = np.zeros(BINS), np.zeros(BINS), []
     for v in range(rows):
         for u in range(columns):
             if mask[v, u]:
                 own[colors[top + v, left + u]] += 1
-                queue[taken], taken = v * columns + u, taken + 1
+                seeds.append((v, u))
             elif z[top + v, left + u] > 0:
                 other[colors[top + v, left + u]] += 1
-    before, others, done = taken, max(other.sum(), 1), 0
-    first_row, first_column, last_row, last_column = rows, columns, 0, 0
-    while done < taken:
-        row, column = divmod(queue[done], columns)
-        done += 1
-        first_row, last_row = min(first_row, row), max(last_row, row)
-        first_column, last_column = min(first_column, column), max(last_column, column)
-        for v, u in ((row - 1, column), (row + 1, column), (row, column - 1), (row, column + 1)):
-            if 0 <= v < rows and 0 <= u < columns and not mask[v, u] and z[top + v, left + u] == 0:
+    others, gained = max(other.sum(), 1), 0
+    for row, column in seeds:
+        for dv, du in ((0, 1), (0, -1), (1, 0), (-1, 0)):
+            v, u = row + dv, column + du
+            while 0 <= v < rows and 0 <= u < columns and not mask[v, u]:
                 color = colors[top + v, left + u]
-                if own[color] / before > max(RAREST, TELLING * other[color] / others):
-                    mask[v, u], queue[taken], taken = True, v * columns + u, taken + 1
-    return taken / before - 1, first_column, first_row, last_column + 1, last_row + 1
+                least = max(RAREST, TELLING * other[color] / others)
+                if z[top + v, left + u] > 0 or own[color] / len(seeds) <= least:
+                    break
+                mask[v, u], gained, v, u = True, gained + 1, v + dv, u + du
+    return gained / len(seeds)

@@ -1,7 +1,7 @@
 """Gives tracked objects their names, running the networks only on what is new or has changed."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -115,8 +115,10 @@ class Recognizer:
             evidence, named = Evidence(look), False
             if before and before.track.swaps == track.swaps:
                 changed = before.track.look != track.look
-                evidence = before.evidence.followed_by(look, changed, self.strictness)
-                named = before.named
+                # After a jump it may be another object, so the old name gets no benefit of doubt.
+                old = replace(before.evidence, doubted=True) if before.jumped else before.evidence
+                evidence = old.followed_by(look, changed, self.strictness)
+                named = before.named and not before.jumped
             self._memories[track.id] = _Memory(
                 evidence, inputs[row], track, self._turn, named, self._turn, track.region.box
             )

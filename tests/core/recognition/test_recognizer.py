@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from core.cameras.demo import TAUGHT_KINDS, Simulation, Swap
+from core.frame import Region
 from core.recognition.lines import json_lines
 from core.recognition.recognizer import LONGEST_WAIT, Recognizer
 from core.scene.settings import SceneSettings
@@ -74,12 +75,20 @@ def test_an_unchanged_object_is_not_looked_at_again(recognizer, table):
     assert all(look is looks[0] for look in looks)
 
 
-def test_one_odd_look_is_outvoted_and_two_rename(recognizer, table):
+def test_one_odd_look_is_outvoted_and_two_rename(recognizer):
+    views = {kind: Simulation(kinds=(kind,)).render(0) for kind in ("ball", "mug")}
+    place = Region(views["mug"][1][0].box.grown(0.1))
+    names = [
+        recognizer.name(views[kind][0], [Track(1, place, "pinned", look=look)])[1].label
+        for look, kind in enumerate(["ball", "mug", "ball", "mug", "mug"])
+    ]
+    assert names == ["ball", "ball", "ball", "ball", "mug"]
+
+
+def test_after_a_jump_one_look_renames(recognizer, table):
     frame, regions = table
-    shown = ["ball", "box", "ball", "box", "box"]
-    tracks = [Track(1, regions[kind], look=look) for look, kind in enumerate(shown)]
-    names = [recognizer.name(frame, [track])[1].label for track in tracks]
-    assert names == ["ball", "ball", "ball", "ball", "box"]
+    tracks = [Track(1, regions[kind], look=look) for look, kind in enumerate(["ball", "box"])]
+    assert [recognizer.name(frame, [track])[1].label for track in tracks] == ["ball", "box"]
 
 
 def test_a_routine_look_waits_for_company_but_not_for_long(recognizer, table):

@@ -6,4 +6,7 @@ from pydantic import BaseModel, ConfigDict
 class Record(BaseModel):
     """Immutable data read from a file, where an unknown key is a mistake."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+    # Defaults are converted like given values, so that equal records make equal cache keys.
+    model_config = ConfigDict(
+        validate_default=True, frozen=True, extra="forbid", allow_inf_nan=False
+    )

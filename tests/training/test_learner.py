@@ -33,6 +33,10 @@ def test_only_new_samples_are_looked_at(small_project, engine):
     assert count == len(after.samples) - len(before.samples) > 0
 
 
+def test_a_model_read_back_from_disk_finds_its_cached_features(small_project):
+    assert computed(small_project, Learner(small_project, "cpu").load().engine)[1] == 0
+
+
 @pytest.mark.parametrize("kept", [0, 100, 20_000])
 def test_a_damaged_cache_is_rebuilt(small_project, engine, kept):
     before, _ = computed(small_project, engine)

@@ -39,9 +39,9 @@ class Learner:
         model = None if active is None else self.store.load(active)
         return Loaded(model, self._engine_for(model, progress))
 
-    def catch_up(self, progress: Progress = quietly) -> None:
-        """Look at new samples while the user is still teaching, so that `refit` is quick."""
-        self._extract(self._engine or self._teachable(progress).engine, progress)
+    def catch_up(self, session_id: int | None, progress: Progress = quietly) -> None:
+        """Look at one session's samples, or all, while the user teaches, so `refit` is quick."""
+        self._extract(self._engine or self._teachable(progress).engine, progress, session_id)
 
     def refit(self, progress: Progress = quietly) -> Loaded:
         """Make new heads for the active streams from the samples, and activate them."""
@@ -103,8 +103,10 @@ class Learner:
             self._engine = open_engine(streams, self._device, progress)
         return self._engine
 
-    def _extract(self, engine: Engine, progress: Progress) -> Extraction:
-        samples = self.project.samples()
+    def _extract(
+        self, engine: Engine, progress: Progress, session_id: int | None = None
+    ) -> Extraction:
+        samples = self.project.samples(session_id)
         return extract(samples, engine, feature_cache(self.project) if samples else None, progress)
 
 

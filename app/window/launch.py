@@ -1,5 +1,6 @@
 """Opening the window, and leaving promptly when it closes."""
 
+import gc
 import os
 import signal
 import sys
@@ -13,6 +14,7 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
 from app.window.controls.camera import Source
+from app.window.controls.models import ModelControl
 from app.window.controls.workbench import Workbench
 from app.window.crashes import ErrorReporter
 from app.window.main_window import MainWindow
@@ -40,9 +42,21 @@ def open_window(
 def run_until_closed(window: MainWindow) -> None:
     """Ends the process."""
     reporter = ErrorReporter(window)
+    _freeze_once_loaded(window.bench.models)
     QApplication.exec()
     reporter.close()
     _leave()
+
+
+def _freeze_once_loaded(models: ModelControl) -> None:
+    """By then the large libraries are in, and sweeping them for garbage would stall the window."""
+
+    def freeze() -> None:
+        if models.engine is not None:
+            models.changed.disconnect(freeze)
+            gc.freeze()
+
+    models.changed.connect(freeze)
 
 
 def _application() -> QApplication:

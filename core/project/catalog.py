@@ -72,12 +72,13 @@ class Catalog:
     def trash(self) -> list[SessionInfo]:
         return self._sessions("trashed")
 
-    def samples(self) -> list[Sample]:
-        """In order of capture. A sample's group is its session."""
+    def samples(self, session_id: int | None = None) -> list[Sample]:
+        """Of one session or of all, in order of capture. A sample's group is its session."""
+        which = ("TRUE",) if session_id is None else ("session_id = ?", session_id)
         with self._reading() as db:
-            boxes = self._boxes(db, "TRUE")
-        for session_id in {box.session_id for box in boxes}:
-            SessionFolder(self.folder, session_id).refuse_links()
+            boxes = self._boxes(db, *which)
+        for session in {box.session_id for box in boxes}:
+            SessionFolder(self.folder, session).refuse_links()
         return [box.sample for box in boxes]
 
     def frames(self, session_id: int) -> list[StoredFrame]:

@@ -41,6 +41,11 @@ class Lesson:
         self.views += 1
         return True
 
+    @property
+    def session_id(self) -> int | None:
+        """Once a view has been saved."""
+        return self._recorder.session_id
+
     def status(self) -> RecorderStatus:
         return self._recorder.status()
 

@@ -33,6 +33,14 @@ def test_only_new_samples_are_looked_at(small_project, engine):
     assert count == len(after.samples) - len(before.samples) > 0
 
 
+def test_catching_up_on_a_lesson_leaves_nothing_for_the_refit(small_project, engine):
+    teach_duck(small_project)
+    lesson = max(session.id for session in small_project.sessions())
+    assert {sample.label for sample in small_project.samples(lesson)} == {"duck"}
+    Learner(small_project, "cpu").catch_up(lesson)
+    assert computed(small_project, engine)[1] == 0
+
+
 def test_a_model_read_back_from_disk_finds_its_cached_features(small_project):
     assert computed(small_project, Learner(small_project, "cpu").load().engine)[1] == 0
 

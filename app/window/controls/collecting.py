@@ -12,7 +12,6 @@ from app.window.controls.task_queue import TaskQueue
 from app.window.live.collectors import Recording, Teaching
 
 WATCH_MS = 250
-CATCH_UP_VIEWS = 12  # catching up reads the whole project, so it is not done for every view
 DRAIN_S = 30.0
 DRAIN_ON_CLOSE_S = 0.5
 
@@ -35,7 +34,6 @@ class CollectControl(QObject):
         self._projects, self._live, self._boxes, self._models = projects, live, boxes, models
         self.current: Teaching | Recording | None = None
         self._unfinished: list[Teaching | Recording] = []
-        self._catch_up_at = 0
         self.saving = TaskQueue(self)
         self.saving.changed.connect(self.changed)
         self._watch = QTimer(self, interval=WATCH_MS)
@@ -53,6 +51,7 @@ class CollectControl(QObject):
             self._boxes.select(track_id, to_name=False)
             self._begin(teaching)
             self._boxes.name(track_id, name)
+            self._models.catch_up()
             # A paused recording sends no frame, but the one on show is a view worth having.
             self._live.edit(lambda _, tracked: teaching.add(tracked.captured.frame, tracked.view))
 
@@ -85,16 +84,14 @@ class CollectControl(QObject):
     def _begin(self, collector: Teaching | Recording) -> None:
         self.current = self._live.pipeline.collector = collector
         self._unfinished.append(collector)
-        self._catch_up_at = 0
         self._watch.start()
         self.changed.emit()
 
     def _look_in(self) -> None:
         if self.current is not None and self.current.status().error:
             self.stop()
-        elif isinstance(self.current, Teaching) and self.current.lesson.views >= self._catch_up_at:
-            self._catch_up_at = self.current.lesson.views + CATCH_UP_VIEWS
-            self._models.catch_up()
+        elif isinstance(self.current, Teaching) and self.current.lesson.session_id is not None:
+            self._models.catch_up(self.current.lesson.session_id)
         self.changed.emit()
 
     def _conclude(self, collector: Teaching | Recording) -> None:

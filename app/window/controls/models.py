@@ -40,10 +40,10 @@ class ModelControl(QObject):
         self.started, self.failure = True, ""
         self.work.add(self.learning.load, self._adopt_and_check)
 
-    def catch_up(self) -> None:
+    def catch_up(self, session_id: int | None = None) -> None:
         """Run new samples through the networks now, so that the next refit is quick."""
         if not (self.work.busy or self.failure):
-            self.work.add(self.learning.catch_up)
+            self.work.add(partial(self.learning.catch_up, session_id))
 
     def refit(self) -> None:
         self._adopt_result_of(self.learning.refit)

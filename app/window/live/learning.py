@@ -34,9 +34,9 @@ class Learning:
             learnt = max((card.created.timestamp() for card in learner.store.cards()), default=0)
         return any(each.samples and each.created > learnt for each in self._project.sessions())
 
-    def catch_up(self, progress: Progress) -> None:
+    def catch_up(self, session_id: int | None, progress: Progress) -> None:
         with self._turn(progress) as learner:
-            learner.catch_up(progress)
+            learner.catch_up(session_id, progress)
 
     def refit(self, progress: Progress) -> "Loaded":
         with self._turn(progress) as learner:

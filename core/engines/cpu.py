@@ -2,14 +2,13 @@
 
 import hashlib
 import os
-import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
 from pydantic import TypeAdapter
 
 from core.engines.engine import Engine
-from core.engines.runtime import compile_for_cpu, openvino
+from core.engines.runtime import import_compiled, openvino
 from core.errors import UserError
 from core.folders import cache_folder
 from core.frame import Floats
@@ -19,31 +18,32 @@ from core.models.streams import Streams
 from core.processes import run_module
 from core.progress import Progress
 
-NETWORK_FILE = "network.xml"
+NETWORK_FILE = "network.blob"
 PRECISION_FILE = "precision.txt"
 
 
 class CpuEngine(Engine):
     def __init__(self, streams: Streams, progress: Progress) -> None:
         super().__init__(streams)
-        folders = {name: compiled_folder(streams, name) for name in STREAM_NAMES}
-        try:
-            self._load(folders)
-        except (OSError, RuntimeError):  # not compiled yet, or damaged since
-            _compile(streams, folders, progress)
-            self._load(folders)
-
-    def _load(self, folders: dict[StreamName, Path]) -> None:
-        self._requests = {}
-        precisions = [(each / PRECISION_FILE).read_text("utf-8") for each in folders.values()]
-        for name, folder in folders.items():
+        self._requests: dict[StreamName, openvino.InferRequest] = {}
+        self._precisions: dict[StreamName, str] = {}
+        missing: list[StreamName] = []
+        for name in STREAM_NAMES:
             try:
-                network = openvino.Core().read_model(folder / NETWORK_FILE)
-                self._requests[name] = compile_for_cpu(network)
-            except RuntimeError:
-                shutil.rmtree(folder)
-                raise
-        self.name = f"CPU (OpenVINO {' + '.join(dict.fromkeys(precisions))})"
+                self._load(name)
+            except (OSError, RuntimeError):  # not compiled yet, or damaged since
+                missing.append(name)
+        if missing:
+            _compile(streams, missing, progress)
+        for name in missing:
+            self._load(name)
+        precisions = dict.fromkeys(self._precisions[name] for name in STREAM_NAMES)
+        self.name = f"CPU (OpenVINO {' + '.join(precisions)})"
+
+    def _load(self, name: StreamName) -> None:
+        folder = compiled_folder(self.streams, name)
+        self._precisions[name] = (folder / PRECISION_FILE).read_text("utf-8")
+        self._requests[name] = import_compiled((folder / NETWORK_FILE).read_bytes())
 
     def _run(self, batch: Batch, names: Sequence[StreamName]) -> dict[StreamName, Floats]:
         # Side by side, one stream fills the moments when the other leaves a core idle.
@@ -69,9 +69,8 @@ def compiled_folder(streams: Streams, name: StreamName) -> Path:
     return cache_folder() / "compiled" / hashlib.sha256(repr(key).encode()).hexdigest()[:32]
 
 
-def _compile(streams: Streams, folders: dict[StreamName, Path], progress: Progress) -> None:
+def _compile(streams: Streams, missing: list[StreamName], progress: Progress) -> None:
     """In a process of its own, which takes torch's memory with it when it ends."""
-    missing = [name for name, folder in folders.items() if not (folder / PRECISION_FILE).exists()]
     for name in missing:
         streams.files[name].verified()
     files = {name: (each.path, each.digest) for name, each in streams.files.items()}

@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 
 from core.engines.cpu import NETWORK_FILE, PRECISION_FILE, compiled_folder
 from core.engines.probes import agreement, probe_inputs
-from core.engines.runtime import compile_for_cpu, openvino
+from core.engines.runtime import compile_for_cpu, export_compiled, openvino
 from core.errors import UserError
-from core.files import replacing, write_atomically
+from core.files import write_atomically
 from core.models.architecture import Architecture, StreamName
 from core.models.inputs import stack
 from core.models.network import load_stream
@@ -42,8 +42,9 @@ def compile_stream(streams: Streams, name: StreamName) -> None:
         stream, example_input=example[:2], input=[[-1, *check.shape[1:]]]
     )
     for precision, network in _candidates(exact, calibration):
-        if agreement(compile_for_cpu(network).infer(check)[0], reference) >= LEAST_AGREEMENT:
-            _save(network, precision, compiled_folder(streams, name))
+        request = compile_for_cpu(network)
+        if agreement(request.infer(check)[0], reference) >= LEAST_AGREEMENT:
+            _save(request, precision, compiled_folder(streams, name))
             return
     raise UserError(f"the compiled {name} stream disagrees with PyTorch. Train again.")
 
@@ -95,10 +96,8 @@ def _seconds(network: openvino.Model, pictures: NDArray[np.uint8]) -> float:
     return min(timeit.repeat(lambda: request.infer(pictures), number=1, repeat=5))
 
 
-def _save(network: openvino.Model, precision: str, folder: Path) -> None:
-    path = folder / NETWORK_FILE
-    with replacing(path) as graph, replacing(path.with_suffix(".bin")) as weights:
-        openvino.serialize(network, graph, weights)
+def _save(request: openvino.InferRequest, precision: str, folder: Path) -> None:
+    write_atomically(folder / NETWORK_FILE, export_compiled(request))
     write_atomically(folder / PRECISION_FILE, precision.encode())  # last: it marks the folder whole
 
 

@@ -8,7 +8,7 @@ import pytest
 import torch
 
 from core.engines.choice import open_engine
-from core.engines.cpu import compiled_folder
+from core.engines.cpu import NETWORK_FILE, compiled_folder
 from core.engines.probes import agreement
 from core.errors import UserError
 from core.models.inputs import prepare
@@ -57,7 +57,7 @@ def test_an_objects_features_do_not_depend_on_its_batch(engine, inputs):
 def test_a_damaged_compiled_stream_is_rebuilt(engine, inputs):
     folder = compiled_folder(engine.streams, "depth")
     shutil.copytree(compiled_folder(engine.streams, "color"), folder)
-    (folder / "network.bin").write_bytes(b"cut short")
+    (folder / NETWORK_FILE).write_bytes((folder / NETWORK_FILE).read_bytes()[:1_000_000])
     rebuilt = open_engine(engine.streams, "cpu")
     assert agreement(rebuilt.features(inputs).depth, engine.features(inputs).depth) > 0.99
 

@@ -14,6 +14,7 @@ ERRORS_TO_HALVE_IT = 30
 NEWTON_STEPS = 8
 
 USUAL_THRESHOLD = 0.53
+LONE_THRESHOLD = 0.5  # a stranger has only one class to be mistaken for
 THRESHOLD_LIMITS = 0.45, 0.62
 # How far the threshold usually lies from the project's medians, and their say beside the usual 1.
 FROM_STRANGERS, STRANGERS_SAY = 0.125, 0.7
@@ -63,7 +64,7 @@ def fit_threshold(strangers: Weighted, revisits: Weighted) -> float:
     that usually parts the two. Medians speak, so that one pair of look-alikes does not make every
     class harder to recognise.
     """
-    votes = [(USUAL_THRESHOLD, 1.0)]
+    votes = [(USUAL_THRESHOLD if strangers.weights.any() else LONE_THRESHOLD, 1.0)]
     for (scores, weights), gap, say in (
         (strangers, FROM_STRANGERS, STRANGERS_SAY),
         (revisits, FROM_REVISITS, REVISITS_SAY),

@@ -27,12 +27,13 @@ class Metric(NamedTuple):
 def choose(labels: Indices, groups: Indices, sight: Floats) -> Indices:
     """Classes take turns, and so do a class's sessions, each covering its views evenly.
 
-    Views that the stream saw poorly come last, and those in which it was blind not at all.
+    Views that the stream saw poorly come last in their class. Of blind ones, it takes one only if
+    there is nothing else.
     """
     spread, is_poor = _ranks(groups) * GOLDEN_RATIO % 1, sight <= 0.5
     turns = _ranks(labels, _ranks(groups, spread, is_poor), is_poor)
     wanted = max(EXEMPLARS, EXEMPLARS_PER_CLASS * (labels.max() + 1))
-    return np.lexsort([turns, is_poor, sight == 0])[: np.clip(np.count_nonzero(sight), 1, wanted)]
+    return np.lexsort([turns, sight == 0])[: np.clip(np.count_nonzero(sight), 1, wanted)]
 
 
 def _ranks(sets: Indices, *keys: np.ndarray) -> Indices:

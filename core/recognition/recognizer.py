@@ -17,6 +17,7 @@ SECOND_LOOKS = 2  # in one frame
 LOOKS_WHEN_UNSURE = 3
 LULL_FRAMES = 15
 JUMP = 0.6  # boxes that overlap by less from frame to frame may be on different objects
+WARY_FRAMES = 20  # long enough for a change of appearance to be noticed and looked at
 FULL_BATCH, LONGEST_WAIT = 3, 5  # objects, and frames
 HYSTERESIS = 0.04  # of strictness: a name is kept a little more easily than it is given
 MEMORY_FRAMES = 150  # how long an object that is out of sight keeps its evidence
@@ -42,7 +43,7 @@ class _Memory:
     named: bool
     seen: int  # the turn when it was last in view
     box: Box  # where it was then
-    jumped: bool = False  # since the last look
+    wary: int = 0  # frames for which a jump since the last look still casts doubt
 
 
 class Recognizer:
@@ -58,7 +59,8 @@ class Recognizer:
         visible = [track for track in tracks if not track.lost]
         for track in visible:
             if memory := self._memories.get(track.id):
-                memory.jumped |= memory.box.iou(track.region.box) < JUMP
+                jumped = memory.box.iou(track.region.box) < JUMP
+                memory.wary = WARY_FRAMES if jumped else max(memory.wary - 1, 0)
                 memory.seen, memory.box = self._turn, track.region.box
         changed = [track for track in visible if self._has_changed(track)]
         unchanged = [track for track in visible if track not in changed]
@@ -86,7 +88,7 @@ class Recognizer:
             return True
         if memory.track.swaps != track.swaps or memory.evidence.doubted:
             return True
-        return memory.jumped and self._turn - memory.looked < LONGEST_WAIT  # the picture is jumpy
+        return memory.wary > 0 and self._turn - memory.looked < LONGEST_WAIT  # a jumpy picture
 
     def _most_overdue(self, tracks: list[Track]) -> list[Track]:
         """Second looks take turns, so that they never hold the picture up."""
@@ -101,7 +103,7 @@ class Recognizer:
         if evidence.doubted:
             return True
         verdict = clear_verdict(evidence.scores, self.strictness)
-        if memory.jumped:  # the new view may be a better one
+        if memory.wary:  # the new view may be a better one
             is_hopeless = evidence.scores.margin(self.strictness)[0] < -2 * CLEAR_MARGIN
             return verdict in (None, UNKNOWN) and not is_hopeless
         return is_lull and verdict is None and evidence.looks < LOOKS_WHEN_UNSURE
@@ -115,10 +117,10 @@ class Recognizer:
             evidence, named = Evidence(look), False
             if before and before.track.swaps == track.swaps:
                 changed = before.track.look != track.look
-                # After a jump it may be another object, so the old name gets no benefit of doubt.
-                old = replace(before.evidence, doubted=True) if before.jumped else before.evidence
+                # After a jump it may be another object, so one clear dissent is enough.
+                old = replace(before.evidence, doubted=True) if before.wary else before.evidence
                 evidence = old.followed_by(look, changed, self.strictness)
-                named = before.named and not before.jumped
+                named = before.named and not before.wary
             self._memories[track.id] = _Memory(
                 evidence, inputs[row], track, self._turn, named, self._turn, track.region.box
             )

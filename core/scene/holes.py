@@ -47,11 +47,17 @@ def _grow(mask: Mask, z: Floats, colors: NDArray[np.uint8], left: int, top: int)
     others, gained = max(other.sum(), 1), 0
     for row, column in seeds:
         for dv, du in ((0, 1), (0, -1), (1, 0), (-1, 0)):
-            v, u = row + dv, column + du
+            v, u, length = row + dv, column + du, 0
             while 0 <= v < rows and 0 <= u < columns and not mask[v, u]:
                 color = colors[top + v, left + u]
                 least = max(RAREST, TELLING * other[color] / others)
                 if z[top + v, left + u] > 0 or own[color] / len(seeds) <= least:
                     break
-                mask[v, u], gained, v, u = True, gained + 1, v + dv, u + du
+                v, u, length = v + dv, u + du, length + 1
+            # What goes on beyond the reach, short of the picture's edge, is background.
+            has_ended = 0 <= v < rows and 0 <= u < columns
+            if has_ended or not (0 <= top + v < z.shape[0] and 0 <= left + u < z.shape[1]):
+                gained += length
+                for step in range(1, length + 1):
+                    mask[row + step * dv, column + step * du] = True
     return gained / len(seeds)

@@ -89,6 +89,12 @@ def test_views_taught_in_the_dark_do_not_blur_a_class_in_the_light():
     assert mixed.scores(fresh).familiarity == pytest.approx(lit.scores(fresh).familiarity, abs=0.05)
 
 
+def test_a_class_taught_in_poor_light_is_known_beside_a_large_well_lit_one():
+    features, samples, labels = clusters([600, 20])
+    features.cues[labels == 1, 0] = 0.4
+    assert fit_heads(features, samples, QUICK).scores(clusters([5, 5], seed=2)[0]).known().all()
+
+
 def test_identical_samples_can_be_fitted():
     features, samples, _ = clusters([700, 700], spread=0)
     assert fit_heads(features, samples, QUICK).scores(features[[0, -1]]).known().all()

@@ -42,7 +42,8 @@ class ModelControl(QObject):
 
     def catch_up(self, session_id: int | None = None) -> None:
         """Run new samples through the networks now, so that the next refit is quick."""
-        if not (self.work.busy or self.failure):
+        can_wait = session_id is not None  # a lesson asks again and again
+        if not (self.failure or (can_wait and self.work.busy)):
             self.work.add(partial(self.learning.catch_up, session_id))
 
     def refit(self) -> None:

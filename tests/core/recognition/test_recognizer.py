@@ -7,7 +7,7 @@ import pytest
 from core.cameras.demo import TAUGHT_KINDS, Simulation, Swap
 from core.frame import Region
 from core.recognition.lines import json_lines
-from core.recognition.recognizer import LONGEST_WAIT, Recognizer
+from core.recognition.recognizer import LONGEST_WAIT, WARY_FRAMES, Recognizer
 from core.scene.settings import SceneSettings
 from core.scene.track import Track
 from tests.benchmarks.blinding import BLINDINGS
@@ -78,6 +78,9 @@ def test_an_unchanged_object_is_not_looked_at_again(recognizer, table):
 def test_one_odd_look_is_outvoted_and_two_rename(recognizer):
     views = {kind: Simulation(kinds=(kind,)).render(0) for kind in ("ball", "mug")}
     place = Region(views["mug"][1][0].box.grown(0.1))
+    # It arrived with a jump, but that is long ago.
+    for region in [Region(place.box.grown(0.2))] + [place] * (WARY_FRAMES + 1):
+        recognizer.name(views["ball"][0], [Track(1, region, "pinned")])
     names = [
         recognizer.name(views[kind][0], [Track(1, place, "pinned", look=look)])[1].label
         for look, kind in enumerate(["ball", "mug", "ball", "mug", "mug"])

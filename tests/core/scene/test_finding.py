@@ -204,3 +204,13 @@ def test_a_hole_in_the_table_beside_an_object_is_not_part_of_it():
     box = boxes[CARTON]
     (found,) = found_in(without_depth(frame, np.s_[box.top : box.bottom, box.right : 200]))
     assert found.iou(box) > 0.85
+
+
+def test_a_background_in_the_objects_colour_that_gives_no_depth_is_not_part_of_it():
+    frame, boxes = Viewpoint().shoot(TABLE, WALL, CARTON)
+    box = boxes[CARTON]
+    behind = (frame.rgb != CARTON.color).any(axis=2)
+    behind[(box.top + box.bottom) // 2 :] = False
+    frame.rgb[behind] = CARTON.color
+    (found,) = found_in(without_depth(frame, behind))
+    assert found.iou(box) > 0.85

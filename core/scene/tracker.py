@@ -110,7 +110,8 @@ class Tracker:
         for seen in found:
             if seen not in taken:
                 target = self.put("found", seen.box)
-                target.probation = PROBATION if is_covered(seen.box, shrunken) else 0
+                covers_one = any(is_covered(box, [seen.box]) for box in shrunken)
+                target.probation = PROBATION if covers_one or is_covered(seen.box, shrunken) else 0
                 pairs[target] = seen
 
     def _keep_up(

@@ -31,7 +31,7 @@ def measure(data, scratch):
         whole, afresh = median_ms(
             lambda model=model, frames=frames: watch(model, frames),
             lambda model=model: frame_to_scores(engine, model.heads, frame, boxes),
-            rounds=3,
+            rounds=450 // len(frames),
         )
         what = f"Hands-free on {title}, against five boxes afresh"
         yield speedup(what, whole / len(frames), afresh, at_least=target)

@@ -160,7 +160,7 @@ def _fit_stream(
     recognition = Prototypes(near**kernel.narrowing, rows, labels, weights)
     tensors[f"{name}.narrowing"] = np.array([kernel.narrowing], np.float32)
     tensors[f"{name}.recall"] = np.ascontiguousarray(recall.coefficients())
-    tensors[f"{name}.recognition"] = recognition.coefficients()
+    tensors[f"{name}.recognition"] = recognition.coefficients
     return _Stream(
         tensors,
         weights,

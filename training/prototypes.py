@@ -1,8 +1,8 @@
 """Each class as one point among the exemplars, so that a stranger is what lies far from them all.
 
 An object's likeness to a class is the cosine, in the kernel's space, to a weighted mean of the
-class's exemplars. Other classes have no part in it, so teaching a look-alike makes nothing that
-was taught before less familiar.
+class's exemplars. Other classes have no part in that mean, so a look-alike does not count
+against it.
 """
 
 import numpy as np
@@ -18,10 +18,8 @@ class Prototypes:
     def __init__(self, near: Floats, exemplars: Indices, labels: Indices, weights: Floats) -> None:
         """`near` is each sample's similarity to the samples numbered in `exemplars`."""
         self._near, self._exemplars, self._labels, self._weights = near, exemplars, labels, weights
-
-    def coefficients(self) -> Floats:
-        """What to multiply similarities by, to get the likeness to each class."""
-        return self._solved(self._weights[self._exemplars])
+        # What to multiply similarities by, to get the likeness to each class.
+        self.coefficients = self._solved(weights[exemplars])
 
     def leaving_out(self, folds: Indices) -> Floats:
         """Each sample's likeness to prototypes that hold nothing of the sample's fold."""
@@ -33,7 +31,7 @@ class Prototypes:
 
     def as_strangers(self) -> Floats:
         """Each sample's likeness to the classes other than its own."""
-        likeness = self._near @ self.coefficients()
+        likeness = self._near @ self.coefficients
         likeness[np.arange(len(likeness)), self._labels] = 0
         return likeness
 

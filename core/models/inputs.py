@@ -16,7 +16,7 @@ from core.models.architecture import Architecture, StreamSpec
 from core.models.cropping import Image, centre, squared
 from core.scene.masks import mask_in_box
 
-VERSION = 2  # part of every cache key: raise it when a crop, a cue or a network changes
+VERSION = 3  # part of every cache key: raise it when a crop, a cue or a network changes
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,7 +1,8 @@
 """DINOv2's small vision transformer (Oquab et al., 2023), arranged to run quickly on a CPU.
 
 Queries, keys and values have a layer each and LayerScale is folded away, which changes no result.
-The corner patches, which a margin keeps the object out of, are left out: a seventh of the work.
+It reads 63 of a 126-pixel picture's 81 patches. The corners, which a margin keeps the object out
+of, are always left out, and so are a few more: blank padding if there is any, else the outermost.
 """
 
 import math
@@ -13,7 +14,10 @@ from torch.nn import functional
 from core.models.nets import Net, Weights
 
 PATCH, WIDTH, HEADS, BLOCKS = 14, 384, 6, 12
+HEAD_WIDTH = WIDTH // HEADS
 REACH = 0.75  # of the way from the middle to a corner, within which patches are kept
+READ_SHARE = 0.91  # of those; 63 and the class token fill vector registers exactly
+BLANK = 0.05  # padding is this near to zero, once normalised
 EARLIER_BLOCK, EARLIER_SHARE = 10, 0.35
 BACKGROUND = 0.1  # its weight in a focused mean, which softens the errors of a mask
 
@@ -29,16 +33,24 @@ class _Block(nn.Module):
 
     def forward(self, tokens: torch.Tensor) -> torch.Tensor:
         normed = self.norm1(tokens)
-        heads = (each(normed).unflatten(2, (HEADS, -1)).transpose(1, 2) for each in self.qkv)
-        attended = functional.scaled_dot_product_attention(*heads)
+        queries, keys, values = (layer(normed) for layer in self.qkv)
+        # OpenVINO has quick code for this one way of turning the keys on their side.
+        keys = keys.unsqueeze(2).permute(0, 3, 1, 2).reshape(keys.shape[0], HEADS, HEAD_WIDTH, -1)
+        affinities = _by_head(queries) @ keys * HEAD_WIDTH**-0.5
+        attended = affinities.softmax(dim=-1) @ _by_head(values)
         tokens = tokens + self.proj(attended.transpose(1, 2).flatten(2))
         return tokens + self.fc2(functional.gelu(self.fc1(self.norm2(tokens))))
+
+
+def _by_head(tokens: torch.Tensor) -> torch.Tensor:
+    return tokens.unflatten(2, (HEADS, HEAD_WIDTH)).transpose(1, 2)
 
 
 class Network(Net):
     """The mean of the patches tells objects apart better than the class token does."""
 
     kept: torch.Tensor
+    ranks: torch.Tensor
 
     def __init__(self, size: int) -> None:
         super().__init__(size)
@@ -48,6 +60,11 @@ class Network(Net):
         # A grid of two by two is all corners.
         kept = (inside if inside.any() else ~inside).nonzero()[:, 0]
         self.register_buffer("kept", kept, persistent=False)
+        # Whole numbers without ties, so that every engine chooses the same patches.
+        steps = (2 * torch.arange(self._side) + 1 - self._side) ** 2
+        outwards = (steps[:, None] + steps).flatten()[kept].argsort(stable=True)
+        self.register_buffer("ranks", outwards.argsort(), persistent=False)
+        self._read = round(READ_SHARE * len(kept))
         self.class_token = nn.Parameter(torch.zeros(1, 1, WIDTH))
         self.places = nn.Parameter(torch.randn(1, len(kept), WIDTH) * 0.02)
         self.embed = nn.Conv2d(3, WIDTH, PATCH, stride=PATCH)
@@ -55,15 +72,22 @@ class Network(Net):
         self.norm = nn.LayerNorm(WIDTH, eps=1e-6)
 
     def forward(self, pictures: torch.Tensor) -> torch.Tensor:
-        return self._patches(pictures).mean(dim=1)
+        return self._patches(pictures, self._worth_reading(pictures)).mean(dim=1)
 
     def focused(self, pictures: torch.Tensor, focus: torch.Tensor) -> torch.Tensor:
-        weights = self._as_tokens(functional.avg_pool2d(focus, PATCH)) + BACKGROUND
-        return (self._patches(pictures) * weights).mean(dim=1) / weights.mean(dim=1)
+        chosen = self._worth_reading(pictures)
+        weights = _picked(self._as_tokens(functional.avg_pool2d(focus, PATCH)), chosen) + BACKGROUND
+        return (self._patches(pictures, chosen) * weights).mean(dim=1) / weights.mean(dim=1)
 
-    def _patches(self, pictures: torch.Tensor) -> torch.Tensor:
+    def _worth_reading(self, pictures: torch.Tensor) -> torch.Tensor:
+        """Padding lies along the sides, so a patch is all padding if two opposite corners are."""
+        first, last = (pictures[:, :, at::PATCH, at::PATCH].abs() for at in (0, PATCH - 1))
+        is_blank = self._as_tokens(first + last).amax(dim=2) < BLANK
+        return (self.ranks + is_blank * len(self.ranks)).topk(self._read, largest=False).indices
+
+    def _patches(self, pictures: torch.Tensor, chosen: torch.Tensor) -> torch.Tensor:
         """The last blocks add what a thing is to how it looks, so some of the looks are removed."""
-        patches = self._as_tokens(self.embed(pictures)) + self.places
+        patches = _picked(self._as_tokens(self.embed(pictures)) + self.places, chosen)
         tokens = torch.cat([self.class_token.expand(patches.shape[0], -1, -1), patches], dim=1)
         earlier = self.blocks[:EARLIER_BLOCK](tokens)
         last = self.blocks[EARLIER_BLOCK:](earlier)
@@ -93,3 +117,7 @@ class Network(Net):
                 for part, factor in ("weight", gamma[:, None]), ("bias", gamma):
                     weights[f"{block}.{layer}.{part}"] = weights[f"{block}.{layer}.{part}"] * factor
         return weights
+
+
+def _picked(tokens: torch.Tensor, chosen: torch.Tensor) -> torch.Tensor:
+    return tokens[torch.arange(tokens.shape[0], device=tokens.device)[:, None], chosen]

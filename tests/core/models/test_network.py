@@ -10,6 +10,7 @@ import torch
 import torchvision
 from safetensors.torch import save_file
 
+from core.depth.metric_normals import NO_SURFACE
 from core.errors import UserError
 from core.folders import home_folder
 from core.models.architecture import StreamSpec
@@ -59,19 +60,29 @@ def test_vgg_takes_timms_file(tmp_path):
     torch.testing.assert_close(stream(batch), published(normalised(batch)), atol=1e-4, rtol=1e-3)
 
 
+@pytest.mark.parametrize(
+    ("padding", "unread"),
+    [
+        (0, [(2, 4), (4, 2), (4, -2), (2, -4), (-2, 4), (-2, -4)]),  # the outermost
+        (14, [(2, 4), (2, -4), (-2, 4), (-2, -4), (1, 4), (1, -4)]),  # the outermost blank ones
+    ],
+)
 @torch.no_grad()
-def test_dinov2_is_timms_network_without_the_corners():
+def test_dinov2_is_timms_network_without_the_corners_and_six_more_patches(padding, unread):
     stream = build_stream(StreamSpec(backbone="dinov2_small", size=126), "pretrained")
     overlay = {"file": pretrained_file("dinov2_small")}
     published = timm.create_model(
         "vit_small_patch14_dinov2", pretrained=True, img_size=126, pretrained_cfg_overlay=overlay
     ).eval()
+    batch = pictures(126)
+    batch[:, :, :padding] = batch[:, :, 126 - padding :] = torch.tensor(NO_SURFACE)
     patches = [(row, column) for row in range(-4, 5) for column in range(-4, 5)]
-    kept = [0] + [n for n, (y, x) in enumerate(patches, start=1) if abs(y) + abs(x) <= 6]
-    tokens = published._pos_embed(published.patch_embed(normalised(pictures(126))))[:, kept]
+    read = [(y, x) for y, x in patches if abs(y) + abs(x) <= 6 and (y, x) not in unread]
+    tokens = published._pos_embed(published.patch_embed(normalised(batch)))
+    tokens = tokens[:, [0] + [1 + patches.index(patch) for patch in read]]
     last, earlier = (published.norm(published.blocks[:depth](tokens)) for depth in (12, 10))
     expected = (last - EARLIER_SHARE * earlier)[:, 1:].mean(dim=1)
-    torch.testing.assert_close(stream(pictures(126)), expected, atol=1e-3, rtol=1e-3)
+    torch.testing.assert_close(stream(batch), expected, atol=1e-3, rtol=1e-3)
 
 
 class _Trap:

@@ -1,6 +1,6 @@
 """The one convention for pictures that everything downstream of a camera relies on."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -64,16 +64,16 @@ class Intrinsics:
 
     def shifted(self, left: float, top: float) -> Self:
         """The same camera, for a crop that starts at this pixel."""
-        return replace(self, cx=self.cx - left, cy=self.cy - top)
+        return type(self)(self.fx, self.fy, self.cx - left, self.cy - top)
 
     def centred(self, width: int, height: int) -> Self:
         """The same camera, for a crop of this size from the middle of its view."""
-        return replace(self, cx=(width - 1) / 2, cy=(height - 1) / 2)
+        return type(self)(self.fx, self.fy, (width - 1) / 2, (height - 1) / 2)
 
     def scaled(self, sx: float, sy: float) -> Self:
         """The same camera, for a resized image."""
         cx, cy = (self.cx + 0.5) * sx - 0.5, (self.cy + 0.5) * sy - 0.5
-        return replace(self, fx=self.fx * sx, fy=self.fy * sy, cx=cx, cy=cy)
+        return type(self)(self.fx * sx, self.fy * sy, cx, cy)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,7 +1,9 @@
 """Every way of turning depth into a picture. Looking one up does not import Numba."""
 
 import pkgutil
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 from core.frame import Depth, Intrinsics, Picture
 
@@ -14,7 +16,11 @@ class Encoding:
 
     def encode(self, depth: Depth, intrinsics: Intrinsics) -> Picture:
         """A whole frame, or a crop."""
-        return pkgutil.resolve_name(f"core.depth.{self.function}")(depth, intrinsics)
+        return self._imported(depth, intrinsics)
+
+    @cached_property
+    def _imported(self) -> Callable[[Depth, Intrinsics], Picture]:
+        return pkgutil.resolve_name(f"core.depth.{self.function}")
 
 
 ENCODINGS = {

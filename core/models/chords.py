@@ -14,6 +14,7 @@ COUNT = LENGTHS * BULGES
 SHORTEST_M, LONGEST_M = 0.02, 0.25
 CHORDS = 1000
 STRIDES = 0.7548776662, 0.5698402910  # multiples of these cover the unit square evenly
+ENDS = (np.arange(CHORDS)[:, None] * STRIDES + (0, 0.5)) % 1  # as shares of the list of points
 
 
 @fast_kernel
@@ -22,8 +23,7 @@ def chord_histogram(z: Floats, x_per_z: float, y_per_z: float) -> Floats:
     rows, columns = np.nonzero(z)
     counts = np.zeros((LENGTHS, BULGES), np.float32)
     for chord in range(CHORDS):
-        first = int(chord * STRIDES[0] % 1 * len(rows))
-        second = int((chord * STRIDES[1] + 0.5) % 1 * len(rows))
+        first, second = int(ENDS[chord, 0] * len(rows)), int(ENDS[chord, 1] * len(rows))
         if first == second:
             continue
         v, u, other_v, other_u = rows[first], columns[first], rows[second], columns[second]

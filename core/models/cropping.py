@@ -16,7 +16,9 @@ Pixel = TypeVar("Pixel", bound=np.generic)
 def squared(image: Image, side: int, rule: CropRule, fill: tuple[int, ...] = NO_SURFACE) -> Image:
     if rule == "warp":
         return _resized(image, side, side)
-    height, width = (max(1, round(n * side / max(image.shape[:2]))) for n in image.shape[:2])
+    rows, columns = image.shape[:2]
+    longest = max(rows, columns)
+    height, width = max(1, round(rows * side / longest)), max(1, round(columns * side / longest))
     top, left = (side - height) // 2, (side - width) // 2
     margins = top, side - height - top, left, side - width - left
     border = cv2.BORDER_REPLICATE if rule == "replicate" else cv2.BORDER_CONSTANT

@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from core.frame import Depth, Floats, Frame, Picture, Region
+from core.kernels import fast_kernel
 from core.models import shape
 
 TRUST = slice(0, 2)  # in colour and in depth, from 0 (blind) to 1
@@ -32,12 +33,8 @@ def _color_trust(crop: Picture) -> float:
     """Low where the crop is flat, drowned in grain, out of focus or burnt out."""
     # Picking pixels, unlike averaging them, keeps the sensor's grain.
     picked = cv2.resize(crop, (2 * GRID, 2 * GRID), interpolation=cv2.INTER_NEAREST)
-    levels = [cv2.cvtColor(picked, cv2.COLOR_RGB2GRAY).astype(np.float32)]
-    for _ in range(3):
-        levels.append(cv2.resize(levels[-1], None, fx=0.5, fy=0.5))
-    contrast = _deviation(levels[3]) + 0.1
-    grain, detail = (_roughness(levels[index]) / contrast for index in (0, 2))
-    burnt = np.count_nonzero(levels[0] >= 250) / levels[0].size
+    gray = cv2.cvtColor(picked, cv2.COLOR_RGB2GRAY).astype(np.float32)
+    contrast, grain, detail, burnt = _sharpness(gray)
     return min(
         _ramp(contrast, zero_at=2.5, one_at=5),
         _ramp(grain, zero_at=1.0, one_at=0.6),
@@ -46,13 +43,37 @@ def _color_trust(crop: Picture) -> float:
     )
 
 
+@fast_kernel
+def _sharpness(gray: Floats) -> tuple[float, float, float, float]:
+    """The coarse contrast, the finest and the middling detail beside it, and the burnt share."""
+    quarter = _halved(_halved(gray))
+    contrast, burnt = _halved(quarter).std() + 0.1, 0
+    for value in gray.ravel():
+        burnt += value >= 250
+    return contrast, _roughness(gray) / contrast, _roughness(quarter) / contrast, burnt / gray.size
+
+
+@fast_kernel
+def _halved(gray: Floats) -> Floats:
+    half = np.empty((len(gray) // 2, len(gray) // 2), np.float32)
+    for v in range(len(half)):
+        upper, lower = gray[2 * v], gray[2 * v + 1]
+        for u in range(len(half)):
+            half[v, u] = (upper[2 * u] + upper[2 * u + 1] + lower[2 * u] + lower[2 * u + 1]) / 4
+    return half
+
+
+@fast_kernel
 def _roughness(gray: Floats) -> float:
-    """Scaled so that white noise gives its own deviation."""
-    return _deviation(cv2.Laplacian(gray, -1)) / 20**0.5
-
-
-def _deviation(values: Floats) -> float:
-    return float(cv2.meanStdDev(values)[1][0, 0])
+    """The deviation of the Laplacian, scaled so that white noise gives its own deviation."""
+    last, total, squares = len(gray) - 1, 0.0, 0.0
+    for v in range(len(gray)):
+        above, row, below = gray[abs(v - 1)], gray[v], gray[last - abs(last - v - 1)]
+        for u in range(len(row)):
+            beside = row[abs(u - 1)] + row[last - abs(last - u - 1)]
+            bend = above[u] + below[u] + beside - 4 * row[u]
+            total, squares = total + bend, squares + bend * bend
+    return (max(squares / gray.size - (total / gray.size) ** 2, 0) / 20) ** 0.5
 
 
 def _depth_trust(depth: Depth) -> float:

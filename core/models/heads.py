@@ -160,7 +160,8 @@ def similarity(
     """Of each object to each of the stream's exemplars, from 0 to 1."""
     points, exemplars = embed(xp, tensors, name, features, cues), tensors[f"{name}.exemplars"]
     own = (points * points).sum(axis=1, keepdims=True)
-    return xp.exp(2 * points @ exemplars.T - own - tensors[f"{name}.exemplar_squares"])
+    products = (exemplars @ points.T).T  # for a few points, BLAS is quicker this way round
+    return xp.exp(2 * products - own - tensors[f"{name}.exemplar_squares"])
 
 
 def layer_tensors(head: str, layers: list[Layer]) -> dict[str, Floats]:

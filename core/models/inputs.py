@@ -35,11 +35,20 @@ class Batch(NamedTuple):
 
 
 def prepare(frame: Frame, region: Region, architecture: Architecture) -> Inputs:
+    return prepare_all(frame, [region], architecture)[0]
+
+
+def prepare_all(
+    frame: Frame, regions: Sequence[Region], architecture: Architecture
+) -> list[Inputs]:
+    """Each step is taken for all objects before the next, while its code is in the CPU's cache."""
     specs = architecture.color, architecture.depth
     if architecture.metric_size or any(spec.needs_mask for spec in specs):
-        region = Region(region.box, _mask(frame, region))
-    color, depth = (centre(canvas(frame, region, spec), spec.size) for spec in specs)
-    return Inputs(color, depth, cues.measure(frame, region))
+        regions = [Region(region.box, _mask(frame, region)) for region in regions]
+    colors, depths = (
+        [centre(canvas(frame, region, spec), spec.size) for region in regions] for spec in specs
+    )
+    return list(map(Inputs, colors, depths, [cues.measure(frame, region) for region in regions]))
 
 
 def stack(inputs: Sequence[Inputs]) -> Batch:
@@ -69,7 +78,7 @@ def canvas(frame: Frame, region: Region, spec: StreamSpec) -> Image:
     if not spec.focus:
         return picture
     focus = squared(_mask(frame, region) * np.uint8(255), spec.canvas_size, spec.crop, fill=(0,))
-    return cv2.merge([picture, focus])
+    return cv2.insertChannel(focus, cv2.cvtColor(picture, cv2.COLOR_RGB2RGBA), 3)
 
 
 def _with_margin(frame: Frame, region: Region, margin: float) -> Region:

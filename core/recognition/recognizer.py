@@ -7,7 +7,7 @@ import numpy as np
 
 from core.engines.engine import Engine
 from core.frame import Box, Floats, Frame
-from core.models.inputs import Inputs, prepare
+from core.models.inputs import Inputs, prepare_all
 from core.models.model import Model
 from core.recognition.evidence import CLEAR_MARGIN, UNKNOWN, Evidence, clear_verdict
 from core.scene.track import Track
@@ -110,7 +110,7 @@ class Recognizer:
 
     def _look_at(self, frame: Frame, tracks: list[Track]) -> None:
         architecture = self.model.streams.architecture
-        inputs = [prepare(frame, track.region, architecture) for track in tracks]
+        inputs = prepare_all(frame, [track.region for track in tracks], architecture)
         scores = self.engine.scores(inputs, self.model.heads)
         for row, track in enumerate(tracks):
             before, look = self._memories.get(track.id), scores[[row]]

@@ -41,12 +41,12 @@ class Cloud:
         return color_bins(self.rgb)
 
     @cached_property
-    def _rays(self) -> tuple[list[float], list[float]]:
+    def _ray_lists(self) -> tuple[list[float], list[float]]:
         return self.ray_x.tolist(), self.ray_y.tolist()
 
     def pixel_of(self, x: float, y: float, z: float) -> tuple[int, int]:
         """The row and column nearest to where a point is seen."""
-        (across, down), z = self._rays, max(z, 1e-3)
+        (across, down), z = self._ray_lists, max(z, 1e-3)
         return bisect(down, y / z, hi=len(down) - 1), bisect(across, x / z, hi=len(across) - 1)
 
     def to_frame(self, box: Box) -> Box:
@@ -77,18 +77,19 @@ def thin(frame: Frame, window: Box, points: int = FRAME_POINTS) -> Cloud:
     window = Box(window.left, window.top, window.left + columns * step, window.top + rows * step)
     left, top = window.left + step // 2, window.top + step // 2
     camera = frame.intrinsics
-    cloud = Cloud(
-        z=np.empty((rows, columns), np.float32),
-        ray_x=((np.arange(columns) * step + left - camera.cx) / camera.fx).astype(np.float32),
-        ray_y=((np.arange(rows) * step + top - camera.cy) / camera.fy).astype(np.float32),
-        rgb=np.empty((rows, columns, 3), np.uint8),
-        focal=camera.fx / step,
-        window=window,
-        picture=frame.bounds,
-        step=step,
-    )
-    _sample(_frozen(frame.depth_mm), _frozen(frame.rgb), left, top, step, cloud.z, cloud.rgb)
-    return cloud
+    z, rgb = np.empty((rows, columns), np.float32), np.empty((rows, columns, 3), np.uint8)
+    _sample(_frozen(frame.depth_mm), _frozen(frame.rgb), left, top, step, z, rgb)
+    ray_x = _rays(columns, left - float(camera.cx), step, float(camera.fx))
+    ray_y = _rays(rows, top - float(camera.cy), step, float(camera.fy))
+    return Cloud(z, ray_x, ray_y, rgb, camera.fx / step, window, frame.bounds, step)
+
+
+@kernel
+def _rays(count: int, first: float, step: int, focal: float) -> Floats:
+    rays = np.empty(count, np.float32)
+    for index in range(count):
+        rays[index] = (first + index * step) / focal
+    return rays
 
 
 def _frozen(image: NDArray[Any]) -> NDArray[Any]:

@@ -44,7 +44,7 @@ def cut(cloud: Cloud, loose: Floats, noise: float, far_m: float = 1000) -> Cut:
         _mark_bends(z, (cloud.ray_x, cloud.ray_y), line, slack, noise, shapes, sags)
     smooth = (shapes == SMOOTH).view(np.uint8)
     count, labels = cv2.connectedComponents(smooth, connectivity=4)
-    sizes = count_labels(labels, np.zeros(count, np.int32))
+    sizes = count_labels(labels, count)
     kept = np.argsort(-sizes, kind="stable")[:MOST_PATCHES]
     kept = kept[sizes[kept] >= FEWEST_SMOOTH_PIXELS]
     renumbered = np.zeros(count, np.int32)
@@ -54,7 +54,9 @@ def cut(cloud: Cloud, loose: Floats, noise: float, far_m: float = 1000) -> Cut:
 
 
 @kernel
-def count_labels(labels: Labels, sizes: NDArray[np.int32]) -> NDArray[np.int32]:
+def count_labels(labels: Labels, count: int) -> NDArray[np.int32]:
+    """The pixels that bear each of so many labels. Label 0 is not counted."""
+    sizes = np.zeros(count, np.int32)
     for v in range(labels.shape[0]):
         for u in range(labels.shape[1]):
             if labels[v, u]:

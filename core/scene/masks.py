@@ -3,7 +3,8 @@
 import numpy as np
 
 from core.frame import Box, Frame, Mask
-from core.scene.cloud import Cloud, thin
+from core.kernels import kernel
+from core.scene.cloud import Cloud, Labels, thin
 from core.scene.cutting import count_labels, cut
 from core.scene.planes import CELL, find_planes
 from core.scene.room import room_of
@@ -35,13 +36,24 @@ def object_in_box(frame: Frame, box: Box) -> Sighting | None:
     if min(cloud.z.shape) < 2 * CELL or not inner.area:
         return None
     planes = find_planes(cloud)
-    cells = Box(*((side + CELL // 2) // CELL for side in inner))
-    within = np.bincount(planes.cells[cells.slices].ravel(), minlength=len(planes.counts) + 1)[1:]
+    cells = Box(*[(side + CELL // 2) // CELL for side in inner])
+    within = count_labels(planes.cells[cells.slices].copy(), len(planes.counts) + 1)[1:]
     room = room_of(cloud, planes, within < LEAST_INSIDE * planes.counts)
     patches = cut(cloud, room.loose, room.noise)
-    labels = patches.labels[inner.slices].copy()
-    whole, inside = np.zeros((2, patches.count + 1), np.int32)
-    chosen = count_labels(labels, inside) > LEAST_INSIDE * count_labels(patches.labels, whole)
-    if inside[chosen].sum() < LEAST_COVER * inner.area:
-        return None
-    return Sighting(cloud, inner, chosen.take(labels), box)
+    mask, pixels = _patches_within(patches.labels, patches.count, *inner)
+    return Sighting(cloud, inner, mask, box) if pixels >= LEAST_COVER * inner.area else None
+
+
+@kernel
+def _patches_within(
+    labels: Labels, count: int, left: int, top: int, right: int, bottom: int
+) -> tuple[Mask, int]:
+    """Of a box, the pixels whose patches lie mostly inside it, and their number."""
+    inner = labels[top:bottom, left:right].copy()
+    whole, inside = count_labels(labels, count + 1), count_labels(inner, count + 1)
+    mask, pixels = np.zeros(inner.shape, np.bool_), 0
+    for v in range(inner.shape[0]):
+        for u in range(inner.shape[1]):
+            mask[v, u] = inside[inner[v, u]] > LEAST_INSIDE * whole[inner[v, u]]
+            pixels += mask[v, u]
+    return mask, pixels

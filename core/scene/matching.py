@@ -1,9 +1,12 @@
 """Pairing what was seen before with what is seen now."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
 
+from core.frame import Box, Mask
+from core.kernels import kernel
 from core.scene.appearance import Appearance
 from core.scene.planes import Doubles
 from core.scene.sighting import Sighting
@@ -21,6 +24,8 @@ DEAREST = 3.0
 # A found object that stays in place keeps its id whatever it looks like. A followed one may not.
 UNLIKE_FOUND = 2.2
 UNLIKE_FOLLOWED = 1.8
+# Columns of a table of objects; from PALETTE on, one for each colour.
+LEFT, TOP, RIGHT, BOTTOM, SPAN, DISTANCE, IS_CUT, PALETTE = range(8)
 
 
 def match(
@@ -29,18 +34,14 @@ def match(
     """Cheapest pairs first. `shift` is how far the picture slid, which a held object did not."""
     if not targets or not sightings:
         return {}
-    unlike = _unlikeness(
-        [target.appearance for target in targets if target.appearance],
-        [sighting.appearance for sighting in sightings],
+    known = [target.appearance for target in targets if target.appearance]
+    costs = _costs(
+        _table([target.box for target in targets], known),
+        _table([seen.box for seen in sightings], [seen.appearance for seen in sightings]),
+        np.array([(target.kind == "followed", target.missed > 1) for target in targets]),
+        (float(shift[0]), float(shift[1])),
     )
-    followed = np.array([[target.kind == "followed"] for target in targets])
-    absent = np.array([[target.missed > 1] for target in targets])
-    costs = (
-        _strays(targets, sightings, shift)
-        + unlike.clip(max=UNLIKE_FOUND + 0.1 * unlike)
-        + ABSENCE * absent
-    )
-    rows, columns = np.nonzero((costs < DEAREST) & ~(followed & (unlike > UNLIKE_FOLLOWED)))
+    rows, columns = np.nonzero(costs < DEAREST)
     pairs: Pairs = {}
     taken = set()
     for k in np.argsort(costs[rows, columns]).tolist():
@@ -51,29 +52,47 @@ def match(
     return pairs
 
 
-def _unlikeness(old: Sequence[Appearance], new: Sequence[Appearance]) -> Doubles:
-    """A cost for each pair. Size and distance count only where both have depth."""
-    before, after = (
-        np.array([(seen.span_m, seen.distance_m) for seen in group]) for group in (old, new)
-    )
-    ratios = (before[:, None] + 1e-9) / (after + 1e-9)
-    known = (before[:, None, 0] > 0) & (after[:, 0] > 0)
-    growth, approach = np.moveaxis((np.log(ratios) / (GROWTH, APPROACH)) ** 2, 2, 0)
-    cut = np.logical_or.outer([seen.is_cut for seen in old], [seen.is_cut for seen in new])
-    reshaped = (growth * np.where(cut, 0.25, 1) + approach) * known
-    colors_before, colors_after = (
-        np.array([seen.palette for seen in group]) for group in (old, new)
-    )
-    recoloured = 1 - np.minimum(colors_before[:, None], colors_after).sum(2)
-    return reshaped + (recoloured / RECOLOUR) ** 2
+def _table(boxes: Sequence[Box], appearances: Sequence[Appearance]) -> Doubles:
+    measures = [
+        (*box, seen.span_m, seen.distance_m, seen.is_cut)
+        for box, seen in zip(boxes, appearances, strict=True)
+    ]
+    return np.concatenate([measures, [seen.palette for seen in appearances]], axis=1, dtype=float)
 
 
-def _strays(
-    targets: Sequence[Target], sightings: Sequence[Sighting], shift: tuple[float, float]
-) -> Doubles:
-    old = np.array([target.box for target in targets], float)[:, None]
-    new = np.array([sighting.box for sighting in sightings], float)
-    offsets = (new[:, :2] + new[:, 2:] - old[..., :2] - old[..., 2:]) / 2
-    squares = np.minimum((offsets**2).sum(2), ((offsets + shift) ** 2).sum(2))
-    sides = np.maximum(new[:, 2:] - new[:, :2], old[..., 2:] - old[..., :2]).mean(2)
-    return squares / (STRAY * sides) ** 2
+@kernel
+def _costs(old: Doubles, new: Doubles, states: Mask, shift: tuple[float, float]) -> Doubles:
+    costs = np.full((len(old), len(new)), np.inf)
+    for row in range(len(old)):
+        is_followed, was_absent = states[row, 0], states[row, 1]
+        for column in range(len(new)):
+            unlike = _unlikeness(old[row], new[column])
+            if not (is_followed and unlike > UNLIKE_FOLLOWED):
+                looks = min(unlike, UNLIKE_FOUND + 0.1 * unlike)
+                place = _stray(old[row], new[column], shift)
+                costs[row, column] = place + looks + ABSENCE * was_absent
+    return costs
+
+
+@kernel
+def _unlikeness(old: Doubles, new: Doubles) -> float:
+    """Size and distance count only where both have depth."""
+    shared = 0.0
+    for color in range(PALETTE, len(old)):
+        shared += min(old[color], new[color])
+    cost = ((1 - shared) / RECOLOUR) ** 2
+    if old[SPAN] > 0 and new[SPAN] > 0:
+        growth = (math.log(old[SPAN] / new[SPAN]) / GROWTH) ** 2
+        approach = (math.log(old[DISTANCE] / new[DISTANCE]) / APPROACH) ** 2
+        cost += growth * (0.25 if old[IS_CUT] or new[IS_CUT] else 1) + approach
+    return cost
+
+
+@kernel
+def _stray(old: Doubles, new: Doubles, shift: tuple[float, float]) -> float:
+    dx = (new[LEFT] + new[RIGHT] - old[LEFT] - old[RIGHT]) / 2
+    dy = (new[TOP] + new[BOTTOM] - old[TOP] - old[BOTTOM]) / 2
+    width = max(new[RIGHT] - new[LEFT], old[RIGHT] - old[LEFT])
+    height = max(new[BOTTOM] - new[TOP], old[BOTTOM] - old[TOP])
+    square = min(dx**2 + dy**2, (dx + shift[0]) ** 2 + (dy + shift[1]) ** 2)
+    return square / (STRAY * (width + height) / 2) ** 2

@@ -37,14 +37,9 @@ class Planes:
     normals: Doubles  # towards the camera's side
     distances_m: Doubles  # of the camera
     centres: Doubles
-    spreads: Doubles  # the covariances of the cells' middles
+    lengths_m: Doubles
     noise: float  # the sensor's error in metres at 1 m, from pixel to pixel
     waviness: float  # the same over a whole plane: no less, and for a stereo camera much more
-
-    @cached_property
-    def lengths_m(self) -> Doubles:
-        # An even spread over a length L has a variance of L²/12.
-        return np.sqrt(12 * np.abs(np.linalg.eigvalsh(self.spreads)[:, -1]))
 
     @cached_property
     def heights(self) -> Doubles:
@@ -78,9 +73,9 @@ def find_planes(cloud: Cloud) -> Planes:
     bends.sort()
     waviness = max(noise, float(bends[len(bends) // 2])) if len(bends) >= FEWEST_BENDS else noise
     cells, totals, coefficients = _grow(sums, roughness, order, waviness)
-    counts, normals, distances, centres, spreads = _describe(cells, sums, coefficients)
+    counts, normals, distances, centres, lengths = _describe(cells, sums, coefficients)
     return Planes(
-        cells, sums, totals, counts, normals, distances, centres, spreads, noise, waviness
+        cells, sums, totals, counts, normals, distances, centres, lengths, noise, waviness
     )
 
 
@@ -209,10 +204,10 @@ def _join(
 def _describe(
     cells: Labels, sums: Doubles, coefficients: Doubles
 ) -> tuple[NDArray[np.intp], Doubles, Doubles, Doubles, Doubles]:
-    """The planes' counts, normals, distances, centres and spreads."""
+    """The planes' counts, normals, distances, centres and lengths."""
     found = len(coefficients)
     counts, normals, distances = np.zeros(found, np.intp), np.zeros((found, 3)), np.zeros(found)
-    centres, spreads = np.zeros((found, 3)), np.zeros((found, 3, 3))
+    centres, products, lengths = np.zeros((found, 3)), np.zeros((found, 3, 3)), np.zeros(found)
     for row in range(cells.shape[0]):
         for column in range(cells.shape[1]):
             k, s = cells[row, column] - 1, sums[row, column]
@@ -222,14 +217,24 @@ def _describe(
                 for i in range(3):
                     centres[k, i] += middle[i]
                     for j in range(3):
-                        spreads[k, i, j] += middle[i] * middle[j]
+                        products[k, i, j] += middle[i] * middle[j]
     for k in range(found):
         a, b, c = coefficients[k, 0], coefficients[k, 1], coefficients[k, 2]
         distances[k] = (a * a + b * b + c * c) ** -0.5
         for i in range(3):
             normals[k, i] = -coefficients[k, i] * distances[k]
             centres[k, i] /= counts[k]
-        for i in range(3):
-            for j in range(3):
-                spreads[k, i, j] = spreads[k, i, j] / counts[k] - centres[k, i] * centres[k, j]
-    return counts, normals, distances, centres, spreads
+        lengths[k] = _length(products[k], centres[k], counts[k])
+    return counts, normals, distances, centres, lengths
+
+
+@kernel
+def _length(products: Doubles, centre: Doubles, count: int) -> float:
+    """Of a flat spread of points, whose two variances follow from their sum and their squares."""
+    total = squares = 0.0
+    for i in range(3):
+        for j in range(3):
+            covariance = products[i, j] / count - centre[i] * centre[j]
+            total, squares = total + covariance * (i == j), squares + covariance**2
+    larger = (total + max(2 * squares - total**2, 0) ** 0.5) / 2
+    return (12 * abs(larger)) ** 0.5  # an even spread over a length L has a variance of L²/12

@@ -1,7 +1,7 @@
 """Gives tracked objects their names, running the networks only on what is new or has changed."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -44,6 +44,7 @@ class _Memory:
     seen: int  # the turn when it was last in view
     box: Box  # where it was then
     wary: int = 0  # frames for which a jump since the last look still casts doubt
+    namings: dict[float, Naming] = field(default_factory=dict)  # at the latest strictness
 
 
 class Recognizer:
@@ -88,7 +89,12 @@ class Recognizer:
             return True
         if memory.track.swaps != track.swaps or memory.evidence.doubted:
             return True
-        return memory.wary > 0 and self._turn - memory.looked < LONGEST_WAIT  # a jumpy picture
+        is_jumpy = memory.wary > 0 and self._turn - memory.looked < LONGEST_WAIT
+        return is_jumpy and not self._is_hopeless(memory)
+
+    def _is_hopeless(self, memory: _Memory) -> bool:
+        """It is so unlike anything taught that a better view will hardly help."""
+        return memory.evidence.scores.margin(self.strictness)[0] < -2 * CLEAR_MARGIN
 
     def _most_overdue(self, tracks: list[Track]) -> list[Track]:
         """Second looks take turns, so that they never hold the picture up."""
@@ -104,8 +110,7 @@ class Recognizer:
             return True
         verdict = clear_verdict(evidence.scores, self.strictness)
         if memory.wary:  # the new view may be a better one
-            is_hopeless = evidence.scores.margin(self.strictness)[0] < -2 * CLEAR_MARGIN
-            return verdict in (None, UNKNOWN) and not is_hopeless
+            return verdict in (None, UNKNOWN) and not self._is_hopeless(memory)
         return is_lull and verdict is None and evidence.looks < LOOKS_WHEN_UNSURE
 
     def _look_at(self, frame: Frame, tracks: list[Track]) -> None:
@@ -126,13 +131,19 @@ class Recognizer:
             )
 
     def _naming(self, memory: _Memory) -> Naming:
+        strictness = self.strictness  # which another thread may change
+        if strictness not in memory.namings:
+            memory.namings = {strictness: self._decide(memory, strictness)}
+        return memory.namings[strictness]
+
+    def _decide(self, memory: _Memory, strictness: float) -> Naming:
         scores, classes = memory.evidence.scores, self.model.heads.classes
         best = np.argsort(-scores.fused[0], kind="stable")[:BEST_CLASSES].tolist()
 
         def ranked(probabilities: Floats) -> dict[str, float]:
             return {classes[index]: float(probabilities[0, index]) for index in best}
 
-        memory.named = bool(scores.known(self.strictness - HYSTERESIS * memory.named)[0])
+        memory.named = bool(scores.known(strictness - HYSTERESIS * memory.named)[0])
         return Naming(
             label=classes[best[0]] if memory.named else None,
             confidence=float(scores.confidence()[0]) if memory.named else None,

@@ -111,6 +111,16 @@ def test_a_routine_look_waits_for_company_but_not_for_long(recognizer, table):
     assert len(set(in_turn)) == 3
 
 
+@pytest.mark.parametrize(("kind", "strictness", "looks"), [("ball", 0.5, 3), ("duck", 1, 1)])
+def test_a_jumpy_object_is_looked_at_at_once_unless_it_is_far_from_known(
+    recognizer, table, kind, strictness, looks
+):
+    frame, regions = table
+    recognizer.strictness, box = strictness, regions[kind].box
+    tracks = [Track(1, Region(box.grown(0.2 * (look % 2))), look=look) for look in range(3)]
+    assert len({recognizer.name(frame, [track])[1].inputs for track in tracks}) == looks
+
+
 def test_a_drawn_box_never_waits(recognizer, table):
     frame, regions = table
     tracks = [Track(1, regions["ball"], "pinned", look=look) for look in range(3)]

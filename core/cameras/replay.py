@@ -1,5 +1,6 @@
 """A folder of frames as a camera."""
 
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
 from core.cameras.camera import Calibration, CameraError, EndOfFrames
@@ -7,6 +8,9 @@ from core.cameras.layouts import list_frames
 from core.frame import Frame
 from core.images import DamagedImage
 from core.samples import FrameFiles
+
+READ_AHEAD = 3  # frames, decoded while the reader is busy with an earlier one
+DECODERS = 2  # threads: a frame takes as long to decode as to recognise
 
 
 class Replay:
@@ -17,6 +21,8 @@ class Replay:
         self._damaged: dict[int, str] = {}
         self._shape: tuple[int, ...] | None = None
         self._next = 0
+        self._decoder: ThreadPoolExecutor | None = None
+        self._decoding: dict[int, Future[Frame]] = {}
         self.remark = ""
 
     @property
@@ -36,10 +42,10 @@ class Replay:
 
     def read(self, timeout_s: float) -> Frame:
         while self._next < self.length:
-            files = self._files[self._next]
+            files, decoding = self._files[self._next], self._decode_from(self._next)
             self._next += 1
             try:
-                return self._of_one_size(files)
+                return self._of_one_size(files, decoding.result())
             except DamagedImage as error:
                 self._damaged[files.index] = str(error)
         if self._damaged and len(self._damaged) == self.length:
@@ -50,10 +56,21 @@ class Replay:
         self._next = max(index, 0)
 
     def close(self) -> None:
-        """No file stays open between frames."""
+        if self._decoder:
+            self._decoder.shutdown(cancel_futures=True)
+        self._decoder, self._decoding = None, {}
 
-    def _of_one_size(self, files: FrameFiles) -> Frame:
-        frame = files.load()
+    def _decode_from(self, first: int) -> Future[Frame]:
+        self._decoder = self._decoder or ThreadPoolExecutor(DECODERS, "replay")
+        wanted = range(first, min(first + 1 + READ_AHEAD, self.length))
+        for passed_over in self._decoding.keys() - wanted:
+            self._decoding.pop(passed_over).cancel()
+        for index in wanted:
+            if index not in self._decoding:
+                self._decoding[index] = self._decoder.submit(self._files[index].load)
+        return self._decoding.pop(first)
+
+    def _of_one_size(self, files: FrameFiles, frame: Frame) -> Frame:
         self._shape = self._shape or frame.depth_mm.shape
         if frame.depth_mm.shape != self._shape:
             raise CameraError(

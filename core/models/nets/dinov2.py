@@ -34,16 +34,21 @@ class _Block(nn.Module):
     def forward(self, tokens: torch.Tensor) -> torch.Tensor:
         normed = self.norm1(tokens)
         queries, keys, values = (layer(normed) for layer in self.qkv)
-        # OpenVINO has quick code for this one way of turning the keys on their side.
-        keys = keys.unsqueeze(2).permute(0, 3, 1, 2).reshape(keys.shape[0], HEADS, HEAD_WIDTH, -1)
-        affinities = _by_head(queries) @ keys * HEAD_WIDTH**-0.5
-        attended = affinities.softmax(dim=-1) @ _by_head(values)
+        attended = functional.scaled_dot_product_attention(
+            _by_head(queries), _keys_by_head(keys), _by_head(values)
+        )
         tokens = tokens + self.proj(attended.transpose(1, 2).flatten(2))
         return tokens + self.fc2(functional.gelu(self.fc1(self.norm2(tokens))))
 
 
 def _by_head(tokens: torch.Tensor) -> torch.Tensor:
     return tokens.unflatten(2, (HEADS, HEAD_WIDTH)).transpose(1, 2)
+
+
+def _keys_by_head(keys: torch.Tensor) -> torch.Tensor:
+    """As `_by_head`, by the one route on which OpenVINO can quickly turn them on their side."""
+    turned = keys.unsqueeze(2).permute(0, 3, 1, 2).reshape(keys.shape[0], HEADS, HEAD_WIDTH, -1)
+    return turned.transpose(2, 3)
 
 
 class Network(Net):

@@ -1,4 +1,5 @@
 import queue
+import threading
 
 import pytest
 
@@ -31,6 +32,19 @@ def replay(folder):
 
 def test_a_headless_replay_gives_every_frame_once(folder):
     assert replay(folder) == ([0, 1, 2, 3, 4, 5], [])
+
+
+def test_frames_that_were_decoded_ahead_do_not_show_after_a_seek_or_outlive_closing(folder):
+    truncate(folder / "5_depth.png")
+    camera, numbers = make_camera(str(folder)), []
+    camera.open()
+    for index in 0, 2, 1, 1, 4:
+        camera.seek(index)
+        numbers.append(numbers_in(camera.read(1))[0])
+    camera.close()
+    assert numbers == [0, 2, 1, 1, 4]
+    assert camera.skipped == []  # the damaged frame was never reached
+    assert not [each for each in threading.enumerate() if each.name.startswith("replay")]
 
 
 def test_a_folder_with_no_colour_says_so(folder):

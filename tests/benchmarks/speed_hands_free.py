@@ -1,20 +1,14 @@
 """Finding, tracking and naming only what changed, beside naming five boxes afresh."""
 
-import subprocess
 import time
-
-import numpy as np
 
 from core.cameras.demo import TAUGHT_KINDS, Simulation
 from core.cameras.layouts import list_frames
-from core.models.store import ModelStore
-from core.project.project import Project
 from tests.benchmarks.accuracy_hands_free import Watcher
 from tests.benchmarks.demo_model import demo_model, frame_to_scores
-from tests.benchmarks.scenes import KITCHEN, SCENES_V2, TABLE, both_ways, default_engine
+from tests.benchmarks.scenes import SCENES_V2, TABLE, both_ways, default_engine
 from tests.benchmarks.speed_engine import five_boxes
 from tests.benchmarks.table import Row, median_ms, speedup
-from tests.commands import command_line
 
 
 def measure(data, scratch):
@@ -36,7 +30,6 @@ def measure(data, scratch):
         what = f"Hands-free on {title}, against five boxes afresh"
         yield speedup(what, whole / len(frames), afresh, at_least=target)
     yield new_object(demo)
-    yield from commands(data, real, scratch)
 
 
 def loaded(folder):
@@ -64,25 +57,3 @@ def new_object(model):
                 break
         delays.append((waited / 30 + time.perf_counter() - start) * 1000)
     return Row("A new object is named within", max(delays), "ms", at_most=100, detail="worst of 6")
-
-
-def commands(data, model, scratch):
-    store = ModelStore(Project(scratch / "project"))
-    saved = store.save(model.streams, model.heads, recipe="quick", samples=[], validation=None)
-    store.activate(saved.card.id)
-    recognize = "recognize", "--camera", data / KITCHEN, "--project", store.project.folder
-    yield Row("`--help`", first_line_s("--help"), "s", at_most=0.4)
-    yield Row(
-        "`recognize`: first result from a cached model", first_line_s(*recognize), "s", at_most=3
-    )
-
-
-def first_line_s(*arguments):
-    times = []
-    for _ in range(3):
-        start = time.perf_counter()
-        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
-        with subprocess.Popen(command_line(*arguments), **pipes) as child:
-            assert child.stdout.readline()
-            times.append(time.perf_counter() - start)
-    return np.median(times)

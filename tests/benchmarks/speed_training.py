@@ -1,15 +1,11 @@
 """The time and memory of `train`, up to the size of the full Washington set. Allow 15 minutes."""
 
 import os
-import subprocess
-import time
-from contextlib import suppress
 
-import psutil
-
+from tests.benchmarks.command_probe import watched
 from tests.benchmarks.scenes import TABLE, default_engine
 from tests.benchmarks.table import Row, median_ms, speedup
-from tests.commands import command_line, run
+from tests.commands import run
 from tests.training.turntable import write_objects, write_splits
 from training.datasets import read_dataset
 from training.features import sample_features
@@ -69,16 +65,3 @@ def at_scale(scratch):
     yield Row(
         "A staged trial on ten times the crops", large_s / small_s, "×", at_most=10, detail=detail
     )
-
-
-def watched(*arguments, env=None):
-    """Seconds, and the peak resident megabytes of the command and its children together."""
-    start, peak = time.perf_counter(), 0
-    with psutil.Popen(command_line(*arguments), stdout=subprocess.DEVNULL, env=env) as process:
-        while process.poll() is None:
-            with suppress(psutil.NoSuchProcess):
-                family = [process, *process.children(recursive=True)]
-                peak = max(peak, sum(each.memory_info().rss for each in family))
-            time.sleep(0.05)
-    assert process.returncode == 0
-    return time.perf_counter() - start, peak / 1e6

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import zlib
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -17,9 +18,17 @@ from core.models.inputs import VERSION, Batch
 from core.models.streams import Streams
 from core.processes import run_module
 from core.progress import Progress
+from core.record import Record
 
 NETWORK_FILE = "network.blob"
-PRECISION_FILE = "precision.txt"
+LABEL_FILE = "label.json"
+
+
+class Label(Record):
+    """Written after its network, so it also marks the folder as whole."""
+
+    precision: str
+    checksum: int  # OpenVINO would run a damaged network without a word
 
 
 class CpuEngine(Engine):
@@ -31,7 +40,7 @@ class CpuEngine(Engine):
         for name in STREAM_NAMES:
             try:
                 self._load(name)
-            except (OSError, RuntimeError):  # not compiled yet, or damaged since
+            except (OSError, RuntimeError, ValueError):  # not compiled yet, or damaged since
                 missing.append(name)
         if missing:
             _compile(streams, missing, progress)
@@ -42,8 +51,11 @@ class CpuEngine(Engine):
 
     def _load(self, name: StreamName) -> None:
         folder = compiled_folder(self.streams, name)
-        self._precisions[name] = (folder / PRECISION_FILE).read_text("utf-8")
-        self._requests[name] = import_compiled((folder / NETWORK_FILE).read_bytes())
+        label = Label.model_validate_json((folder / LABEL_FILE).read_bytes())
+        network = (folder / NETWORK_FILE).read_bytes()
+        if zlib.crc32(network) != label.checksum:
+            raise ValueError(f"{folder} is damaged")
+        self._requests[name], self._precisions[name] = import_compiled(network), label.precision
 
     def _run(self, batch: Batch, names: Sequence[StreamName]) -> dict[StreamName, Floats]:
         # Side by side, one stream fills the moments when the other leaves a core idle.

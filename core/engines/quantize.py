@@ -4,6 +4,7 @@ import json
 import re
 import sys
 import timeit
+import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -11,7 +12,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from core.engines.cpu import NETWORK_FILE, PRECISION_FILE, compiled_folder
+from core.engines.cpu import LABEL_FILE, NETWORK_FILE, Label, compiled_folder
 from core.engines.probes import agreement, probe_inputs
 from core.engines.runtime import compile_for_cpu, export_compiled, openvino
 from core.errors import UserError
@@ -97,8 +98,10 @@ def _seconds(network: openvino.Model, pictures: NDArray[np.uint8]) -> float:
 
 
 def _save(request: openvino.InferRequest, precision: str, folder: Path) -> None:
-    write_atomically(folder / NETWORK_FILE, export_compiled(request))
-    write_atomically(folder / PRECISION_FILE, precision.encode())  # last: it marks the folder whole
+    network = export_compiled(request)
+    write_atomically(folder / NETWORK_FILE, network)
+    label = Label(precision=precision, checksum=zlib.crc32(network))
+    write_atomically(folder / LABEL_FILE, label.model_dump_json().encode())
 
 
 def main(order: str, *names: StreamName) -> None:

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -41,10 +42,11 @@ def measure(data, scratch):
         ("Eitel's networks in eager PyTorch", eager("eitel2015"), 4),
         ("our networks in ONNX Runtime fp32", in_onnx_runtime(model, scratch), 2.5),
     ]:
-        times = median_ms(ours, lambda baseline=baseline: baseline(frame, boxes), settle_s=0.15)
+        times = median_ms(ours, partial(baseline, frame, boxes), rounds=40, settle_s=0.15)
         yield speedup(f"Five boxes, against {title}", *times, at_least=target)
     yield from scaling(engine, model.heads)
-    yield from with_avx2_only(data)
+    for title, instructions in ("AVX2 only", "AVX2"), ("AVX2 with VNNI", "AVX2_VNNI"):
+        yield from restricted(title, instructions, data)
 
 
 def five_boxes(data):
@@ -119,14 +121,14 @@ def fitted_to_noise(architecture, classes, count):
     return fit_heads(features, samples, architecture), time.perf_counter() - start
 
 
-def with_avx2_only(data):
+def restricted(title, instructions, data):
+    """With oneDNN kept to the instructions of a lesser processor."""
     command = [sys.executable, "-m", __name__, str(data)]
-    output = subprocess.check_output(command, env=os.environ | {"ONEDNN_MAX_CPU_ISA": "AVX2"})
+    output = subprocess.check_output(command, env=os.environ | {"ONEDNN_MAX_CPU_ISA": instructions})
     name, cosine, times = json.loads(output)
-    yield Row(
-        "AVX2 only: cosine of real crops' features to fp32", cosine, at_least=0.985, detail=name
-    )
-    yield speedup("AVX2 only: five boxes, against the same networks in eager PyTorch", *times)
+    what = f"{title}: cosine of real crops' features to fp32"
+    yield Row(what, cosine, at_least=0.985, detail=name)
+    yield speedup(f"{title}: five boxes, against the same networks in eager PyTorch", *times)
 
 
 def _report_on_this_processor(data):

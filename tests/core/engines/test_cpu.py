@@ -57,7 +57,9 @@ def test_an_objects_features_do_not_depend_on_its_batch(engine, inputs):
 def test_a_damaged_compiled_stream_is_rebuilt(engine, inputs):
     folder = compiled_folder(engine.streams, "depth")
     shutil.copytree(compiled_folder(engine.streams, "color"), folder)
-    (folder / NETWORK_FILE).write_bytes((folder / NETWORK_FILE).read_bytes()[:1_000_000])
+    with (folder / NETWORK_FILE).open("r+b") as network:
+        network.seek(1_000_000)
+        network.write(bytes(1000))  # among the weights, where OpenVINO does not notice
     rebuilt = open_engine(engine.streams, "cpu")
     assert agreement(rebuilt.features(inputs).depth, engine.features(inputs).depth) > 0.99
 

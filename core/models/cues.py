@@ -49,7 +49,7 @@ def _sharpness(gray: Floats) -> tuple[float, float, float, float]:
     quarter = _halved(_halved(gray))
     contrast, burnt = _halved(quarter).std() + 0.1, 0
     for value in gray.ravel():
-        burnt += value >= 250
+        burnt += int(value >= 250)
     return contrast, _roughness(gray) / contrast, _roughness(quarter) / contrast, burnt / gray.size
 
 

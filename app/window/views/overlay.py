@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QTransform
@@ -59,8 +60,7 @@ def paint_marks(
     taken: list[QRectF] = []
     for mark, area in zip(marks, areas, strict=True):
         if (mark.text or mark.note) and area.intersects(room):
-            others = [other for other in areas if other is not area]
-            taken.append(_paint_name(painter, mark, area, room, taken, others))
+            taken.append(_paint_name(painter, mark, area, room, taken, areas))
         if mark.editable:
             _paint_handles(painter, area)
 
@@ -89,7 +89,7 @@ def _paint_name(
     box: QRectF,
     room: QRectF,
     tags: Sequence[QRectF],
-    others: Sequence[QRectF],
+    boxes: Sequence[QRectF],
 ) -> QRectF:
     """Where it hides least of the other names, and then of objects small enough to vanish."""
     name = painter.fontMetrics().elidedText(mark.text, Qt.TextElideMode.ElideRight, LONGEST_TAG)
@@ -98,9 +98,9 @@ def _paint_name(
     heights = (box.top() - tag.height(), box.bottom(), box.top(), box.bottom() - tag.height())
     lefts = (box.left() - 1, box.right() + 1 - tag.width())
     places = [_kept_inside(tag.translated(x, y), room) for y in heights for x in lefts]
-    place = min(
-        places, key=lambda place: (_hidden(tags, place, 0), _hidden([box, *others], place, GRAZE))
-    )
+    reach = reduce(QRectF.united, places)
+    tags, boxes = (list(filter(reach.intersects, areas)) for areas in (tags, boxes))
+    place = min(places, key=lambda place: (_hidden(tags, place, 0), _hidden(boxes, place, GRAZE)))
     _paint_tag(painter, place, text, mark.color)
     return place
 

@@ -8,13 +8,13 @@ from pathlib import Path
 
 from pydantic import TypeAdapter
 
-from core.engines.engine import Engine
+from core.engines.engine import AnyBatch, Engine
 from core.engines.runtime import import_compiled, openvino
 from core.errors import UserError
 from core.folders import cache_folder
 from core.frame import Floats
 from core.models.architecture import STREAM_NAMES, StreamName
-from core.models.inputs import VERSION, Batch
+from core.models.inputs import VERSION
 from core.models.streams import Streams
 from core.processes import run_module
 from core.progress import Progress
@@ -57,12 +57,13 @@ class CpuEngine(Engine):
             raise ValueError(f"{folder} is damaged")
         self._requests[name], self._precisions[name] = import_compiled(network), label.precision
 
-    def _run(self, batch: Batch, names: Sequence[StreamName]) -> dict[StreamName, Floats]:
+    def _run(self, batch: AnyBatch, names: Sequence[StreamName]) -> dict[StreamName, Floats]:
         # Side by side, one stream fills the moments when the other leaves a core idle.
         *others, last = reversed(names)
         for name in others:
             self._requests[name].start_async(getattr(batch, name), share_inputs=True)
-        self._requests[last].infer(getattr(batch, last), share_inputs=True)
+        pictures, _ = getattr(batch, last), batch.cues  # cropping leaves a core to the others
+        self._requests[last].infer(pictures, share_inputs=True)
         for name in others:
             self._requests[name].wait()
         return {name: self._requests[name].get_output_tensor().data.copy() for name in names}

@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 import torch
 
-from core.engines.engine import LARGEST_BATCH, Engine, batches
+from core.engines.engine import LARGEST_BATCH, AnyBatch, Engine
 from core.engines.probes import agreement, probe_inputs
 from core.engines.reference import ReferenceEngine
 from core.frame import Floats
@@ -17,7 +17,6 @@ from core.models import cues
 from core.models.architecture import STREAM_NAMES, StreamName
 from core.models.head_module import HeadModule
 from core.models.heads import Heads, Scores
-from core.models.inputs import Batch, Inputs
 from core.models.network import load_stream
 from core.models.streams import Streams
 
@@ -47,30 +46,27 @@ class CudaEngine(Engine):
             for size in BATCH_SIZES
         }
         self._heads: tuple[Heads, HeadModule, torch.cuda.CUDAGraph] | None = None
-        self._scores: list[torch.Tensor] = []
+        self._results: list[torch.Tensor] = []
         self._check_against_reference()
 
-    def scores(self, inputs: Sequence[Inputs], heads: Heads) -> Scores:
-        parts = []
-        for batch in batches(inputs):
-            with self._lock, torch.cuda.stream(self._main):
-                graph = self._graph_for(heads)
-                self._replay_streams(batch)
-                graph.replay()
-                self._main.synchronize()
-                count = len(batch.cues)
-                parts.append(Scores(*(each.numpy()[:count].copy() for each in self._scores)))
-        return Scores.join(parts)
+    def _scores(self, batch: AnyBatch, heads: Heads) -> Scores:
+        with self._lock, torch.cuda.stream(self._main):
+            graph = self._graph_for(heads)
+            self._replay_streams(batch)
+            graph.replay()
+            self._main.synchronize()
+            return Scores(*(each.numpy()[: len(batch.cues)].copy() for each in self._results))
 
-    def _run(self, batch: Batch, names: Sequence[StreamName]) -> dict[StreamName, Floats]:
+    def _run(self, batch: AnyBatch, names: Sequence[StreamName]) -> dict[StreamName, Floats]:
         with torch.cuda.stream(self._main):
             self._replay_streams(batch)
             return {name: self._features[name][: len(batch.cues)].cpu().numpy() for name in names}
 
-    def _replay_streams(self, batch: Batch) -> None:
+    def _replay_streams(self, batch: AnyBatch) -> None:
         count = len(batch.cues)
-        for pinned, array in zip([*self._pictures.values(), self._cues], batch, strict=True):
-            pinned.numpy()[:count] = array
+        self._cues.numpy()[:count] = batch.cues
+        for name, pinned in self._pictures.items():
+            pinned.numpy()[:count] = getattr(batch, name)
         self._graphs[next(size for size in BATCH_SIZES if size >= count)].replay()
 
     def _run_streams(self, size: int) -> None:
@@ -86,14 +82,14 @@ class CudaEngine(Engine):
         if self._heads is None or self._heads[0] is not heads:
             module = HeadModule(heads).cuda()
             shapes = [(len(heads.classes),)] * 3 + [(2,), ()]
-            self._scores = [_pinned(shape, torch.float32) for shape in shapes]
+            self._results = [_pinned(shape, torch.float32) for shape in shapes]
             self._heads = heads, module, self._capture(lambda: self._run_heads(module))
         return self._heads[2]
 
     def _run_heads(self, module: HeadModule) -> None:
         # In fp32: the heads take microseconds, and sum large terms that nearly cancel.
         scores = module(*self._features.values(), self._cues.to("cuda", non_blocking=True))
-        for pinned, each in zip(self._scores, scores, strict=True):
+        for pinned, each in zip(self._results, scores, strict=True):
             pinned.copy_(each, non_blocking=True)
 
     @torch.no_grad()

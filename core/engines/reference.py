@@ -4,10 +4,9 @@ from collections.abc import Sequence
 
 import torch
 
-from core.engines.engine import Engine
+from core.engines.engine import AnyBatch, Engine
 from core.frame import Floats
 from core.models.architecture import STREAM_NAMES, StreamName
-from core.models.inputs import Batch
 from core.models.network import load_stream
 from core.models.streams import Streams
 
@@ -19,7 +18,7 @@ class ReferenceEngine(Engine):
         self._networks = {name: load_stream(streams, name).to(device) for name in STREAM_NAMES}
 
     @torch.inference_mode()
-    def _run(self, batch: Batch, names: Sequence[StreamName]) -> dict[StreamName, Floats]:
+    def _run(self, batch: AnyBatch, names: Sequence[StreamName]) -> dict[StreamName, Floats]:
         pictures = {name: torch.from_numpy(getattr(batch, name)).to(self._device) for name in names}
         features = {name: self._networks[name](pictures[name]) for name in names}
         return {name: each.cpu().numpy() for name, each in features.items()}

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import cv2
@@ -12,7 +13,7 @@ from core.depth.encodings import ENCODINGS
 from core.depth.metric_normals import NO_SURFACE
 from core.frame import Box, Floats, Frame, Mask, Region
 from core.models import cues
-from core.models.architecture import Architecture, StreamSpec
+from core.models.architecture import STREAM_NAMES, Architecture, StreamSpec
 from core.models.cropping import Image, centre, squared
 from core.scene.masks import mask_in_box
 
@@ -34,21 +35,39 @@ class Batch(NamedTuple):
     cues: Floats
 
 
+class Crops:
+    """A batch from one frame, whose parts are made when first read: a network can run meanwhile.
+
+    Taking each step for all objects before the next also keeps its code in the processor's cache.
+    """
+
+    def __init__(self, frame: Frame, regions: Sequence[Region], architecture: Architecture) -> None:
+        self._frame, self._architecture = frame, architecture
+        self._regions = [_masked(frame, region, architecture) for region in regions]
+
+    @cached_property
+    def color(self) -> NDArray[np.uint8]:
+        return self._pictures(self._architecture.color)
+
+    @cached_property
+    def depth(self) -> NDArray[np.uint8]:
+        return self._pictures(self._architecture.depth)
+
+    @cached_property
+    def cues(self) -> Floats:
+        return np.stack([cues.measure(self._frame, region) for region in self._regions])
+
+    def inputs(self) -> list[Inputs]:
+        return list(map(Inputs, self.color, self.depth, self.cues))
+
+    def _pictures(self, spec: StreamSpec) -> NDArray[np.uint8]:
+        return np.stack([_picture(self._frame, region, spec) for region in self._regions])
+
+
 def prepare(frame: Frame, region: Region, architecture: Architecture) -> Inputs:
-    return prepare_all(frame, [region], architecture)[0]
-
-
-def prepare_all(
-    frame: Frame, regions: Sequence[Region], architecture: Architecture
-) -> list[Inputs]:
-    """Each step is taken for all objects before the next, while its code is in the CPU's cache."""
-    specs = architecture.color, architecture.depth
-    if architecture.metric_size or any(spec.needs_mask for spec in specs):
-        regions = [Region(region.box, _mask(frame, region)) for region in regions]
-    colors, depths = (
-        [centre(canvas(frame, region, spec), spec.size) for region in regions] for spec in specs
-    )
-    return list(map(Inputs, colors, depths, [cues.measure(frame, region) for region in regions]))
+    region = _masked(frame, region, architecture)
+    color, depth = (_picture(frame, region, architecture.stream(name)) for name in STREAM_NAMES)
+    return Inputs(color, depth, cues.measure(frame, region))
 
 
 def stack(inputs: Sequence[Inputs]) -> Batch:
@@ -79,6 +98,17 @@ def canvas(frame: Frame, region: Region, spec: StreamSpec) -> Image:
         return picture
     focus = squared(_mask(frame, region) * np.uint8(255), spec.canvas_size, spec.crop, fill=(0,))
     return cv2.insertChannel(focus, cv2.cvtColor(picture, cv2.COLOR_RGB2RGBA), 3)
+
+
+def _picture(frame: Frame, region: Region, spec: StreamSpec) -> Image:
+    return centre(canvas(frame, region, spec), spec.size)
+
+
+def _masked(frame: Frame, region: Region, architecture: Architecture) -> Region:
+    """With its mask, if any step needs one, so that it is found only once."""
+    if architecture.metric_size or architecture.color.needs_mask or architecture.depth.needs_mask:
+        return Region(region.box, _mask(frame, region))
+    return region
 
 
 def _with_margin(frame: Frame, region: Region, margin: float) -> Region:

@@ -7,7 +7,7 @@ import numpy as np
 
 from core.engines.engine import Engine
 from core.frame import Box, Floats, Frame
-from core.models.inputs import Inputs, prepare_all
+from core.models.inputs import Inputs
 from core.models.model import Model
 from core.recognition.evidence import CLEAR_MARGIN, UNKNOWN, Evidence, clear_verdict
 from core.scene.track import Track
@@ -114,9 +114,8 @@ class Recognizer:
         return is_lull and verdict is None and evidence.looks < LOOKS_WHEN_UNSURE
 
     def _look_at(self, frame: Frame, tracks: list[Track]) -> None:
-        architecture = self.model.streams.architecture
-        inputs = prepare_all(frame, [track.region for track in tracks], architecture)
-        scores = self.engine.scores(inputs, self.model.heads)
+        regions = [track.region for track in tracks]
+        scores, inputs = self.engine.look(frame, regions, self.model.heads)
         for row, track in enumerate(tracks):
             before, look = self._memories.get(track.id), scores[[row]]
             evidence, named = Evidence(look), False

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from core.cameras.demo import TAUGHT_KINDS, Simulation
 from core.frame import Region
-from core.models.inputs import prepare, prepare_all
+from core.models.inputs import prepare
 from core.models.model import Model
 from core.models.sample_set import SampleSet
 from core.samples import FrameFiles, Sample
@@ -37,5 +37,4 @@ def demo_model(engine, seeds=(1, 2, 3), times=(0, 3, 6, 9, 12)):
 
 def frame_to_scores(engine, heads, frame, boxes):
     """The whole uncached pass: masks, crops, encodings, cues, both streams and the heads."""
-    architecture = engine.streams.architecture
-    return engine.scores(prepare_all(frame, list(map(Region, boxes)), architecture), heads)
+    return engine.look(frame, list(map(Region, boxes)), heads)[0]

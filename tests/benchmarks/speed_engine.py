@@ -17,7 +17,7 @@ from core.engines.probes import agreement
 from core.frame import Region
 from core.models import cues
 from core.models.heads import Features
-from core.models.inputs import prepare_all, stack
+from core.models.inputs import Batch, Crops
 from core.models.network import build_stream
 from core.models.onnx_export import export_onnx
 from tests.benchmarks.demo_model import demo_model, described, frame_to_scores
@@ -59,7 +59,8 @@ def five_boxes(data):
 
 
 def batch_of(frame, boxes, architecture):
-    return stack(prepare_all(frame, list(map(Region, boxes)), architecture))
+    crops = Crops(frame, list(map(Region, boxes)), architecture)
+    return Batch(crops.color, crops.depth, crops.cues)
 
 
 def eager(recipe):

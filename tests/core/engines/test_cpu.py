@@ -7,11 +7,14 @@ import psutil
 import pytest
 import torch
 
+from core.cameras.demo import Simulation
 from core.engines.choice import open_engine
 from core.engines.cpu import NETWORK_FILE, compiled_folder
+from core.engines.engine import LARGEST_BATCH
 from core.engines.probes import agreement
 from core.errors import UserError
-from core.models.inputs import prepare
+from core.frame import Region
+from core.models.inputs import prepare, stack
 from core.processes import child_environment
 from core.progress import Cancelled
 from tests.benchmarks.demo_model import demo_views
@@ -51,6 +54,18 @@ def test_an_objects_features_do_not_depend_on_its_batch(engine, inputs):
     together, alone = engine.features(inputs), engine.features(inputs[-1:])
     assert len(together) == len(inputs) > 32
     assert agreement(together.color[-1:], alone.color) > 0.999
+
+
+def test_a_live_look_sees_and_scores_what_training_does(engine, demo_taught_model):
+    frame, things = Simulation().render(0)
+    regions = [each.region for each in things] * 4 + [Region(each.box) for each in things]
+    prepared = [prepare(frame, region, engine.streams.architecture) for region in regions]
+    scores, seen = engine.look(frame, regions, demo_taught_model.heads)
+    assert len(seen) > LARGEST_BATCH
+    np.testing.assert_equal(stack(seen), stack(prepared))
+    np.testing.assert_equal(
+        scores.arrays(), engine.scores(prepared, demo_taught_model.heads).arrays()
+    )
 
 
 @pytest.mark.usefixtures("only_color_compiled")

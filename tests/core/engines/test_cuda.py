@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 import torch
 
+from core.cameras.demo import Simulation
 from core.engines.choice import open_engine
 from core.errors import UserError
 from core.models.inputs import prepare
@@ -51,6 +52,12 @@ def test_any_number_of_boxes_gives_the_reference_scores(gpu, heads, inputs, expe
     scores = gpu.scores(inputs[:count], heads)
     for ours, theirs in zip(scores.arrays(), expected[:count].arrays(), strict=True):
         np.testing.assert_allclose(ours, theirs, atol=0.02)
+
+
+def test_a_live_look_gives_the_scores_of_its_inputs(gpu, heads):
+    frame, things = Simulation().render(0)
+    scores, seen = gpu.look(frame, [thing.region for thing in things], heads)
+    np.testing.assert_allclose(scores.fused, gpu.scores(seen, heads).fused, atol=1e-4)
 
 
 def test_a_changing_number_of_boxes_captures_nothing(gpu, heads, inputs, monkeypatch):

@@ -34,6 +34,7 @@ class Replay:
         return [*self._unpaired, *self._damaged.values()]
 
     def open(self) -> None:
+        self.close()
         listing = list_frames(self._folder, self._calibration)
         self._files, self._unpaired = listing.frames, listing.skipped
         self._damaged, self._shape, self._next = {}, None, 0

@@ -62,10 +62,13 @@ class CpuEngine(Engine):
         *others, last = reversed(names)
         for name in others:
             self._requests[name].start_async(getattr(batch, name), share_inputs=True)
-        pictures, _ = getattr(batch, last), batch.cues  # cropping leaves a core to the others
-        self._requests[last].infer(pictures, share_inputs=True)
-        for name in others:
-            self._requests[name].wait()
+        try:
+            # `Crops` makes these as they are read, and leaves a core to the others meanwhile.
+            pictures, _cues = getattr(batch, last), batch.cues
+            self._requests[last].infer(pictures, share_inputs=True)
+        finally:
+            for name in others:
+                self._requests[name].wait()
         return {name: self._requests[name].get_output_tensor().data.copy() for name in names}
 
 

@@ -58,7 +58,9 @@ class Crops:
         return np.stack([cues.measure(self._frame, region) for region in self._regions])
 
     def inputs(self) -> list[Inputs]:
-        return list(map(Inputs, self.color, self.depth, self.cues))
+        """Copies, so that keeping one does not keep the whole batch."""
+        rows = zip(self.color, self.depth, self.cues, strict=True)
+        return [Inputs(*(part.copy() for part in row)) for row in rows]
 
     def _pictures(self, spec: StreamSpec) -> NDArray[np.uint8]:
         return np.stack([_picture(self._frame, region, spec) for region in self._regions])

@@ -7,6 +7,7 @@ from contextlib import suppress
 
 import psutil
 
+from core.cameras.replay import READ_AHEAD
 from tests.commands import command_line
 
 
@@ -32,5 +33,6 @@ def output_pace(*arguments):
         with subprocess.Popen(command_line(*arguments), **pipes) as child:
             times = [time.perf_counter() - start for _ in child.stdout]
         assert child.returncode == 0
-        runs.append((times[0], (len(times) - 1) / (times[-1] - times[0])))
+        steady = times[READ_AHEAD:]  # earlier frames were decoded during the start
+        runs.append((times[0], (len(steady) - 1) / (steady[-1] - steady[0])))
     return [statistics.median(each) for each in zip(*runs, strict=True)]

@@ -13,7 +13,7 @@ FRAMES = 100  # with six objects in each
 
 
 def measure(data, scratch):
-    default_engine()  # compiling is timed with `train`
+    default_engine()  # compiles, which only the training benchmark counts
     yield Row("`--help`", output_pace("--help")[0], "s", at_most=0.4)
     yield from recognizing(data, ["--project", scratch / "table"])
     usual, tenfold = (journey(scratch / str(count), count) for count in (FRAMES, 10 * FRAMES))
@@ -28,7 +28,7 @@ def recognizing(data, project):
     run("import", data / TABLE, *project)
     run("train", "--device=cpu", *project)
     recognize = "recognize", "--device=cpu", *project, "--camera"
-    first_s, _ = output_pace(*recognize, data / KITCHEN, "--frames", 2)
+    first_s, _ = output_pace(*recognize, data / KITCHEN, "--frames", 10)
     yield Row("`recognize`: first result from a cached model", first_s, "s", at_most=3)
     boxes = [f"--box={','.join(map(str, box))}" for box in five_boxes(data)[1]]
     for title, source, drawn in [

@@ -46,7 +46,9 @@ def _by_head(tokens: torch.Tensor) -> torch.Tensor:
 
 
 def _keys_by_head(keys: torch.Tensor) -> torch.Tensor:
-    """As `_by_head`, by the one route on which OpenVINO can quickly turn them on their side."""
+    """OpenVINO, which is given a trace, turns keys on their side quickly by this route alone."""
+    if not torch.jit.is_tracing():
+        return _by_head(keys)
     turned = keys.unsqueeze(2).permute(0, 3, 1, 2).reshape(keys.shape[0], HEADS, HEAD_WIDTH, -1)
     return turned.transpose(2, 3)
 
@@ -61,9 +63,7 @@ class Network(Net):
         super().__init__(size)
         self._side = size // PATCH
         offsets = torch.linspace(-0.5, 0.5, self._side).abs()
-        inside = (offsets[:, None] + offsets).flatten() <= REACH
-        # A grid of two by two is all corners.
-        kept = (inside if inside.any() else ~inside).nonzero()[:, 0]
+        kept = ((offsets[:, None] + offsets).flatten() <= REACH).nonzero()[:, 0]
         self.register_buffer("kept", kept, persistent=False)
         # Whole numbers without ties, so that every engine chooses the same patches.
         steps = (2 * torch.arange(self._side) + 1 - self._side) ** 2
@@ -85,9 +85,9 @@ class Network(Net):
         return (self._patches(pictures, chosen) * weights).mean(dim=1) / weights.mean(dim=1)
 
     def _worth_reading(self, pictures: torch.Tensor) -> torch.Tensor:
-        """Padding lies along the sides, so a patch is all padding if two opposite corners are."""
-        first, last = (pictures[:, :, at::PATCH, at::PATCH].abs() for at in (0, PATCH - 1))
-        is_blank = self._as_tokens(first + last).amax(dim=2) < BLANK
+        strips = pictures.abs().unflatten(2, (-1, PATCH)).amax(dim=(1, 3))
+        peaks = strips.unflatten(2, (-1, PATCH)).amax(dim=3)  # quicker than pooling
+        is_blank = peaks.flatten(1).index_select(1, self.kept) < BLANK
         return (self.ranks + is_blank * len(self.ranks)).topk(self._read, largest=False).indices
 
     def _patches(self, pictures: torch.Tensor, chosen: torch.Tensor) -> torch.Tensor:
@@ -125,4 +125,4 @@ class Network(Net):
 
 
 def _picked(tokens: torch.Tensor, chosen: torch.Tensor) -> torch.Tensor:
-    return tokens[torch.arange(tokens.shape[0], device=tokens.device)[:, None], chosen]
+    return tokens.gather(1, chosen[..., None].expand(-1, -1, tokens.shape[2]))

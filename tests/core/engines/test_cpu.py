@@ -1,7 +1,9 @@
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 
+import cv2
 import numpy as np
 import psutil
 import pytest
@@ -66,6 +68,14 @@ def test_a_live_look_sees_and_scores_what_training_does(engine, demo_taught_mode
     np.testing.assert_equal(
         scores.arrays(), engine.scores(prepared, demo_taught_model.heads).arrays()
     )
+
+
+def test_a_look_that_fails_halfway_leaves_the_engine_ready(engine, inputs, demo_taught_model):
+    frame, things = Simulation().render(0)
+    spoilt = replace(frame, rgb=frame.rgb[..., :2])
+    with pytest.raises(cv2.error):
+        engine.look(spoilt, [each.region for each in things] * 4, demo_taught_model.heads)
+    assert len(engine.features(inputs[:1])) == 1
 
 
 @pytest.mark.usefixtures("only_color_compiled")

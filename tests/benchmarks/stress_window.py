@@ -11,9 +11,9 @@ ACTIONS = 5000
 
 
 def measure(data, scratch):
-    yield from walking(data, scratch)
     yield from recording(scratch)
     yield from soaking(scratch)
+    yield from walking(data, scratch)  # last, since the window remembers the panels that it hides
 
 
 def walking(data, scratch):

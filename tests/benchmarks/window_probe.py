@@ -10,6 +10,7 @@ import statistics
 import subprocess
 import sys
 import time
+import traceback
 from pathlib import Path
 
 ON_TIME_S = 0.060
@@ -175,6 +176,8 @@ def main(scenario, camera, project, seconds):
         try:
             found = globals()[scenario](window, float(seconds))
             print(json.dumps(found | {"closed_at": time.time()}))
+        except Exception:
+            traceback.print_exc()  # the window would only log it
         finally:
             window.close()
 

@@ -2,12 +2,12 @@
 
 from core.cameras.demo import TAUGHT_KINDS, Simulation
 from core.project.project import Project
-from core.project.recorder import Recorder
 from tests.benchmarks.command_probe import output_pace, watched
 from tests.benchmarks.scenes import KITCHEN, SCENES_V2, TABLE, default_engine
 from tests.benchmarks.speed_engine import five_boxes
 from tests.benchmarks.table import Row
 from tests.commands import run
+from tests.core.project.making import record_simulation
 
 FRAMES = 100  # with six objects in each
 
@@ -63,9 +63,8 @@ def journey(folder, frames):
 
 
 def recorded(project, frames):
-    simulation, recorder = Simulation(kinds=TAUGHT_KINDS), Recorder(project, "table")
-    for index in range(frames):
-        frame, things = simulation.render(index / 30)
-        recorder.add(frame, [(thing.kind, thing.region) for thing in things], wait=True)
-    recorder.stop()
+    def labelled(_, things):
+        return [(thing.kind, thing.region) for thing in things]
+
+    record_simulation(project, Simulation(kinds=TAUGHT_KINDS), frames, labelled, rate=30)
     return project

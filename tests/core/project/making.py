@@ -31,11 +31,11 @@ def record(project, labels, frames=3, first=0, name="session"):
     return recorder.session_id
 
 
-def record_simulation(project, simulation, frames, labelled):
+def record_simulation(project, simulation, frames, labelled, rate=10):
     """`labelled(number, objects)` gives each frame's boxes. Returns the true objects by frame."""
     recorder, truth = Recorder(project, "table"), []
     for number in range(frames):
-        frame, objects = simulation.render(number / 10)
+        frame, objects = simulation.render(number / rate)
         recorder.add(frame, labelled(number, objects), wait=True)
         truth.append(objects)
     assert recorder.stop().error is None

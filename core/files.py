@@ -1,11 +1,12 @@
 """Reading files within a limit, and writing them so that a crash never leaves a part."""
 
 import os
-import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from core.disk import SMALL_BYTES, keep_reserve
+from core.drafts import drafting
 from core.errors import UserError
 
 
@@ -38,19 +39,24 @@ def is_inside(path: Path, folder: Path) -> bool:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Yield a scratch path that takes the place of `path` if the block succeeds."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = path.with_name(f".{uuid.uuid4().hex}{path.suffix}")
-    try:
+def replacing(path: Path, size: int = 0) -> Iterator[Path]:
+    """Yield a scratch path that takes the place of `path` if the block succeeds.
+
+    Unless the file is small, it must leave the disk's reserve. Give its `size` where that is known,
+    so that it is refused before it is written.
+    """
+    if size > SMALL_BYTES:
+        keep_reserve(path, size)
+    with drafting(path.parent, path.suffix) as draft:
+        scratch = draft / path.name
         yield scratch
         with scratch.open("rb+") as written:
             os.fsync(written.fileno())
+        if scratch.stat().st_size > SMALL_BYTES:
+            keep_reserve(path)
         scratch.replace(path)
-    finally:
-        scratch.unlink(missing_ok=True)
 
 
 def write_atomically(path: Path, content: bytes) -> None:
-    with replacing(path) as scratch:
+    with replacing(path, len(content)) as scratch:
         scratch.write_bytes(content)

@@ -45,8 +45,15 @@ def read_color(path: Path) -> Picture:
         return np.array(image if image.mode == "RGB" else image.convert("RGB"))
 
 
-def read_depth(path: Path, units_per_metre: float) -> Depth:
-    return to_millimetres(read_raw_depth(path), units_per_metre)
+def read_depth(path: Path, units_per_metre: float, rotated_bits: bool = False) -> Depth:
+    raw = read_raw_depth(path)
+    return to_millimetres(unrotated(raw) if rotated_bits else raw, units_per_metre)
+
+
+def unrotated(raw: NDArray[Any]) -> NDArray[Any]:
+    """SUN RGB-D, SUN3D and the Princeton robot sets rotate each 16-bit value left by three."""
+    bits = np.nan_to_num(raw).astype(np.uint16)
+    return (bits >> 3) | (bits << 13)
 
 
 def read_raw_depth(path: Path) -> NDArray[Any]:

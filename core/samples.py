@@ -7,7 +7,7 @@ import numpy as np
 
 from core import images
 from core.errors import UserError
-from core.frame import Box, Frame, Intrinsics, Region
+from core.frame import Box, Depth, Frame, Intrinsics, Region
 
 MILLIMETRES = 1000.0
 
@@ -20,9 +20,13 @@ class FrameFiles:
     depth_scale: float = MILLIMETRES  # units per metre
     time_s: float = 0.0
     index: int = 0
+    rotated_bits: bool = False  # see `images.unrotated`
+
+    def load_depth(self) -> Depth:
+        return images.read_depth(self.depth, self.depth_scale, self.rotated_bits)
 
     def load(self) -> Frame:
-        depth = images.read_depth(self.depth, self.depth_scale)
+        depth = self.load_depth()
         if self.color is None:
             rgb = np.zeros((*depth.shape, 3), np.uint8)
         else:

@@ -30,10 +30,11 @@ class EncodedFrame:
     @classmethod
     def from_files(cls, files: FrameFiles, size: tuple[int, int]) -> Self:
         """The files as they are where the project can hold them, else converted without loss."""
-        if files.depth.suffix.lower() == ".png" and files.depth_scale == MILLIMETRES:
+        is_plain = files.depth_scale == MILLIMETRES and not files.rotated_bits
+        if files.depth.suffix.lower() == ".png" and is_plain:
             depth = files.depth.read_bytes()
         else:
-            depth = images.encode_depth(images.read_depth(files.depth, files.depth_scale))
+            depth = images.encode_depth(files.load_depth())
         if files.color is None:
             color, suffix = b"", None
         elif suffix := _STORED_AS.get(files.color.suffix.lower()):

@@ -22,7 +22,6 @@ def keep_reserve(path: Path, needed: int = 0) -> int:
     free = shutil.disk_usage(next(p for p in (path, *path.parents) if p.is_dir())).free
     if free - needed < RESERVE_BYTES:
         raise DiskFull(
-            f"There is no room for {path}: its disk is full. "
-            "Free some space, or empty the project's trash."
+            f"The disk that holds {path} is full. Free some space, or empty the project's trash."
         )
     return free

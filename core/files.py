@@ -45,9 +45,9 @@ def replacing(path: Path, size: int = 0) -> Iterator[Path]:
     Unless the file is small, it must leave the disk's reserve. Give its `size` where that is known,
     so that it is refused before it is written.
     """
-    if size > SMALL_BYTES:
-        keep_reserve(path, size)
     with drafting(path.parent, path.suffix) as draft:
+        if size > SMALL_BYTES:
+            keep_reserve(path, size)
         scratch = draft / path.name
         yield scratch
         with scratch.open("rb+") as written:

@@ -10,20 +10,44 @@ from pathlib import Path
 
 import jinja2
 
+from core.disk import keep_reserve
+from core.errors import UserError
 from core.files import write_atomically
 from core.images import encode_color
+from core.project.outputs import check_output
 from core.samples import Sample
 from core.wording import percent, shortened
 from training.evaluation import Evaluation
 from training.report import MISTAKES_SHOWN, Report, thumbnail
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+# What each file of a report holds near its start, and a user's file of that name does not.
+_MARKS = {
+    "report.html": b"<title>FusionSight: model",
+    "report.json": b'"taught_samples":',
+    "classes.csv": b'"recall","most_mistaken_for"',
+    "confusion.csv": b'"true class / named as"',
+    "samples.csv": b'"taught","trained_on"',
+}
+_START_BYTES = 1024
 
 Row = Sequence[object]
 
 
+def check_report_folder(folder: Path) -> None:
+    """A report may replace an earlier report, and nothing else."""
+    check_output(folder)
+    if folder.exists() and not folder.is_dir():
+        raise UserError(f"{folder} is a file, but a report is a folder. Choose a new name.")
+    for name, mark in _MARKS.items():
+        path = folder / name
+        if path.exists() and not (path.is_file() and mark in _start_of(path)):
+            raise UserError(f"{path} already exists and is not a report's. Choose another folder.")
+
+
 def write_report(report: Report, folder: Path) -> Path:
     """Returns the path of the page."""
+    check_report_folder(folder)
     evaluation = report.evaluation
     files = {
         "report.html": _page(report).encode(errors="replace"),
@@ -32,9 +56,15 @@ def write_report(report: Report, folder: Path) -> Path:
         "confusion.csv": _csv(_confusion_rows(evaluation)),
         "samples.csv": _csv(_sample_rows(evaluation)),
     }
+    keep_reserve(folder, sum(map(len, files.values())))
     for name, content in files.items():
         write_atomically(folder / name, content)
     return folder / "report.html"
+
+
+def _start_of(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.read(_START_BYTES)
 
 
 def _page(report: Report) -> str:

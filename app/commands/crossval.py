@@ -49,12 +49,15 @@ def crossval(
     folder: ProjectOption,
 ) -> None:
     """Run the ten-split protocol. Finished trials are kept, and interrupted ones go on."""
+    from core.project.outputs import check_output
     from core.project.project import Project
     from training.crossval.published import PUBLISHED
     from training.crossval.trials import cross_validate
     from training.order import Order
     from training.recipe_files import load_recipe
 
+    if results:
+        check_output(results)
     recipe = load_recipe(recipe_name or "quick", settings or ())
     order = Order(recipe=recipe, iterations=iterations, depth_only=depth_only)
     with reporting(None) as reporter:

@@ -44,7 +44,10 @@ def evaluate(
     from core.models.store import ModelStore
     from core.project.project import Project
     from training.evaluation_runs import Material, dataset_material, report_on
+    from training.report_files import check_report_folder, write_report
 
+    if report_folder:
+        check_report_folder(report_folder)
     project = Project(folder)
     calibration = calibration_from(depth_scale, intrinsics)
     model = ModelStore(project).load(model_id)
@@ -55,8 +58,6 @@ def evaluate(
     for caution in report.cautions:
         say(caution)
     if report_folder:
-        from training.report_files import write_report
-
         say(f"Wrote {write_report(report, report_folder)}")
 
 

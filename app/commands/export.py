@@ -16,7 +16,7 @@ def register(cli: typer.Typer) -> None:
 def export(
     kind: Annotated[Literal["coco", "yolo", "onnx"], typer.Argument(metavar="coco|yolo|onnx")],
     out: Annotated[
-        Path, typer.Argument(metavar="OUT", help="A new or empty folder; for onnx, a file.")
+        Path, typer.Argument(metavar="OUT", help="A new or empty folder; for onnx, a new file.")
     ],
     folder: ProjectOption,
     model_id: ModelOption = None,
@@ -28,7 +28,9 @@ def export(
     with progress_bar() as progress:
         if kind == "onnx":
             from core.models.store import ModelStore
+            from core.project.outputs import check_new_file
 
+            check_new_file(out)
             model = ModelStore(project).load(model_id)
             progress("Converting the networks", 0, 0)
             from core.models.onnx_export import export_onnx

@@ -24,6 +24,7 @@ from app.window.tasks import run_task
 from app.window.theme import MARGIN, SPACING, icon
 from app.window.widgets import heading, plain_label, show_problem, to_qimage
 from core.frame import Frame
+from core.project.outputs import check_output
 from core.scene.board import board_transform, save_board
 from core.scene.settings import FARTHEST_M, RegionOfInterest, SceneSettings
 from core.scene.transform import Matrix, read_transform
@@ -188,7 +189,7 @@ class SceneSettingsDialog(QDialog):
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         dialog.setDefaultSuffix("png")
         dialog.selectFile("board.png")
-        dialog.fileSelected.connect(lambda name: run_task(self, lambda _: save_board(Path(name))))
+        dialog.fileSelected.connect(lambda name: run_task(self, lambda _: _save_board(Path(name))))
         dialog.open()
 
     def _file_dialog(self, title: str, kinds: str) -> QFileDialog:
@@ -219,3 +220,8 @@ def _describe(transform: Matrix | None) -> str:
         f"Positions are your own, with the camera at x {x:.3f}, y {y:.3f}, z {z:.3f} m. "
         "Set them again if the camera moves."
     )
+
+
+def _save_board(path: Path) -> None:
+    check_output(path)
+    save_board(path)

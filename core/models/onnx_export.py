@@ -16,6 +16,7 @@ from core.models.heads import Scores
 from core.models.inputs import Batch
 from core.models.model import Model
 from core.models.network import load_stream
+from core.project.outputs import check_new_file
 
 OPSET = 18
 OUTPUTS = ["fused", "color_scores", "depth_scores", *(each.name for each in fields(Scores)[3:])]
@@ -58,5 +59,6 @@ def export_onnx(model: Model, path: Path) -> None:
         "preprocessing": architecture.model_dump_json(),
     }
     onnx.helper.set_model_props(graph, metadata)
-    with replacing(path) as scratch:
+    with replacing(path, graph.ByteSize()) as scratch:
         scratch.write_bytes(graph.SerializeToString())
+        check_new_file(path)  # last, since a file may appear while the networks are converted

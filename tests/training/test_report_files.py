@@ -7,6 +7,7 @@ from html.parser import HTMLParser
 import pytest
 from PIL import Image
 
+from core.errors import UserError
 from tests.training.verdicts import many_classes, report_of
 from training.report import MISTAKES_SHOWN
 from training.report_files import write_report
@@ -84,3 +85,14 @@ def test_data_with_no_taught_class_is_explained(tmp_path):
     page = Page(write_report(report_of(tmp_path, [(None, "mug")]), tmp_path))
     assert "knows none of these classes" in page.text
     assert "Untaught rejected100.0%" in page.text
+
+
+@pytest.mark.parametrize("name", ["report.html", "report.json", "classes.csv", "samples.csv"])
+def test_a_report_replaces_a_report_but_no_other_file(tmp_path, name):
+    report, folder = report_of(tmp_path, [("mug", "mug")]), tmp_path / "out"
+    write_report(report, folder)
+    write_report(report, folder)
+    (folder / name).write_text("mine")
+    with pytest.raises(UserError, match="not a report's"):
+        write_report(report, folder)
+    assert (folder / name).read_text() == "mine"

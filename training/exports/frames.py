@@ -1,13 +1,15 @@
 """What the exports share: which frames go out, under which names, into a folder of their own."""
 
 import shutil
-import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from core.disk import keep_reserve
+from core.drafts import clear_drafts, drafting, is_draft
 from core.errors import UserError
+from core.project.outputs import check_output
 from core.project.project import Project
 from core.project.records import StoredFrame
 from core.wording import counted
@@ -19,6 +21,7 @@ class Exported:
     frames: int
     samples: int
     skipped: list[str]
+    caution: str = ""
 
     def summary(self) -> str:
         text = (
@@ -27,7 +30,7 @@ class Exported:
         )
         if self.skipped:
             text += f" Skipped {counted(len(self.skipped), 'frame')}, such as: {self.skipped[0]}"
-        return text
+        return f"{text} {self.caution}".strip()
 
 
 def labelled_frames(project: Project) -> list[StoredFrame]:
@@ -53,6 +56,8 @@ def missing_file(frame: StoredFrame) -> str | None:
 
 
 def copy(source: Path, target: Path) -> None:
+    """Into the scratch folder of `new_folder`."""
+    keep_reserve(next(filter(is_draft, target.parents)).parent, source.stat().st_size)
     target.parent.mkdir(parents=True, exist_ok=True)
     shutil.copyfile(source, target)
 
@@ -60,14 +65,21 @@ def copy(source: Path, target: Path) -> None:
 @contextmanager
 def new_folder(path: Path) -> Iterator[Path]:
     """Yield a scratch folder whose contents appear at `path` only if the block succeeds."""
-    if path.exists() and (not path.is_dir() or any(path.iterdir())):
-        raise UserError(f"{path} already exists and is not an empty folder. Choose a new name.")
-    scratch = path / f".{uuid.uuid4().hex}"
-    scratch.mkdir(parents=True)
-    try:
+    _refuse_contents(path)
+    clear_drafts(path)  # first, since a killed export may be what fills the disk
+    check_output(path)
+    if any(map(is_draft, path.glob(".*"))):
+        raise UserError(f"Another export is being written to {path}. Choose a new name.")
+    with drafting(path) as scratch:
         yield scratch
+        keep_reserve(path)
+        _refuse_contents(path)
         # Folders first: the file that lists the images appears once they are all there.
         for entry in sorted(scratch.iterdir(), key=Path.is_file):
             entry.rename(path / entry.name)
-    finally:
-        shutil.rmtree(scratch)
+
+
+def _refuse_contents(path: Path) -> None:
+    """Hidden files, such as a file manager leaves, are in nobody's way."""
+    if path.exists() and (not path.is_dir() or any(path.glob("[!.]*"))):
+        raise UserError(f"{path} already exists and is not an empty folder. Choose a new name.")

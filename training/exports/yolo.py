@@ -1,6 +1,7 @@
 """YOLO: data.yaml, and images/, labels/ and depth/, each split into train/ and val/."""
 
 import json
+from collections import Counter
 from pathlib import Path
 
 from core.errors import UserError
@@ -17,7 +18,9 @@ from training.exports.frames import (
     new_folder,
     stem,
 )
-from training.holdout import hold_out
+from training.holdout import HELD_OUT, hold_out
+
+NO_VALIDATION = "No frame can be spared for validation, so `val` names the training images."
 
 
 def export_yolo(project: Project, folder: Path, progress: Progress = quietly) -> Exported:
@@ -33,14 +36,15 @@ def export_yolo(project: Project, folder: Path, progress: Progress = quietly) ->
         raise UserError(f"No frame can be exported for YOLO. {skipped[0]}")
     names = class_names(frames)
     numbers = {class_id: number for number, class_id in enumerate(names)}
-    held_out = _held_out(frames)
+    held_out = _held_out(frames) or _last_spare(frames)
     with new_folder(folder) as scratch:
         for done, frame in enumerate(frames):
             progress("Writing YOLO", done, len(frames))
             _write_frame(frame, numbers, scratch, "val" if frame.id in held_out else "train")
         text = _description(list(names.values()), "val" if held_out else "train")
         (scratch / "data.yaml").write_text(text, encoding="utf-8")
-    return Exported(folder, len(frames), sum(len(frame.boxes) for frame in frames), skipped)
+    samples = sum(len(frame.boxes) for frame in frames)
+    return Exported(folder, len(frames), samples, skipped, "" if held_out else NO_VALIDATION)
 
 
 def _held_out(frames: list[StoredFrame]) -> set[int]:
@@ -50,6 +54,18 @@ def _held_out(frames: list[StoredFrame]) -> set[int]:
     return {boxes[row].frame_id for row in split.validation} - {
         boxes[row].frame_id for row in split.train
     }
+
+
+def _last_spare(frames: list[StoredFrame]) -> set[int]:
+    """The last frames that each class can do without: a score on training images misleads."""
+    left = Counter(class_id for frame in frames for class_id in class_names([frame]))
+    spare: set[int] = set()
+    for frame in reversed(frames):
+        classes = list(class_names([frame]))
+        if len(spare) < HELD_OUT * len(frames) and all(left[each] > 1 for each in classes):
+            left.subtract(classes)
+            spare.add(frame.id)
+    return spare
 
 
 def _write_frame(frame: StoredFrame, numbers: dict[int, int], folder: Path, part: str) -> None:

@@ -10,7 +10,6 @@ from app.window.review import parts
 from app.window.review.work_dialog import WorkDialog
 from app.window.theme import SPACING, icon
 from app.window.widgets import plain_label
-from core.errors import UserError
 from core.processes import run_module
 from core.progress import Progress
 from core.project.project import Project
@@ -68,8 +67,6 @@ class ExportDialog(WorkDialog):
 def _write(project: Project, kind: str, target: Path, progress: Progress) -> str:
     if kind in LABEL_FORMATS:
         return LABEL_FORMATS[kind](project, target, progress).summary()
-    if target.exists():
-        raise UserError(f"{target} already exists. Choose a new name.")
     arguments = ("export", kind, target, "--project", project.folder)
     # In a process of its own, because converting needs PyTorch and its memory.
     return run_module("app", *arguments, activity="Converting the networks", progress=progress)

@@ -32,5 +32,12 @@ def test_too_little_to_split_still_has_a_validation_folder(tmp_path):
     with pytest.raises(UserError, match="no samples"):
         export_yolo(project, tmp_path / "out")
     record(project, ["mug"], frames=1)
-    export_yolo(project, tmp_path / "out")
+    assert "names the training images" in export_yolo(project, tmp_path / "out").summary()
     assert len(list(read_back(tmp_path / "out", "val"))) == 1
+
+
+def test_few_frames_are_not_both_trained_and_validated_on(tmp_path):
+    record(project := Project(tmp_path / "project"), ["mug"], frames=3)
+    export_yolo(project, tmp_path / "out")
+    train, val = (set(read_back(tmp_path / "out", part)) for part in ("train", "val"))
+    assert (len(train), len(val), train & val) == (2, 1, set())

@@ -44,7 +44,7 @@ def _record_sessions(project: Project, progress: Progress) -> None:
         if name in recorded:
             continue
         progress("Photographing the demo's objects", done, TEACHING_FRAMES)
-        recorder = Recorder(project, name)
+        recorder = Recorder(project, name, undoable=False)
         for frame, labelled in views:
             done += recorder.add(frame, labelled, wait=True)
         if error := recorder.stop().error:

@@ -25,6 +25,7 @@ class Guide(QObject):
         bench.boxes.selected.connect(self._drop_news)
         bench.projects.switched.connect(self._drop_news)
         bench.collecting.ended.connect(self._report)
+        bench.projects.stepped.connect(lambda text: self._tell(Notice(text, "history"), NEWS_MS))
 
     def warn(self, text: str) -> None:
         self._tell(Notice(text, "alert-outline", "warning"), WARNING_MS)

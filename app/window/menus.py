@@ -75,7 +75,7 @@ class Menus(QObject):
 
     def _fill_edit(self, menu: QMenu) -> None:
         projects, add = self._bench.projects, partial(make_action, menu)
-        self.undo = add("&Undo", projects.undo, "undo", Standard.Undo)
+        self.undo = add("&Undo", self._bench.collecting.undo, "undo", Standard.Undo)
         self.redo = add("&Redo", projects.redo, "redo", Standard.Redo)
         menu.addSeparator()
         tip = "Look through the samples and sessions, and fix their labels"
@@ -144,11 +144,13 @@ class Menus(QObject):
     def _refresh(self) -> None:
         overview, track = self._bench.projects.overview, self._bench.boxes.selection()
         watching = self._bench.collecting.activity is Activity.WATCHING
+        saving = self._bench.collecting.saving.busy
+        self.undo.setEnabled(watching and (saving or overview.undo is not None))
+        self.redo.setEnabled(watching and not saving and overview.redo is not None)
         for action, verb, edit in (
             (self.undo, "Undo", overview.undo),
             (self.redo, "Redo", overview.redo),
         ):
-            action.setEnabled(watching and edit is not None)
             action.setText(f"&{verb} {menu_text(shortened(edit or '', 60))}".strip())
             action.setToolTip(
                 plain_tooltip(f"{verb} {edit}" if edit else f"Nothing to {verb.lower()}")

@@ -2,12 +2,14 @@
 
 import sqlite3
 import uuid
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Self
 
 from core import images
 from core.frame import Box, Region
-from core.project.history import class_ids
+from core.project.catalog import LIVE_BOXES
+from core.project.history import Edit, class_ids
 from core.project.names import class_key, clean_name
 
 
@@ -37,6 +39,17 @@ class BoxInserter:
             query = "INSERT INTO classes VALUES (NULL, ?) RETURNING id"
             (self._class_ids[key],) = self._db.execute(query, (clean_name(name),)).fetchone()
         return self._class_ids[key]
+
+    def respell(self, labels: Iterable[str], edit: Edit) -> None:
+        """A class without samples is gone for the user, so its old spelling must not come back."""
+        query = f"""SELECT id FROM classes WHERE id = ?1 AND CASE name WHEN ?2 THEN FALSE
+            ELSE NOT EXISTS (SELECT 1 FROM {LIVE_BOXES} WHERE class_id = ?1) END"""
+        names: dict[int, str] = {}
+        for label in labels:
+            names.setdefault(self.class_id(label), clean_name(label))
+        for class_id, name in names.items():
+            if self._db.execute(query, (class_id, name)).fetchone():
+                edit.set("classes.name", [class_id], name)
 
     def insert(self, frame_id: int, new: NewBox, *, deleted: bool = False) -> int:
         (box_id,) = self._db.execute(

@@ -67,10 +67,11 @@ class Catalog:
 
     def sessions(self) -> list[SessionInfo]:
         """Oldest first."""
-        return self._sessions("kept")
+        return self._sessions(kept=True)
 
     def trash(self) -> list[SessionInfo]:
-        return self._sessions("trashed")
+        """With any session whose erasing was cut short."""
+        return self._sessions(kept=False)
 
     def samples(self, session_id: int | None = None) -> list[Sample]:
         """Of one session or of all, in order of capture. A sample's group is its session."""
@@ -120,7 +121,7 @@ class Catalog:
         """For each stored frame's digest: its session, and whether that is in the trash."""
         with self._reading() as db:
             rows = db.execute(
-                """SELECT digest, session_id, state = 'trashed' FROM frames
+                """SELECT digest, session_id, state != 'kept' FROM frames
                 JOIN sessions ON sessions.id = session_id ORDER BY state DESC"""
             )
             return {digest: (session_id, bool(trashed)) for digest, session_id, trashed in rows}
@@ -134,13 +135,14 @@ class Catalog:
             except (TypeError, ValueError, KeyError) as error:
                 raise self.database.damaged(f"a value is impossible: {error}") from error
 
-    def _sessions(self, state: str) -> list[SessionInfo]:
+    def _sessions(self, *, kept: bool) -> list[SessionInfo]:
         query = """SELECT sessions.id, name, kind, created, count(*),
                 sum((SELECT count(*) FROM boxes WHERE frame_id = frames.id AND NOT deleted)),
                 min(width) = max(width) AND min(height) = max(height) AND min(cx) = max(cx)
-                    AND min(cy) = max(cy) AND cx BETWEEN 0 AND width AND cy BETWEEN 0 AND height
+                    AND min(cy) = max(cy) AND min(fx) = max(fx) AND min(fy) = max(fy)
+                    AND cx BETWEEN 0 AND width AND cy BETWEEN 0 AND height
             FROM sessions JOIN frames ON session_id = sessions.id
-            WHERE state = ? GROUP BY sessions.id ORDER BY sessions.id"""
+            WHERE (state = 'kept') = ? GROUP BY sessions.id ORDER BY sessions.id"""
         with self._reading() as db:
             return [
                 SessionInfo(
@@ -153,7 +155,7 @@ class Catalog:
                     SessionFolder(self.folder, id).path,
                     bool(whole),
                 )
-                for id, name, kind, created, frames, samples, whole in db.execute(query, (state,))
+                for id, name, kind, created, frames, samples, whole in db.execute(query, (kept,))
             ]
 
     def _boxes(self, db: sqlite3.Connection, condition: str, *values: object) -> list[StoredBox]:

@@ -12,6 +12,7 @@ from core.project.database import advance_revision
 from core.project.names import MAX_NAME_LENGTH, class_key
 
 MAX_EDITS = 1000
+WITHDRAWN = 2  # boxes.deleted, where the box's addition was undone, and the user did not delete it
 
 FIELDS = ("boxes.class_id", "boxes.deleted", "classes.name", "sessions.name", "sessions.state")
 
@@ -40,23 +41,30 @@ class Edit:
             changed += 1
         return changed
 
-    def record(self, description: str) -> None:
-        """Make this the edit that is undone next, unless it changed nothing."""
+    def note(self, field: str, row_id: int, value: object) -> None:
+        """For a new row: the value with which undoing takes it away."""
+        self._before.append((field, row_id, value))
+
+    def record(self, description: str) -> int | None:
+        """Make this the edit that is undone next, unless it changed nothing. Returns its id."""
         if not self._before:
-            return
+            return None
         self.db.execute("DELETE FROM edits WHERE undone")
         added = self.db.execute("INSERT INTO edits VALUES (NULL, ?, FALSE)", (description,))
-        self.store_as(added.lastrowid)
+        self.add_to(added.lastrowid)
         self.db.execute(
             "DELETE FROM edits WHERE id <= (SELECT id FROM edits ORDER BY id DESC LIMIT ?, 1)",
             (MAX_EDITS,),
         )
+        return added.lastrowid
 
-    def store_as(self, edit_id: int | None) -> None:
-        self.db.execute("DELETE FROM changes WHERE edit_id = ?", (edit_id,))
+    def add_to(self, edit_id: int | None) -> None:
+        """Its changes are reversed before those that this edit has already."""
+        query = "SELECT coalesce(min(step), 0) FROM changes WHERE edit_id = ?"
+        (first,) = self.db.execute(query, (edit_id,)).fetchone()
         self.db.executemany(
             "INSERT INTO changes VALUES (?, ?, ?, ?, ?)",
-            ((edit_id, step, *change) for step, change in enumerate(reversed(self._before))),
+            ((edit_id, first - back, *change) for back, change in enumerate(self._before, 1)),
         )
         advance_revision(self.db)
 
@@ -67,6 +75,22 @@ class Edit:
         if holder != for_class:
             others = (f"{name[: MAX_NAME_LENGTH - 8]} ({n})" for n in itertools.count(2))
             self.set("classes.name", [holder], next(o for o in others if class_key(o) not in ids))
+
+
+class Addition:
+    """One step of undo that grows over many transactions, as a lesson or an import is saved."""
+
+    def __init__(self, description: str) -> None:
+        self._description = description
+        self._id: int | None = None
+
+    def include(self, edit: Edit) -> None:
+        """If the step has been undone meanwhile, what follows is a new one."""
+        query = "SELECT 1 FROM edits WHERE id = ? AND NOT undone"
+        if edit.db.execute(query, (self._id,)).fetchone():
+            edit.add_to(self._id)
+        else:
+            self._id = edit.record(self._description)
 
 
 def class_ids(db: sqlite3.Connection) -> dict[str, int]:
@@ -90,17 +114,28 @@ def reverse_next(db: sqlite3.Connection, *, undone: bool) -> str | None:
     reversal = Edit(db)
     for field, row_id, value in db.execute(query, (edit_id,)).fetchall():
         reversal.set(field, [row_id], value)
-    reversal.store_as(edit_id)
+    db.execute("DELETE FROM changes WHERE edit_id = ?", (edit_id,))
+    reversal.add_to(edit_id)
     db.execute("UPDATE edits SET undone = NOT undone WHERE id = ?", (edit_id,))
     return description
 
 
 def forget_erased(db: sqlite3.Connection) -> None:
-    """Drop the changes to rows that are gone for good, and the edits that this leaves empty."""
+    """Drop the changes to sessions that are being erased, and the edits that this leaves empty.
+
+    An edit that swapped sessions goes whole: half of it would trash the one that is left.
+    """
+    erasing = "SELECT id FROM sessions WHERE state = 'erasing'"
     db.execute(
-        """DELETE FROM changes
-        WHERE field LIKE 'boxes.%' AND row_id NOT IN (SELECT id FROM boxes)
-        OR field LIKE 'sessions.%'
-            AND row_id NOT IN (SELECT id FROM sessions WHERE state != 'erasing')"""
+        f"""DELETE FROM edits WHERE id IN (
+            SELECT edit_id FROM changes WHERE field = 'sessions.state' GROUP BY edit_id
+            HAVING count(DISTINCT value) > 1 AND max(row_id IN ({erasing})))"""
+    )
+    db.execute(
+        f"""DELETE FROM changes
+        WHERE field LIKE 'sessions.%' AND row_id IN ({erasing})
+        OR field LIKE 'boxes.%' AND row_id IN (
+            SELECT boxes.id FROM boxes JOIN frames ON frames.id = frame_id
+            WHERE session_id IN ({erasing}))"""
     )
     db.execute("DELETE FROM edits WHERE id NOT IN (SELECT edit_id FROM changes)")

@@ -6,13 +6,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+from core.drafts import clear_drafts
 from core.errors import UserError
 from core.frame import Box, Region
 from core.project import history
 from core.project.boxes import BoxInserter, NewBox
 from core.project.catalog import LIVE_BOXES, Catalog
 from core.project.database import advance_revision
-from core.project.folder import SessionFolder
+from core.project.folder import SESSIONS, SessionFolder
 from core.project.history import Edit
 from core.project.names import class_key, clean_name
 from core.project.settings import Settings
@@ -112,11 +113,11 @@ class Project(Catalog):
         self.ensure_created()
         with self.database.writing() as db:
             db.execute("UPDATE sessions SET state = 'erasing' WHERE state = 'trashed'")
-            query = "SELECT id FROM sessions WHERE state = 'erasing'"
-            db.execute(f"DELETE FROM frames WHERE session_id IN ({query})")
             history.forget_erased(db)
             advance_revision(db)
-            erasing = _column(db, query)
+            erasing = _column(db, "SELECT id FROM sessions WHERE state = 'erasing'")
+        clear_drafts(self.folder / SESSIONS)
+        # Files before rows: deleting many rows needs room for SQLite's journal.
         for session_id in erasing:
             folder = SessionFolder(self.folder, session_id)
             with self.database.explaining("written"):
@@ -125,6 +126,7 @@ class Project(Catalog):
                     shutil.rmtree(folder.path)
             with self.database.writing() as db:
                 db.execute("DELETE FROM sessions WHERE id = ?", (session_id,))
+                advance_revision(db)
 
     def next_undo(self) -> str | None:
         """What `undo` would take back, such as "Delete 3 samples"."""
@@ -156,8 +158,10 @@ class Project(Catalog):
     def _set_state(self, session_id: int, state: str, verb: str) -> None:
         with self._editing() as edit:
             name = _name(edit.db, "sessions", session_id)
-            query = "SELECT id FROM sessions WHERE id = ? AND state != 'erasing'"
-            edit.set("sessions.state", _column(edit.db, query, session_id), state)
+            query = "SELECT id FROM sessions WHERE id = ? AND state = 'erasing'"
+            if _column(edit.db, query, session_id):
+                raise UserError(f"“{name}” is partly erased. Empty the trash to finish that.")
+            edit.set("sessions.state", [session_id], state)
             edit.record(f"{verb} the session “{name}”")
 
 

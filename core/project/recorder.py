@@ -1,22 +1,22 @@
 """Saving labelled frames at a camera's rate, without ever holding the camera up."""
 
-import shutil
 import threading
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from core.disk import keep_reserve
 from core.errors import UserError
 from core.frame import Frame, Region
 from core.project.boxes import NewBox
 from core.project.encoded import EncodedFrame
+from core.project.history import Addition
 from core.project.names import clean_name
 from core.project.project import Project
 from core.project.records import SessionKind
 from core.project.writer import Entry, SessionWriter
 
 MAX_WAITING_BYTES = 128 << 20  # three seconds of 640x480
-RESERVE_BYTES = 32 << 20  # left free, so that the project can still be edited and its trash emptied
 BATCH_FRAMES = 8
 BATCH_S = 0.25  # a transaction for each frame would spend its time flushing
 
@@ -33,10 +33,17 @@ class RecorderStatus:
 
 
 class Recorder:
-    """Writes one new session on a thread of its own. Every method may be called from any thread."""
+    """Writes one new session on a thread of its own. Every method may be called from any thread.
 
-    def __init__(self, project: Project, name: str, kind: SessionKind = "recorded") -> None:
+    The session is one step of undo, unless it is not `undoable`.
+    """
+
+    def __init__(
+        self, project: Project, name: str, kind: SessionKind = "recorded", *, undoable: bool = True
+    ) -> None:
         self._project, self._name, self._kind = project, clean_name(name), kind
+        verb = "Teach" if kind == "taught" else "Record"
+        self._step = Addition(f"{verb} “{self._name}”") if undoable else None
         self.session_id: int | None = None  # once there is a frame
         self._changed = threading.Condition()
         self._waiting: list[tuple[Frame, Labelled]] = []  # including those being written
@@ -106,8 +113,8 @@ class Recorder:
         while batch := self._next_batch():
             writer = writer or SessionWriter.start(self._project, self._name, self._kind)
             self.session_id = writer.session_id
-            self._check_space()
-            writer.append(batch, _encode)
+            self._free_bytes = keep_reserve(self._project.folder)
+            writer.append(batch, _encode, self._step)
             with self._changed:
                 del self._waiting[: len(batch)]
                 self._saved += len(batch)
@@ -120,15 +127,6 @@ class Recorder:
                 lambda: len(self._waiting) >= BATCH_FRAMES or self._stopped, BATCH_S
             )
             return self._waiting[: 2 * BATCH_FRAMES]
-
-    def _check_space(self) -> None:
-        with self._project.database.explaining("written"):
-            self._free_bytes = shutil.disk_usage(self._project.folder).free
-        if self._free_bytes < RESERVE_BYTES:
-            raise UserError(
-                f"The disk that holds {self._project.folder} is full. "
-                "Free some space, or empty the project's trash."
-            )
 
 
 def _encode(waiting: tuple[Frame, Labelled]) -> Entry:

@@ -12,6 +12,7 @@ from core.frame import Box, Region
 from core.progress import Progress, quietly
 from core.project.boxes import NewBox
 from core.project.encoded import EncodedFrame
+from core.project.history import Addition
 from core.project.names import MAX_NAME_LENGTH
 from core.project.project import Project
 from core.project.writer import Entry, SessionWriter
@@ -82,6 +83,7 @@ def import_dataset(project: Project, dataset: Dataset, progress: Progress = quie
     project.ensure_created()
     with _alone(project, progress):
         plan = plan_import(project, dataset)
+        step = Addition(f"Import {counted(plan.classes().total(), 'sample')}")
         done, total = 0, sum(map(len, plan.new.values()))
         for group, frames in plan.new.items():
             if group in plan.begun:
@@ -91,7 +93,7 @@ def import_dataset(project: Project, dataset: Dataset, progress: Progress = quie
                 writer = SessionWriter.start(project, name or "Import", "imported")
             for start in range(0, len(frames), _BATCH):
                 batch = frames[start : start + _BATCH]
-                writer.append(batch, _encode)
+                writer.append(batch, _encode, step)
                 done += len(batch)
                 progress("Copying into the project", done, total)
     return plan

@@ -70,6 +70,13 @@ class CollectControl(QObject):
             lambda _: self._finish(collector, DRAIN_S), lambda _: self._conclude(collector)
         )
 
+    def undo(self) -> None:
+        """A lesson that is still on its way to the disk is the last thing that the user did."""
+        if self.saving.busy:
+            self.saving.add(lambda _: None, lambda _: self._projects.undo())
+        else:
+            self._projects.undo()
+
     def close(self) -> None:
         """Waits for the frames that are on their way to the disk."""
         self._watch.stop()

@@ -21,6 +21,7 @@ class ProjectControl(QObject):
     edited = Signal()  # labels have changed here, so the model is out of date
     activated = Signal(int)  # another model version has become the active one
     settings_changed = Signal()
+    stepped = Signal(str)  # says what was undone or redone
     problem = Signal(str)
 
     def __init__(self, folder: Path, parent: QObject) -> None:
@@ -60,10 +61,10 @@ class ProjectControl(QObject):
         self.refresh()
 
     def undo(self) -> None:
-        self.edit(Project.undo)
+        self._step(Project.undo, "Undone")
 
     def redo(self) -> None:
-        self.edit(Project.redo)
+        self._step(Project.redo, "Redone")
 
     def note_edit(self) -> None:
         """A dialog has changed the labels by itself."""
@@ -84,6 +85,16 @@ class ProjectControl(QObject):
                 self.project.save_settings(self.settings)
             except UserError as error:
                 self.problem.emit(str(error))
+
+    def _step(self, reverse: Callable[[Project], str | None], verb: str) -> None:
+        def report(description: str | None) -> None:
+            if description is not None:
+                self.stepped.emit(f"{verb}: {description}")
+                self.edited.emit()
+
+        project = self.project
+        self.work.add(lambda _: reverse(project), report)
+        self.refresh()
 
     def _read(self, progress: Progress) -> Overview:
         return read_overview(self.project, self.overview)

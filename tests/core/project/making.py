@@ -21,9 +21,9 @@ def small_region(place=0):
     return Region(box, np.tri(box.height, box.width, dtype=bool))
 
 
-def record(project, labels, frames=3, first=0, name="session"):
+def record(project, labels, frames=3, first=0, name="session", undoable=True):
     """A session in which every frame has a box for each label. Returns its id."""
-    recorder = Recorder(project, name)
+    recorder = Recorder(project, name, undoable=undoable)
     labelled = [(label, small_region(place)) for place, label in enumerate(labels)]
     for number in range(first, first + frames):
         recorder.add(small_frame(number), labelled, wait=True)

@@ -1,19 +1,21 @@
 import random
+import shutil
 
 import pytest
 
 from core.errors import UserError
 from core.frame import Box, Region
 from core.project import history
+from core.project.lesson import Lesson
 from core.project.project import Fix, Project
 from tests.core.project.editing import random_edit
-from tests.core.project.making import class_id, counts, record, snapshot
+from tests.core.project.making import class_id, counts, record, small_frame, small_region, snapshot
 
 
 @pytest.fixture
 def project(project):
-    record(project, ["mug", "cap"], name="both")
-    record(project, ["mug"], frames=2, first=10, name="mug alone")
+    record(project, ["mug", "cap"], name="both", undoable=False)
+    record(project, ["mug"], frames=2, first=10, name="mug alone", undoable=False)
     return project
 
 
@@ -41,7 +43,7 @@ def test_a_merge_reaches_into_the_trash(project):
 
 def test_undoing_a_rename_spares_a_class_that_took_the_old_name(project):
     project.rename_class(class_id(project, "mug"), "cup")
-    record(project, ["mug"], frames=1, first=20)
+    record(project, ["mug"], frames=1, first=20, undoable=False)
     project.undo()
     assert counts(project) == {"cap": 3, "mug": 5, "mug (2)": 1}
     project.redo()
@@ -115,3 +117,42 @@ def test_files_stay_until_the_trash_is_emptied(project):
     assert project.undo() == "Rename “cap” to “hat”"
     assert counts(project) == {"cap": 3, "mug": 3}
     assert record(project, ["mug"]) == 3
+
+
+def teach(project, name):
+    lesson = Lesson(project, name)
+    for number in range(100, 140):  # several batches
+        lesson.offer(small_frame(number), small_region(), wait=True)
+    return lesson.finish().saved
+
+
+@pytest.mark.parametrize("name", ["mug", "bowl"])
+def test_a_lesson_is_one_step_and_spares_the_edit_before_it(project, name):
+    project.rename_class(class_id(project, "cap"), "hat")
+    before = project.samples(), project.classes()
+    assert teach(project, name) == 40
+    after = snapshot(project)
+    assert project.undo() == f"Teach “{name}”"
+    assert (project.samples(), project.classes()) == before
+    assert project.redo() == f"Teach “{name}”"
+    assert snapshot(project) == after
+
+
+def test_an_undone_lesson_leaves_no_spelling_behind(project):
+    teach(project, "bOWL")
+    project.undo()
+    teach(project, "Bowl")
+    assert counts(project) == {"Bowl": 40, "cap": 3, "mug": 5}
+
+
+def test_a_session_whose_erasing_was_cut_short_stays_in_the_trash(project, monkeypatch):
+    project.delete_session(2)
+    with monkeypatch.context() as patch:
+        patch.setattr(shutil, "rmtree", lambda _: 1 / 0)
+        with pytest.raises(ZeroDivisionError):
+            project.empty_trash()
+    [left] = project.trash()
+    with pytest.raises(UserError, match="partly erased"):
+        project.restore_session(left.id)
+    project.empty_trash()
+    assert not left.folder.exists()

@@ -14,11 +14,13 @@ import numpy as np
 import pytest
 
 from core.cameras.layouts import list_frames
+from core.disk import RESERVE_BYTES
+from core.errors import UserError
 from core.project.project import Project
 from tests.core.project import workloads
 from tests.core.project.making import contents, counts, record, small_frame, snapshot
 from training.datasets import import_dataset, read_dataset
-from training.exports import export_coco
+from training.exports import export_coco, export_yolo
 
 ROOT = Path(__file__).parents[3]
 SEEDS = range(8)  # for each of five kinds of work
@@ -106,8 +108,8 @@ def test_a_killed_import_carries_on_where_it_stopped(project, kill_during, expor
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_a_kill_leaves_only_whole_edits(project, kill_during, seed):
-    record(project, ["mug", "cap", "bowl"])
-    record(project, ["mug"], first=10)
+    record(project, ["mug", "cap", "bowl"], undoable=False)
+    record(project, ["mug"], first=10, undoable=False)
     before = snapshot(project)
     revision = kill_during(workloads.keep_editing, seed, seed)
     assert project.revision() >= revision
@@ -143,7 +145,7 @@ def test_several_processes_create_and_write_one_project(project, processes, expo
     for writer in writers:
         writer.result()
     assert [info.count for info in project.classes()] == [60 + IMPORTED_FRAMES, 20, 20, 20]
-    assert len(list(iter(project.undo, None))) == 30
+    assert len(list(iter(project.undo, None))) == 3 + 1 + 30  # recordings, import, renames
     assert_sound(project)
 
 
@@ -180,3 +182,28 @@ def test_a_read_only_project_can_be_read_and_says_why_it_cannot_be_written(tmp_p
     assert outcome["counts"] == {"mug": 3}
     assert "read-only" in outcome["error"]
     assert "read-only" in outcome["creating"]
+
+
+def test_an_import_stops_at_the_reserve_where_deleting_still_works(tmp_path):
+    outcome = on_a_private_disk(workloads.import_until_the_disk_is_full, tmp_path)
+    assert all("is full" in error for error in outcome["errors"])
+    assert outcome["free"] >= RESERVE_BYTES
+    assert outcome["files"] == outcome["samples"] > 0
+    assert outcome["left"] == []
+
+
+@pytest.mark.parametrize("export", [export_coco, export_yolo])
+def test_a_killed_export_does_not_block_the_next(project, processes, tmp_path, export):
+    record(project, ["mug"])
+    out, (ours, theirs) = tmp_path / "out", processes.Pipe()
+    child = processes.Process(target=workloads.stall_in, args=(export, project, out, theirs))
+    child.start()
+    assert ours.poll(60)
+    with pytest.raises(UserError, match="Another export"):
+        export(project, out)
+    child.kill()
+    child.join()
+    assert list(out.glob(".*/**/*.png"))
+    (out / ".DS_Store").touch()
+    assert export(project, out).frames == 3
+    assert list(out.glob(".*")) == [out / ".DS_Store"]

@@ -6,6 +6,7 @@ Each calls `report` with what a user would by then have been told is safe.
 import itertools
 import json
 import random
+import shutil
 import subprocess
 import sys
 import time
@@ -18,6 +19,7 @@ from core.project.recorder import Recorder
 from tests.core.project.editing import random_edit
 from tests.core.project.making import counts, record, small_frame, small_region
 from training.datasets import import_dataset, read_dataset
+from training.exports import export_coco
 
 
 def keep_recording(project, report):
@@ -73,6 +75,37 @@ def record_until_the_disk_is_full(disk):
     filler.unlink()
     record(project, ["cap"])
     return {"error": status.error, "saved": status.saved, "readable": readable}
+
+
+def import_until_the_disk_is_full(folder):
+    record(source := Project(folder / "source"), ["mug"], frames=200)
+    dataset = read_dataset(export_coco(source, folder / "coco").folder)
+    (disk := folder / "disk").mkdir()
+    subprocess.run(["mount", "-t", "tmpfs", "-o", "size=33m", "tmpfs", disk], check=True)
+    project = Project(disk / "project")
+    errors = [
+        failure_of(lambda: import_dataset(project, dataset)),
+        failure_of(lambda: export_coco(source, disk / "coco")),
+        keep_recording(project, lambda saved: None).error,
+    ]
+    outcome = {
+        "errors": errors,
+        "free": shutil.disk_usage(disk).free,
+        "samples": len(project.samples()),
+        "files": len(list(disk.rglob("*.png"))),
+    }
+    project.delete_class(project.classes()[0].id)
+    project.empty_trash()
+    return outcome | {"left": [str(path) for path in disk.rglob("*.png")]}
+
+
+def stall_in(export, project, out, stalled):
+    def progress(activity, done, total):
+        if done == 2:
+            stalled.send(None)
+            time.sleep(60)
+
+    export(project, out, progress)
 
 
 def record_to_a_read_only_disk(disk):

@@ -184,3 +184,19 @@ def test_two_windows_share_a_project(user, recording, open_window):
     other.settle()
     other.teach(recording.boxes["mug"], "mug")
     wait_until(lambda: user.listed("classes") == ["mug"] and "mug" in user.names())
+
+
+def test_a_lesson_is_undone_in_one_step_even_before_it_is_on_disk(user, recording):
+    user.teach(recording.boxes["mug"], "mug")
+    user.name(recording.boxes["ball"], "ball")
+    user.hold_space()
+    wait_until(lambda: user.bench.collecting.current.lesson.views)
+    user.release_space()
+    user.press(Qt.Key.Key_Z, CONTROL)
+    wait_until(lambda: user.notice == "Undone: Teach “ball”" and user.is_idle())
+    assert user.listed("classes") == [*user.bench.models.model.heads.classes] == ["mug"]
+    user.choose("Redo Teach “ball”")
+    wait_until(lambda: user.names() == user.listed("classes") == ["ball", "mug"])
+    user.press(Qt.Key.Key_Z, CONTROL)
+    user.press(Qt.Key.Key_Z, CONTROL)
+    wait_until(lambda: user.bench.models.model is None and not user.listed("classes"))

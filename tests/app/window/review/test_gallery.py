@@ -112,7 +112,7 @@ def test_a_refused_edit_is_explained(review, project):
     problem = opened(review, QMessageBox)
     assert "empty" in problem.text()
     problem.close()
-    assert project.next_undo() is None
+    assert project.next_undo() == "Record “mug alone”"
 
 
 def test_closing_at_once_loses_no_edit(review, project):

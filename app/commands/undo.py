@@ -1,0 +1,52 @@
+"""`undo`, `redo` and `trash`: the project's history, without the window."""
+
+from typing import Annotated
+
+import typer
+
+from app.options import ProjectOption
+from core.errors import UserError
+from core.wording import counted
+
+
+def register(cli: typer.Typer) -> None:
+    for command in (undo, redo, trash):
+        cli.command()(command)
+
+
+def undo(folder: ProjectOption) -> None:
+    """Take back the last lesson, recording, import or edit."""
+    from core.project.project import Project
+
+    project = Project(folder)
+    if project.next_undo() is None:
+        raise UserError(f"{folder} has nothing to undo.")
+    print(f"Undone: {project.undo()}")
+
+
+def redo(folder: ProjectOption) -> None:
+    """Bring back what was last undone."""
+    from core.project.project import Project
+
+    project = Project(folder)
+    if project.next_redo() is None:
+        raise UserError(f"{folder} has nothing to redo.")
+    print(f"Redone: {project.redo()}")
+
+
+def trash(
+    folder: ProjectOption,
+    empty: Annotated[
+        bool, typer.Option("--empty", help="Erase them. This cannot be undone.")
+    ] = False,
+) -> None:
+    """List the sessions in the trash."""
+    from core.project.project import Project
+
+    project = Project(folder)
+    sessions = project.trash()
+    for session in sessions:
+        print(f"{counted(session.frames, 'frame'):>14}  {session.name}")
+    if empty and project.revision():
+        project.empty_trash()
+    print(f"{'Erased' if empty else 'The trash holds'} {counted(len(sessions), 'session')}.")

@@ -27,19 +27,37 @@ IntrinsicsOption = Annotated[
     str | None,
     typer.Option("--intrinsics", metavar="FX,FY,CX,CY", help="A folder's intrinsics, in pixels."),
 ]
+RotatedBitsOption = Annotated[
+    bool | None,
+    typer.Option(
+        "--rotated-bits/--no-rotated-bits",
+        show_default=False,
+        help="Whether a folder's depth is rotated by three bits, as in SUN RGB-D.",
+    ),
+]
+TrustAlignmentOption = Annotated[
+    bool,
+    typer.Option("--trust-alignment", help="Use a folder's depth even if it looks unaligned."),
+]
 
 
-def calibration_from(depth_scale: float | None, intrinsics: str | None) -> "Calibration":
+def calibration_from(
+    depth_scale: float | None,
+    intrinsics: str | None,
+    rotated_bits: bool | None = None,
+    trust_alignment: bool = False,
+) -> "Calibration":
     from core.cameras.camera import Calibration
     from core.errors import UserError
     from core.frame import Intrinsics
 
+    rest = Calibration(depth_scale, None, rotated_bits, trust_alignment=trust_alignment or None)
     if intrinsics is None:
-        return Calibration(depth_scale)
+        return rest
     try:
         fx, fy, cx, cy = map(float, intrinsics.replace(",", " ").split())
     except ValueError as error:
         raise UserError(
             f"--intrinsics takes four numbers, such as 525,525,319.5,239.5, not {intrinsics!r}."
         ) from error
-    return Calibration(depth_scale, Intrinsics(fx, fy, cx, cy))
+    return Calibration(intrinsics=Intrinsics(fx, fy, cx, cy)).over(rest)

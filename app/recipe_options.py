@@ -1,5 +1,7 @@
 """Options of the commands that run a recipe."""
 
+import csv
+from collections.abc import Collection, Sequence
 from typing import Annotated
 
 import typer
@@ -26,3 +28,26 @@ IterationsOption = Annotated[
 DepthOnlyOption = Annotated[
     bool, typer.Option("--depth-only", help="Leave colour out, and train the depth stream alone.")
 ]
+ClassesOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--classes",
+        metavar="A,B,...",
+        help="Train on these classes only. May be repeated, as for a name with a comma.",
+    ),
+]
+
+
+def class_names(values: Sequence[str], present: Collection[str]) -> tuple[str, ...]:
+    """Each value is a list of classes or, failing that, one class or a list with quoted names."""
+    from core.project.names import class_key
+
+    keys, names = set(map(class_key, present)), list[str]()
+    for value in values:
+        quoted = next(csv.reader([" ".join(value.split())], skipinitialspace=True))
+        readings = [
+            [name.strip() for name in parts if name.strip()]
+            for parts in (value.split(","), [value], quoted)
+        ]
+        names += next((each for each in readings if keys >= {*map(class_key, each)}), readings[-1])
+    return tuple(names)

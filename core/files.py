@@ -11,9 +11,9 @@ from core.errors import UserError
 
 
 def read_text(path: Path, limit: int) -> str:
-    """Text as any editor saves it, of at most `limit` bytes."""
+    """UTF-8 text, with any line ending, of at most `limit` bytes."""
     with _reading(path, limit):
-        return path.read_text(encoding="utf-8-sig", errors="replace")
+        return path.read_text(encoding="utf-8-sig")
 
 
 def read_bytes(path: Path, limit: int) -> bytes:
@@ -29,6 +29,9 @@ def _reading(path: Path, limit: int) -> Iterator[None]:
         if path.stat().st_size > limit:
             raise UserError(f"{path} is too large: the limit is {limit >> 10:,} kB.")
         yield
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise UserError(f"{path} is not UTF-8 text (line {line}). Save it as UTF-8.") from error
     except OSError as error:
         raise UserError(f"{path} cannot be read: {error.strerror}.") from error
 

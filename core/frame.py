@@ -62,6 +62,13 @@ class Intrinsics:
     cx: float
     cy: float
 
+    def __str__(self) -> str:
+        return f"{self.fx:g},{self.fy:g},{self.cx:g},{self.cy:g}"
+
+    def looks_into(self, width: int, height: int) -> bool:
+        """Whether the principal point lies inside a picture of this size."""
+        return 0 <= self.cx < width and 0 <= self.cy < height
+
     def shifted(self, left: float, top: float) -> Self:
         """The same camera, for a crop that starts at this pixel."""
         return type(self)(self.fx, self.fy, self.cx - left, self.cy - top)

@@ -25,6 +25,8 @@ MAX_DEPTH_MM = 65535
 
 _FORMATS = ("PNG", "JPEG", "TIFF", "BMP", "PPM")
 _DEPTH_MODES = ("I", "F")  # Pillow's names for every single channel of more than 8 bits
+_LEAST_VALUES = 24
+_ROTATED_SHARE = 0.75  # real depth gives under 0.15, and over 0.95 once rotated
 # Rows of depth resemble the row above, so this is both quicker and smaller than the default.
 _FAST_PNG = (
     *(cv2.IMWRITE_PNG_COMPRESSION, 1),
@@ -54,6 +56,24 @@ def unrotated(raw: NDArray[Any]) -> NDArray[Any]:
     """SUN RGB-D, SUN3D and the Princeton robot sets rotate each 16-bit value left by three."""
     bits = np.nan_to_num(raw).astype(np.uint16)
     return (bits >> 3) | (bits << 13)
+
+
+def has_rotated_bits(raw: NDArray[Any]) -> bool | None:
+    """None where there are too few different values to tell.
+
+    Rotation leaves the slowest-changing bits lowest, so neighbours differ by multiples of 8.
+    Each value has one vote, since a sensor's own step is 8 at some distances.
+    """
+    if raw.dtype.kind == "f" or not 0 <= raw.min() <= raw.max() <= MAX_DEPTH_MM:
+        return False
+    rows = raw[::4].astype(np.int32)
+    left, right = rows[:, :-1], rows[:, 1:]
+    steps = (left != right) & (left > 0) & (right > 0)
+    counts = np.bincount(left[steps])
+    if np.count_nonzero(counts) < _LEAST_VALUES:
+        return None
+    eights = np.bincount(left[steps], (left - right)[steps] % 8 == 0)
+    return bool(np.mean(eights[counts > 0] / counts[counts > 0]) > _ROTATED_SHARE)
 
 
 def read_raw_depth(path: Path) -> NDArray[Any]:

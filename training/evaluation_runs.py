@@ -28,6 +28,7 @@ class Material:
     sources: Sequence[str] = ()
     skipped: Sequence[str] = ()
     cache: Path | None = None  # where their features are kept
+    calibrations: Sequence[str] = ()
 
     def __add__(self, other: "Material") -> "Material":
         """A sample that is in both counts once."""
@@ -36,12 +37,14 @@ class Material:
             list(samples.values()),
             list(dict.fromkeys((*self.sources, *other.sources))),
             list(dict.fromkeys((*self.skipped, *other.skipped))),
+            calibrations=list(dict.fromkeys((*self.calibrations, *other.calibrations))),
         )
 
 
 def dataset_material(path: Path, calibration: Calibration | None, progress: Progress) -> Material:
     dataset = read_dataset(path, calibration, progress)
-    return Material(dataset.samples, [path.resolve().name], dataset.skipped)
+    notes = dataset.calibration_notes()
+    return Material(dataset.samples, [path.resolve().name], dataset.skipped, calibrations=notes)
 
 
 def own_material(project: Project) -> Material:

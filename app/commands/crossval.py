@@ -6,6 +6,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from app.camera_options import (
+    DepthScaleOption,
+    IntrinsicsOption,
+    RotatedBitsOption,
+    calibration_from,
+)
 from app.job_options import reporting
 from app.options import DeviceOption, JsonOption, ProjectOption
 from app.recipe_options import DepthOnlyOption, IterationsOption, RecipeOption, SetOption
@@ -45,6 +51,9 @@ def crossval(
     trial: TrialOption = None,
     results: ResultsOption = None,
     as_json: JsonOption = False,
+    depth_scale: DepthScaleOption = None,
+    intrinsics: IntrinsicsOption = None,
+    rotated_bits: RotatedBitsOption = None,
     device: DeviceOption = "auto",
     folder: ProjectOption,
 ) -> None:
@@ -60,9 +69,18 @@ def crossval(
         check_output(results)
     recipe = load_recipe(recipe_name or "quick", settings or ())
     order = Order(recipe=recipe, iterations=iterations, depth_only=depth_only)
+    calibration = calibration_from(depth_scale, intrinsics, rotated_bits)
     with reporting(None) as reporter:
         summary = cross_validate(
-            Project(folder), path, splits, order, device, reporter, only=trial, folder=results
+            Project(folder),
+            path,
+            splits,
+            order,
+            device,
+            reporter,
+            only=trial,
+            folder=results,
+            calibration=calibration,
         )
     papers = {"papers": [each._asdict() for each in PUBLISHED]}
     print(json.dumps(summary.as_json() | papers) if as_json else _table(summary))

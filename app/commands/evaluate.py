@@ -6,7 +6,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from app.camera_options import DepthScaleOption, IntrinsicsOption, calibration_from
+from app.camera_options import (
+    DepthScaleOption,
+    IntrinsicsOption,
+    RotatedBitsOption,
+    TrustAlignmentOption,
+    calibration_from,
+)
 from app.job_options import reporting
 from app.options import DeviceOption, JsonOption, ModelOption, ProjectOption
 from app.terminal import say
@@ -37,6 +43,8 @@ def evaluate(
     model_id: ModelOption = None,
     depth_scale: DepthScaleOption = None,
     intrinsics: IntrinsicsOption = None,
+    rotated_bits: RotatedBitsOption = None,
+    trust_alignment: TrustAlignmentOption = False,
     device: DeviceOption = "auto",
     folder: ProjectOption,
 ) -> None:
@@ -49,14 +57,15 @@ def evaluate(
     if report_folder:
         check_report_folder(report_folder)
     project = Project(folder)
-    calibration = calibration_from(depth_scale, intrinsics)
+    calibration = calibration_from(depth_scale, intrinsics, rotated_bits, trust_alignment)
     model = ModelStore(project).load(model_id)
     with reporting(None) as reporter:
         datasets = (dataset_material(path, calibration, reporter.progress) for path in paths)
-        report = report_on(project, model, sum(datasets, Material()), device, reporter.progress)
+        material = sum(datasets, Material())
+        report = report_on(project, model, material, device, reporter.progress)
     print(json.dumps(report.as_json()) if as_json else _table(report))
-    for caution in report.cautions:
-        say(caution)
+    for note in (*material.calibrations, *report.cautions):
+        say(note)
     if report_folder:
         say(f"Wrote {write_report(report, report_folder)}")
 

@@ -5,7 +5,13 @@ from typing import Annotated
 
 import typer
 
-from app.camera_options import DepthScaleOption, IntrinsicsOption, calibration_from
+from app.camera_options import (
+    DepthScaleOption,
+    IntrinsicsOption,
+    RotatedBitsOption,
+    TrustAlignmentOption,
+    calibration_from,
+)
 from app.options import ProjectOption
 from app.terminal import progress_bar, say
 from core.wording import counted
@@ -28,6 +34,8 @@ def import_(
     folder: ProjectOption,
     depth_scale: DepthScaleOption = None,
     intrinsics: IntrinsicsOption = None,
+    rotated_bits: RotatedBitsOption = None,
+    trust_alignment: TrustAlignmentOption = False,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Add nothing, and list all that is skipped.")
     ] = False,
@@ -39,11 +47,15 @@ def import_(
     project = Project(folder)
     project.revision()  # refuses a damaged project before the dataset is read
     with progress_bar() as progress:
-        dataset = read_dataset(path, calibration_from(depth_scale, intrinsics), progress)
+        dataset = read_dataset(
+            path, calibration_from(depth_scale, intrinsics, rotated_bits, trust_alignment), progress
+        )
         plan = (
             plan_import(project, dataset) if dry_run else import_dataset(project, dataset, progress)
         )
 
+    for note in dataset.calibration_notes():
+        say(note)
     shown = dataset.skipped if dry_run else dataset.skipped[:_SKIPPED_SHOWN]
     for reason in shown:
         say(f"Skipped: {reason}")

@@ -32,6 +32,8 @@ def noise(*, folders: FoldersArgument = None, folder: ProjectOption, job: JobOpt
         bank, skipped = build_bank(Project(folder), folders or (), reporter.progress)
         summary = f"Built {len(bank):,} noise masks. {bank.source}"
         reporter.conclude(summary)
+    if folders:
+        say("Calibration: none is needed, since only the places of missing depth are used.")
     if skipped:
         say(f"Skipped {len(skipped)}. The first: {skipped[0]}")
     print(summary)

@@ -11,7 +11,14 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from app.box_options import parse_box, visible_part
-from app.camera_options import CameraOption, DepthScaleOption, IntrinsicsOption, calibration_from
+from app.camera_options import (
+    CameraOption,
+    DepthScaleOption,
+    IntrinsicsOption,
+    RotatedBitsOption,
+    TrustAlignmentOption,
+    calibration_from,
+)
 from app.options import DeviceOption, ModelOption, OptionalProjectOption
 from app.terminal import progress_bar, say
 
@@ -41,6 +48,8 @@ def recognize(
     model_id: ModelOption = None,
     depth_scale: DepthScaleOption = None,
     intrinsics: IntrinsicsOption = None,
+    rotated_bits: RotatedBitsOption = None,
+    trust_alignment: TrustAlignmentOption = False,
     device: DeviceOption = "auto",
     folder: OptionalProjectOption = None,
 ) -> None:
@@ -53,7 +62,11 @@ def recognize(
 
     project = Project(project_for(camera_name, folder))
     settings = project.settings()
-    camera = make_camera(camera_name, settings.camera, calibration_from(depth_scale, intrinsics))
+    camera = make_camera(
+        camera_name,
+        settings.camera,
+        calibration_from(depth_scale, intrinsics, rotated_bits, trust_alignment),
+    )
     with suppress(KeyboardInterrupt), closing(frames(camera, say)) as stream:
         # The camera comes first, so that a missing one is reported before the slow part.
         first = next(stream, None)

@@ -5,7 +5,14 @@ from typing import Annotated
 import typer
 
 from app.box_options import parse_box
-from app.camera_options import CameraOption, DepthScaleOption, IntrinsicsOption, calibration_from
+from app.camera_options import (
+    CameraOption,
+    DepthScaleOption,
+    IntrinsicsOption,
+    RotatedBitsOption,
+    TrustAlignmentOption,
+    calibration_from,
+)
 from app.options import ProjectOption
 from app.terminal import progress_bar, say
 
@@ -36,6 +43,8 @@ def record(
     ] = None,
     depth_scale: DepthScaleOption = None,
     intrinsics: IntrinsicsOption = None,
+    rotated_bits: RotatedBitsOption = None,
+    trust_alignment: TrustAlignmentOption = False,
 ) -> None:
     """Record a labelled session."""
     from app.recording import record_session
@@ -50,7 +59,9 @@ def record(
     names = [clean_name(label) for label in labels]
     project = Project(folder)
     source = make_camera(
-        camera, project.settings().camera, calibration_from(depth_scale, intrinsics)
+        camera,
+        project.settings().camera,
+        calibration_from(depth_scale, intrinsics, rotated_bits, trust_alignment),
     )
     with progress_bar() as progress:
         outcome = record_session(project, source, names, drawn, frames, progress, say)

@@ -6,13 +6,17 @@ import typer
 
 from app.job_options import JobOption, reporting
 from app.options import DeviceOption, JsonOption, ProjectOption
-from app.recipe_options import DepthOnlyOption, IterationsOption, RecipeOption, SetOption
+from app.recipe_options import (
+    ClassesOption,
+    DepthOnlyOption,
+    IterationsOption,
+    RecipeOption,
+    SetOption,
+    class_names,
+)
 
 ResumeOption = Annotated[
     bool, typer.Option("--resume", help="Go on with an interrupted run; on its own, the latest.")
-]
-ClassesOption = Annotated[
-    str | None, typer.Option("--classes", metavar="A,B,...", help="Train on these classes only.")
 ]
 NoActivateOption = Annotated[
     bool, typer.Option("--no-activate", help="Save the model, but keep the active one.")
@@ -52,7 +56,7 @@ def train(
             order = Order(
                 recipe=load_recipe(recipe_name or "quick", settings or ()),
                 iterations=iterations,
-                classes=tuple(name.strip() for name in (classes or "").split(",") if name.strip()),
+                classes=class_names(classes or (), [each.name for each in project.classes()]),
                 depth_only=depth_only,
             )
         outcome = train_model(

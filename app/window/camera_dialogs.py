@@ -1,6 +1,7 @@
 """Asking for a folder's calibration and for a camera's settings. Both return at once."""
 
 import dataclasses
+import os
 from collections.abc import Callable
 from pathlib import Path
 
@@ -20,7 +21,7 @@ from PySide6.QtWidgets import (
 from app.window.theme import MARGIN, SPACING
 from app.window.widgets import ElidedLabel, embolden, plain_label
 from core.cameras.camera import Calibration, CameraSettings, NeedsCalibration
-from core.cameras.sidecars import CAMERA_FILE, write_camera_file
+from core.cameras.sidecars import CAMERA_FILE, amend_camera_file
 from core.errors import UserError
 from core.frame import Intrinsics
 
@@ -36,12 +37,22 @@ _FIELDS = (
     ("&Principal point cx", "pixels from the left"),
     ("P&rincipal point cy", "pixels from the top"),
 )
+_SWITCHES = {
+    "rotated_bits": "The depth is rotated by three &bits, as in SUN RGB-D",
+    "trust_alignment": "Use the depth even if it looks un&aligned",
+    "trust_depth_scale": "Use these units however &near or far they put the scene",
+}
 
 
 def ask_calibration(
-    parent: QWidget, folder: Path, need: NeedsCalibration, then: Callable[[Calibration], object]
+    parent: QWidget,
+    folder: Path,
+    need: NeedsCalibration,
+    then: Callable[[Calibration], object],
+    given: Calibration | None = None,
 ) -> "CalibrationDialog":
-    dialog = CalibrationDialog(folder, need, parent)
+    """`then` gets what the user had `given` before, with the changes that they make now."""
+    dialog = CalibrationDialog(folder, need, given or Calibration(), parent)
     dialog.accepted.connect(lambda: then(dialog.calibration()))
     dialog.open()
     return dialog
@@ -87,20 +98,27 @@ class _FormDialog(QDialog):
 class CalibrationDialog(_FormDialog):
     """What is not known is left empty: a plausible default would be a guess."""
 
-    def __init__(self, folder: Path, need: NeedsCalibration, parent: QWidget) -> None:
+    def __init__(
+        self, folder: Path, need: NeedsCalibration, given: Calibration, parent: QWidget
+    ) -> None:
         super().__init__("Describe the camera", parent)
-        self._folder = folder
+        self._folder, self._given = folder, given
+        self._known = known = need.known
         name = ElidedLabel(folder.resolve().name)
         embolden(name)
         self.form.addRow(name)
-        self.form.addRow(plain_label(_reason(need), wrap=True))
-        known = need.known
+        self.form.addRow(plain_label(_reason(folder, need), wrap=True))
         lens = dataclasses.astuple(known.intrinsics) if known.intrinsics else [None] * 4
         self.fields: list[QLineEdit] = []
         for (label, hint), value in zip(_FIELDS, [known.depth_scale, *lens], strict=True):
             field = QLineEdit("" if value is None else f"{value:.10g}", placeholderText=hint)
             self.form.addRow(label, field)
             self.fields.append(field)
+        self._offered = [field.text() for field in self.fields]
+        self.switches = {name: QCheckBox(text) for name, text in _SWITCHES.items()}
+        for part, switch in self.switches.items():
+            switch.setChecked(bool(getattr(known, part)))
+            self.form.addRow(switch)
         self.remember = QCheckBox(f"&Save these in the folder, as {CAMERA_FILE}")
         self.problem = plain_label(wrap=True)
         embolden(self.problem)
@@ -109,14 +127,27 @@ class CalibrationDialog(_FormDialog):
         self.problem.hide()
 
     def calibration(self) -> Calibration:
+        """A value that was left as offered is not imposed on a dataset's other cameras."""
         scale, *lens = map(self._number, self.fields)
-        return Calibration(scale, Intrinsics(*lens))
+        edited = [
+            field.text() != old for field, old in zip(self.fields, self._offered, strict=True)
+        ]
+        switched = {
+            part: switch.isChecked()
+            for part, switch in self.switches.items()
+            if switch.isChecked() or getattr(self._known, part) is not None
+        }
+        return Calibration(
+            scale if edited[0] or switched.get("trust_depth_scale") else None,
+            Intrinsics(*lens) if any(edited[1:]) else None,
+            **switched,
+        ).over(self._given)
 
     def accept(self) -> None:
         try:
             given = self.calibration()
-            if self.remember.isChecked() and given.intrinsics and given.depth_scale:
-                write_camera_file(self._folder, given.intrinsics, given.depth_scale, trusted=False)
+            if self.remember.isChecked():
+                amend_camera_file(self._folder, given)
         except (UserError, OSError) as error:
             self.problem.setText(str(error))
             self.problem.show()
@@ -133,12 +164,15 @@ class CalibrationDialog(_FormDialog):
             raise UserError(f"{label} needs a number. Write decimals with a point.") from None
 
 
-def _reason(need: NeedsCalibration) -> str:
+def _reason(folder: Path, need: NeedsCalibration) -> str:
+    """The folder is named above it, and a long path cannot be wrapped."""
+    cause = need.cause.replace(f"{folder.absolute()}{os.sep}", "")
+    cause = cause.replace(str(folder.absolute()), "this folder")
     if need.known.depth_scale and need.known.intrinsics:
-        return str(need)
+        return cause
     return (
-        "These files do not say how their depth is measured or what lens took them, and sizes "
-        "and positions depend on both. The program that saved them can tell you."
+        f"{cause}\n\nSizes and positions depend on how depth is measured and on the lens. "
+        "The program that saved the files can tell you both."
     )
 
 

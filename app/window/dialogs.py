@@ -65,6 +65,7 @@ class Dialogs:
                 source.folder,
                 status.error,
                 lambda given: self._bench.start_camera(replace(source, calibration=given)),
+                source.calibration,
             )
 
     def camera_settings(self) -> None:

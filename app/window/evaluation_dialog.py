@@ -70,6 +70,7 @@ class EvaluationDialog(QDialog):
         self.save_button.setToolTip("An HTML page that stands alone, with JSON and CSV beside it.")
         self.save_button.clicked.connect(lambda: ask_folder(self, "Save the report in", self.save))
         self.body: QWidget = QWidget()
+        self.calibration = plain_label(wrap=True, muted=True)
         self._lay_out()
         run_task(self, lambda _: _list_models(project, model_id), self._offer)
 
@@ -98,6 +99,7 @@ class EvaluationDialog(QDialog):
         self._layout = QVBoxLayout(self)
         self._layout.addLayout(top)
         self._layout.addWidget(self.body, 1)
+        self._layout.addWidget(self.calibration)
         self._layout.addWidget(bottom)
         size_within_screen(self, 820, 660)
 
@@ -117,6 +119,7 @@ class EvaluationDialog(QDialog):
         self._material = material
         work = partial(_report, self._project, self.models.currentData(), material, self._device)
         task = run_with_dialog(self, "Evaluating", work, self._show)
+        task.succeeded.connect(lambda _: self.calibration.setText("\n".join(material.calibrations)))
         task.finished.connect(self._name_the_model_shown)
 
     def _show(self, result: tuple[Report, list[QImage]]) -> None:
@@ -160,7 +163,9 @@ def with_dataset(
         if isinstance(result, Material):
             then(result)
         else:
-            ask_calibration(parent, folder, result, partial(with_dataset, parent, folder, then))
+            ask_calibration(
+                parent, folder, result, partial(with_dataset, parent, folder, then), calibration
+            )
 
     run_with_dialog(parent, "Reading the dataset", read, take)
 

@@ -1,6 +1,5 @@
 """What every source of frames offers, live or recorded."""
 
-import math
 from dataclasses import dataclass
 from enum import Enum
 from typing import Protocol, runtime_checkable
@@ -10,6 +9,9 @@ from pydantic import Field
 from core.errors import UserError
 from core.frame import Frame, Intrinsics
 from core.record import Record
+
+DEPTH_SCALES = (1e-6, 1e9)
+MAX_LENS_PX = 1e6
 
 
 class CameraTimeout(Exception):
@@ -25,10 +27,11 @@ class CameraError(UserError):
 
 
 class NeedsCalibration(UserError):
-    """A folder's depth scale or intrinsics are unknown or implausible; the user must give them."""
+    """How to read some frames is unknown, or what is said of it does not fit them."""
 
-    def __init__(self, message: str, known: "Calibration") -> None:
-        super().__init__(message)
+    def __init__(self, cause: str, remedy: str, known: "Calibration") -> None:
+        super().__init__(f"{cause} {remedy}")
+        self.cause = cause  # without the remedy, which speaks of options
         self.known = known  # what there is so far, for the user to complete or correct
 
 
@@ -54,21 +57,31 @@ class CameraSettings(Record):
 
 @dataclass(frozen=True)
 class Calibration:
-    """What the user says about a folder. Each part overrides what the folder itself tells."""
+    """What the user, a file or a dataset says about some frames. None is what is left unsaid."""
 
     depth_scale: float | None = None  # units per metre
     intrinsics: Intrinsics | None = None
+    rotated_bits: bool | None = None
+    trust_depth_scale: bool | None = None  # however near or far it makes the scene
+    trust_alignment: bool | None = None  # however the edges of depth and colour lie
 
     def __post_init__(self) -> None:
-        if self.depth_scale is not None and not 0 < self.depth_scale < math.inf:
-            raise UserError(f"The depth scale must be a positive number, not {self.depth_scale}.")
-        if lens := self.intrinsics:
-            numbers = (lens.fx, lens.fy, lens.cx, lens.cy)
-            if not (all(map(math.isfinite, numbers)) and min(lens.fx, lens.fy) > 1):
-                given = ",".join(f"{number:g}" for number in numbers)
-                raise UserError(
-                    f"Intrinsics are in pixels, as in 525,525,319.5,239.5, not {given}."
-                )
+        least, most = DEPTH_SCALES
+        if self.depth_scale is not None and not least <= self.depth_scale <= most:
+            raise UserError(
+                "The depth scale is in units per metre, such as 1000 for millimetres, "
+                f"not {self.depth_scale:g}."
+            )
+        if (lens := self.intrinsics) and not (
+            all(1 < focal < MAX_LENS_PX for focal in (lens.fx, lens.fy))
+            and all(abs(centre) < MAX_LENS_PX for centre in (lens.cx, lens.cy))
+        ):
+            raise UserError(f"Intrinsics are in pixels, as in 525,525,319.5,239.5, not {lens}.")
+
+    def over(self, other: "Calibration") -> "Calibration":
+        """With what this leaves unsaid taken from `other`."""
+        said = {name: value for name, value in vars(self).items() if value is not None}
+        return Calibration(**(vars(other) | said))
 
 
 class Camera(Protocol):

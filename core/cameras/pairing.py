@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from core.cameras.sidecars import TimedFile, read_timed_list
+from core.cameras.sidecars import TimedFile, read_header, read_timed_list
 from core.images import COLOR_SUFFIXES, DEPTH_SUFFIXES
 from core.wording import natural_key
 
@@ -33,7 +33,7 @@ class Pair(NamedTuple):
 class Pairing:
     pairs: list[Pair] = field(default_factory=list)
     skipped: list[str] = field(default_factory=list)
-    from_lists: bool = False  # the folder has TUM's rgb.txt and depth.txt
+    header: str = ""  # the comments of rgb.txt and depth.txt
 
 
 def pair_files(folder: Path) -> Pairing:
@@ -47,7 +47,7 @@ def pair_files(folder: Path) -> Pairing:
 
 
 def _from_lists(color_list: Path | None, depth_list: Path) -> Pairing:
-    pairing = Pairing(from_lists=True)
+    pairing = Pairing(header="\n".join(map(read_header, filter(None, [depth_list, color_list]))))
     colors = None if color_list is None else read_timed_list(color_list, pairing.skipped)
     depths = _present(read_timed_list(depth_list, pairing.skipped), pairing)
     # People keep the depth of a TUM sequence for its noise, and delete the colour.

@@ -3,6 +3,7 @@
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
+from core.cameras.calibrating import Calibrated
 from core.cameras.camera import Calibration, CameraError, EndOfFrames
 from core.cameras.layouts import list_frames
 from core.frame import Frame
@@ -24,6 +25,7 @@ class Replay:
         self._decoder: ThreadPoolExecutor | None = None
         self._decoding: dict[int, Future[Frame]] = {}
         self.remark = ""
+        self.calibrated: Calibrated | None = None  # once it has opened
 
     @property
     def length(self) -> int:
@@ -37,6 +39,7 @@ class Replay:
         self.close()
         listing = list_frames(self._folder, self._calibration)
         self._files, self._unpaired = listing.frames, listing.skipped
+        self.calibrated = listing.calibrated
         self._damaged, self._shape, self._next = {}, None, 0
         if self._files[0].color is None:
             self.remark = f"{self._folder} has no colour images, so only depth is replayed."

@@ -4,11 +4,11 @@ import dataclasses
 import re
 from collections.abc import Iterator
 from pathlib import Path, PureWindowsPath
-from typing import Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import Field, ValidationError, field_validator
 
-from core.cameras.camera import CameraError
+from core.cameras.camera import DEPTH_SCALES, MAX_LENS_PX, Calibration, CameraError
 from core.errors import UserError, explain
 from core.files import read_text, write_atomically
 from core.frame import Intrinsics
@@ -25,21 +25,34 @@ _SEPARATORS = " \t,;|\"'"
 _TIMED_NAME = re.compile(rf"(\d{{1,12}}(?:[.,]\d+)?(?:[eE][-+]?\d{{1,2}})?)[{_SEPARATORS}]+(.+)")
 
 
+DepthScale = Annotated[float, Field(ge=DEPTH_SCALES[0], le=DEPTH_SCALES[1])]  # units per metre
+_Focal = Annotated[float, Field(gt=1, lt=MAX_LENS_PX)]
+_Centre = Annotated[float, Field(gt=-MAX_LENS_PX, lt=MAX_LENS_PX)]
+
+
 class Lens(Record):
-    fx: float = Field(gt=1)
-    fy: float = Field(gt=1)
-    cx: float
-    cy: float
+    fx: _Focal
+    fy: _Focal
+    cx: _Centre
+    cy: _Centre
 
     def intrinsics(self) -> Intrinsics:
         return Intrinsics(self.fx, self.fy, self.cx, self.cy)
 
 
 class CameraFile(Record):
+    """The parts of a `Calibration`."""
+
     format: Literal[1] = 1
-    depth_scale: float | None = Field(default=None, gt=0, strict=True)  # units per metre
+    depth_scale: Annotated[DepthScale, Field(strict=True)] | None = None
     intrinsics: Lens | None = None
-    trust_depth_scale: bool = False  # however near or far it makes the scene
+    rotated_bits: bool | None = None
+    trust_depth_scale: bool | None = None
+    trust_alignment: bool | None = None
+
+    def calibration(self) -> Calibration:
+        lens = self.intrinsics.intrinsics() if self.intrinsics else None
+        return Calibration(**self.model_dump(exclude={"format", "intrinsics"}), intrinsics=lens)
 
     @field_validator("intrinsics", mode="before")
     @classmethod
@@ -69,13 +82,28 @@ def read_camera_file(folder: Path) -> CameraFile:
         ) from error
 
 
-def write_camera_file(
-    folder: Path, intrinsics: Intrinsics, depth_scale: float = MILLIMETRES, trusted: bool = True
-) -> None:
-    """A `trusted` scale is one that came from a camera, and is never called implausible."""
-    lens = Lens(**dataclasses.asdict(intrinsics))
-    record = CameraFile(depth_scale=depth_scale, intrinsics=lens, trust_depth_scale=trusted)
-    write_atomically(folder / CAMERA_FILE, record.model_dump_json(indent=2).encode())
+def write_camera_file(folder: Path, intrinsics: Intrinsics) -> None:
+    """Describe a project's session."""
+    _write(folder, Calibration(MILLIMETRES, intrinsics, trust_depth_scale=True))
+
+
+def is_session(folder: Path) -> bool:
+    """A project wrote this folder, from a camera or from files that had been checked."""
+    stored = read_camera_file(folder)
+    is_ours = "format" in stored.model_fields_set and stored.trust_depth_scale is True
+    return is_ours and (folder / TIMES_FILE).is_file()
+
+
+def amend_camera_file(folder: Path, given: Calibration) -> None:
+    """Keep what the user has given, beside the rest of what the file says."""
+    _write(folder, given.over(read_camera_file(folder).calibration()))
+
+
+def _write(folder: Path, calibration: Calibration) -> None:
+    text = CameraFile(**dataclasses.asdict(calibration)).model_dump_json(
+        indent=2, exclude_none=True
+    )
+    write_atomically(folder / CAMERA_FILE, text.encode())
 
 
 def append_time(folder: Path, depth_file: Path, time_s: float) -> None:
@@ -95,6 +123,12 @@ def read_timed_list(path: Path, skipped: list[str]) -> list[TimedFile]:
         elif rows:  # what comes before the first row is a title or a header
             skipped.append(f"{path}, line {number}, is not a time and a file name.")
     return sorted(rows)
+
+
+def read_header(path: Path) -> str:
+    """The comments with which a list begins."""
+    lines = read_text(path, MAX_LIST_BYTES)[:MAX_LINE_LENGTH].split("\n")
+    return "\n".join(line for line in lines if "#" in line)
 
 
 def _content_lines(path: Path) -> Iterator[tuple[int, str]]:

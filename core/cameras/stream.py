@@ -5,6 +5,7 @@ from collections.abc import Callable, Generator
 
 from core.cameras.camera import Camera, CameraState, EndOfFrames, Recording
 from core.cameras.connection import STALL_S, Connection, FeedStatus
+from core.cameras.replay import Replay
 from core.frame import Frame
 
 POLL_S = 0.1
@@ -27,6 +28,10 @@ def frames(camera: Camera, say: Callable[[str], object]) -> Generator[Frame | No
 
     connection = Connection(camera, report)
     try:
+        first = _next_or_none(connection)
+        if first and isinstance(camera, Recording):
+            say(calibration_note(camera, first))
+        yield first
         while True:
             yield _next_or_none(connection)
     except EndOfFrames:
@@ -35,6 +40,12 @@ def frames(camera: Camera, say: Callable[[str], object]) -> Generator[Frame | No
         connection.close()
         if isinstance(camera, Recording) and camera.skipped:
             say(describe_skipped(camera.skipped))
+
+
+def calibration_note(recording: Recording, frame: Frame) -> str:
+    if isinstance(recording, Replay) and recording.calibrated:
+        return recording.calibrated.note
+    return f"Calibration: depth scale and intrinsics {frame.intrinsics} from the recording."
 
 
 def describe_skipped(skipped: list[str]) -> str:

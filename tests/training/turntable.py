@@ -4,6 +4,9 @@ import cv2
 import numpy as np
 
 from core import images
+from core.cameras.camera import Calibration
+from core.cameras.public_datasets import WASHINGTON_INTRINSICS
+from core.cameras.sidecars import amend_camera_file
 
 # Each class has a colour and a profile: its height over the table, by distance from its middle.
 SHAPES = {
@@ -16,6 +19,7 @@ SHAPES = {
 def write_objects(folder, instances=3, frames=range(1, 30, 5), classes=SHAPES, color=True, side=64):
     """Classes beyond the three of SHAPES look like one of those."""
     folder.mkdir(parents=True, exist_ok=True)
+    amend_camera_file(folder, Calibration(1000, WASHINGTON_INTRINSICS))
     rng = np.random.default_rng(0)
     looks = list(SHAPES.values())
     for number, name in enumerate(classes):

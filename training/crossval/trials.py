@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from core.cameras.camera import Calibration
 from core.errors import UserError
 from core.project.project import Project
 from core.samples import Sample
@@ -31,13 +32,14 @@ def cross_validate(
     *,
     only: int | None = None,
     folder: Path | None = None,
+    calibration: Calibration | None = None,
 ) -> Summary:
     """With `only`, that trial alone is run and reported."""
     splits = read_splits(split_list)
     if only is not None and only not in splits:
         raise UserError(f"{split_list} has no trial {only}, only {', '.join(map(str, splits))}.")
     wanted = list(splits) if only is None else [only]
-    dataset = read_dataset(data, progress=reporter.progress, select=every_fifth_frame)
+    dataset = read_dataset(data, calibration, reporter.progress, select=every_fifth_frame)
     samples = order.choose(dataset.samples)
     for number in wanted:
         _test_rows(samples, splits, number)
@@ -46,7 +48,7 @@ def cross_validate(
     project.ensure_created()
     default = project.folder / "crossval" / digest(setup.model_dump())
     results = Results(folder or runs.inside(project, default), setup)
-    notes = _notes(samples, splits, dataset.skipped)
+    notes = dataset.calibration_notes() + _notes(samples, splits, dataset.skipped)
     if to_do := [number for number in wanted if number not in results.finished()]:
         # Its name is the same next time, so that what a killed run leaves is cleared away.
         scratch = results.folder / f"encoded-{only or 'all'}"

@@ -34,7 +34,7 @@ def check(listing: Listing, progress: Progress) -> Dataset:
                     named = tuple(map(namer.name, frame.samples))
                     frames.append(dataclasses.replace(frame, samples=named))
     samples = [sample for frame in frames for sample in frame.samples]
-    return Dataset(listing.layout, frames, samples, skipped)
+    return Dataset(listing.layout, frames, samples, skipped, listing.calibrations)
 
 
 class _Namer:

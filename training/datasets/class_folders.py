@@ -5,10 +5,10 @@ A class's folder holds the pairs itself, or one folder of them for each object o
 
 from pathlib import Path
 
-from core.cameras.camera import Calibration, CameraError
+from core.cameras.calibrating import NoDepth
+from core.cameras.camera import Calibration
 from core.cameras.layouts import list_frames
 from core.cameras.pairing import pair_files
-from core.cameras.sidecars import read_camera_file
 from core.errors import UserError
 from training.datasets.dataset import Listing
 
@@ -28,13 +28,12 @@ def list_samples(root: Path, folders: list[Path], calibration: Calibration) -> L
         if not pairing.pairs:
             continue
         try:
-            frames = list_frames(
-                folder, _inherited(calibration, folder, root), may_be_crops=True
-            ).frames
-        except CameraError as error:
+            found = list_frames(folder, calibration, root=root, may_be_crops=True)
+        except NoDepth as error:
             listing.skipped.append(str(error))
             continue
-        for files in frames:
+        listing.calibrations.append(found.calibrated)
+        for files in found.frames:
             listing.add(parts[0], "/".join(parts), files)
     if not listing.samples and not listing.skipped:
         raise _no_labels(root)
@@ -49,19 +48,6 @@ def _refuse_splits(root: Path, folders: list[Path]) -> None:
         raise UserError(
             f"{root} is split into {names}, which are not classes. Choose one, such as {splits[0]}."
         )
-
-
-def _inherited(given: Calibration, folder: Path, root: Path) -> Calibration:
-    """The user's word comes first, then the nearest camera.json up to the dataset's own folder."""
-    scale, intrinsics = given.depth_scale, given.intrinsics
-    own = read_camera_file(folder)
-    for parent in folder.relative_to(root).parents:
-        stored = read_camera_file(root / parent)
-        if own.depth_scale is None:
-            scale = scale or stored.depth_scale
-        if own.intrinsics is None and stored.intrinsics:
-            intrinsics = intrinsics or stored.intrinsics.intrinsics()
-    return Calibration(scale, intrinsics)
 
 
 def _no_labels(root: Path) -> UserError:

@@ -1,11 +1,15 @@
 """Reading FusionSight's own COCO export."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 
 from pydantic import ValidationError
 
 from core import images
+from core.cameras.calibrating import Claim, NoDepth, calibrate, probe, stored_claims
+from core.cameras.camera import Calibration
+from core.cameras.pairing import Pair
 from core.errors import UserError, explain
 from core.files import is_inside, read_text
 from core.frame import Box
@@ -16,28 +20,37 @@ from training.datasets.dataset import Listing
 
 MAX_COCO_BYTES = 256 << 20
 
+_Size = tuple[int, int] | None  # the width and height of whole frames; None for crops
+
 
 def find_annotations(path: Path) -> Path | None:
     file = path / ANNOTATIONS_FILE if path.is_dir() else path
     return file if file.suffix.lower() == ".json" and file.is_file() else None
 
 
-def list_samples(path: Path, progress: Progress) -> Listing:
+def list_samples(path: Path, given: Calibration, progress: Progress) -> Listing:
     content = _parse(path)
     listing = Listing("COCO with depth")
     labels = {category.id: category.name for category in content.categories}
-    frames = {
-        image.id: (image, _files(path, image, index)) for index, image in enumerate(content.images)
-    }
+    listed = {image.id: image for image in content.images}
+    frames: dict[int, FrameFiles] = {}
+    cameras = _by_camera(content)
+    for done, ((_, size), pictures) in enumerate(cameras.items()):
+        progress("Checking the calibration", done, len(cameras))
+        try:
+            frames |= _calibrated(path, pictures, size, given, listing)
+        except NoDepth as error:
+            listing.skipped.append(str(error))
     for done, annotation in enumerate(content.annotations):
         progress("Reading the labels", done, len(content.annotations))
-        if annotation.image_id not in frames or annotation.category_id not in labels:
+        if annotation.image_id not in listed or annotation.category_id not in labels:
             listing.skipped.append(
                 f"{path}: annotation {annotation.id} names an image or category that is not listed."
             )
             continue
-        image, files = frames[annotation.image_id]
-        group = image.session or path.parent.name
+        if (files := frames.get(annotation.image_id)) is None:
+            continue
+        group = listed[annotation.image_id].session or path.parent.name
         mask = _mask(annotation)
         listing.add(labels[annotation.category_id], group, files, annotation.box(), mask)
     listing.samples.sort(key=lambda sample: sample.files.index)
@@ -58,11 +71,50 @@ def _parse(path: Path) -> CocoFile:
     return content
 
 
-def _files(path: Path, image: Image, index: int) -> FrameFiles:
+def _by_camera(content: CocoFile) -> dict[tuple[object, _Size], dict[int, Image]]:
+    """The labelled images, under their places in the file, by what they say of their camera."""
+    boxes = {annotation.image_id: annotation.box() for annotation in content.annotations}
+    cameras: dict[tuple[object, _Size], dict[int, Image]] = defaultdict(dict)
+    for index, image in enumerate(content.images):
+        lens, size = image.intrinsics, (image.width, image.height)
+        if boxes.get(image.id) == Box(0, 0, *size):
+            cameras[(image.depth_scale, lens.fx, lens.fy), None][index] = image
+        elif image.id in boxes:
+            cameras[(image.depth_scale, lens), size][index] = image
+    return cameras
+
+
+def _calibrated(
+    path: Path, pictures: dict[int, Image], size: _Size, given: Calibration, listing: Listing
+) -> dict[int, FrameFiles]:
+    """The files of one camera's images, by their ids."""
+    pairs = [_pair(path, image) for image in pictures.values()]
+    probes, first = probe(pairs), next(iter(pictures.values()))
+    if size and all(raw.shape[::-1] != size for _, raw in probes):
+        height, width = probes[0].raw.shape
+        raise UserError(
+            f"{probes[0].pair.depth} is {width}x{height}, but {path} gives its boxes and "
+            f"intrinsics for {size[0]}x{size[1]}. Use the images that were labelled."
+        )
+    own = Claim(path.name, Calibration(first.depth_scale, first.intrinsics.intrinsics()))
+    claims = [*stored_claims(path.parent, path.parent), own]
+    calibrated = calibrate(path.parent, probes, given, claims, may_be_crops=size is None)
+    listing.calibrations.append(calibrated)
+    frames = {}
+    for (index, image), pair in zip(pictures.items(), pairs, strict=True):
+        lens = calibrated.intrinsics
+        if lens == own.calibration.intrinsics:
+            lens = image.intrinsics.intrinsics()  # each crop has a principal point of its own
+        elif size is None:
+            lens = lens.centred(image.width, image.height)
+        frames[image.id] = replace(calibrated.files(pair, image.time, index), intrinsics=lens)
+    return frames
+
+
+def _pair(path: Path, image: Image) -> Pair:
     depth = _inside(path, image.depth_file_name)
     color = None if image.file_name == image.depth_file_name else _inside(path, image.file_name)
-    lens = image.intrinsics.intrinsics()
-    return FrameFiles(color, depth, lens, image.depth_scale, image.time, index)
+    return Pair(color, depth)
 
 
 def _inside(path: Path, name: str) -> Path:

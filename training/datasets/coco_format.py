@@ -5,7 +5,7 @@ from typing import Annotated, Self
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from core.cameras.sidecars import Lens
+from core.cameras.sidecars import DepthScale, Lens
 from core.frame import Box, Mask
 from core.images import MAX_PIXELS
 
@@ -32,7 +32,7 @@ class Image(_Entry):
     width: Count
     height: Count
     depth_file_name: str
-    depth_scale: float = Field(gt=0)
+    depth_scale: DepthScale
     intrinsics: Lens
     time: float = 0.0
     session: str = ""

@@ -3,8 +3,12 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from core.cameras.calibrating import Calibrated
 from core.frame import Box
 from core.samples import FrameFiles, Sample
+from core.wording import counted
+
+_NOTES_SHOWN = 4
 
 
 @dataclass
@@ -14,6 +18,7 @@ class Listing:
     layout: str
     samples: list[Sample] = field(default_factory=list)
     skipped: list[str] = field(default_factory=list)
+    calibrations: list[Calibrated] = field(default_factory=list)
 
     def add(
         self,
@@ -41,3 +46,9 @@ class Dataset:
     frames: list[CheckedFrame]
     samples: list[Sample]  # never empty; in order of capture within each group
     skipped: list[str]  # a sentence for each thing that was left out
+    calibrations: list[Calibrated] = field(default_factory=list)
+
+    def calibration_notes(self) -> list[str]:
+        notes = list(dict.fromkeys(each.note for each in self.calibrations))
+        more = len(notes) - _NOTES_SHOWN
+        return notes[:_NOTES_SHOWN] + [f"… and {counted(more, 'more calibration')}."] * (more > 0)

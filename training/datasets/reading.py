@@ -43,16 +43,16 @@ def _list(path: Path, calibration: Calibration, progress: Progress) -> Listing:
         raise UserError(f"{path} does not exist.")
     path = Path(os.path.abspath(path))  # noqa: PTH100 - gives "." its name, and keeps links
     if annotations := coco.find_annotations(path):
-        return coco.list_samples(annotations, progress)
+        return coco.list_samples(annotations, calibration, progress)
     if scene := washington_scenes.find_scene(path):
-        return washington_scenes.list_samples([scene], calibration)
+        return washington_scenes.list_samples(scene.folder, [scene], calibration)
     if not path.is_dir():
         raise UserError(f"{path} is neither a folder, a COCO .json file nor a scene's .mat file.")
     tree = _walk(path, progress)
     if crops := washington_objects.find_crops(tree):
-        return washington_objects.list_samples(crops, calibration, progress)
+        return washington_objects.list_samples(path, crops, calibration, progress)
     if scenes := [scene for folder in tree if (scene := washington_scenes.find_scene(folder))]:
-        listing = washington_scenes.list_samples(scenes, calibration)
+        listing = washington_scenes.list_samples(path, scenes, calibration)
         listing.skipped += washington_scenes.unlabelled(tree, scenes)
         return listing
     return class_folders.list_samples(path, list(tree), calibration)

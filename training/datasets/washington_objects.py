@@ -2,17 +2,20 @@
 
 import re
 from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 from core import images
+from core.cameras.calibrating import Calibrated, calibrate, probe, stored_claims
 from core.cameras.camera import Calibration
-from core.cameras.layouts import NOMINAL_RATE, WASHINGTON_INTRINSICS
+from core.cameras.pairing import Pair
+from core.cameras.public_datasets import NOMINAL_RATE, recognise_crops
 from core.errors import UserError
 from core.files import read_text
 from core.frame import Intrinsics
 from core.progress import Progress
-from core.samples import MILLIMETRES, FrameFiles
+from core.samples import FrameFiles
 from training.datasets.dataset import Listing
 
 MAX_LOCATION_BYTES = 4 << 10
@@ -47,13 +50,23 @@ def find_crops(tree: dict[Path, list[str]]) -> Crops:
     return crops
 
 
-def list_samples(crops: Crops, calibration: Calibration, progress: Progress) -> Listing:
+def list_samples(root: Path, crops: Crops, given: Calibration, progress: Progress) -> Listing:
     has_color = any("crop" in parts for parts in crops.values())
     listing = Listing("Washington Object" if has_color else "Washington Object, depth only")
+    # Without colour, since crops are too small to tell whether they are aligned.
+    depths = [
+        Pair(None, each["depthcrop"]) for _, each in sorted(crops.items()) if "depthcrop" in each
+    ]
+    if not depths:
+        raise UserError(f"{root} has no depth crop, such as apple_1_1_1_depthcrop.png.")
+    probes = probe(depths)
+    claims = stored_claims(root, root) + recognise_crops({crop.label for crop in crops}, probes)
+    calibrated = calibrate(root, probes, given, claims, may_be_crops=True)
+    listing.calibrations.append(calibrated)
     for done, (crop, parts) in enumerate(sorted(crops.items())):
         progress("Listing the crops", done, len(crops))
         try:
-            files = _files(crop, parts, has_color, calibration)
+            files = _files(crop, parts, has_color, calibrated)
         except UserError as error:
             listing.skipped.append(str(error))
         else:
@@ -62,18 +75,16 @@ def list_samples(crops: Crops, calibration: Calibration, progress: Progress) -> 
     return listing
 
 
-def _files(
-    crop: Crop, parts: dict[str, Path], has_color: bool, calibration: Calibration
-) -> FrameFiles:
+def _files(crop: Crop, parts: dict[str, Path], has_color: bool, whole: Calibrated) -> FrameFiles:
     if "depthcrop" not in parts:
         raise UserError(f"{parts.get('crop') or min(parts.values())} has no depth crop.")
     depth = parts["depthcrop"]
     if has_color and "crop" not in parts:
         raise UserError(f"{depth} has no colour crop.")
-    camera = calibration.intrinsics or WASHINGTON_INTRINSICS
+    camera = whole.intrinsics
     lens = camera.shifted(*read_corner(parts["loc"])) if "loc" in parts else _centred(camera, depth)
-    scale = calibration.depth_scale or MILLIMETRES
-    return FrameFiles(parts.get("crop"), depth, lens, scale, crop.frame / NOMINAL_RATE, crop.frame)
+    files = whole.files(Pair(parts.get("crop"), depth), crop.frame / NOMINAL_RATE, crop.frame)
+    return replace(files, intrinsics=lens)
 
 
 def read_corner(path: Path) -> tuple[int, int]:

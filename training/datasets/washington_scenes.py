@@ -38,11 +38,12 @@ def unlabelled(tree: dict[Path, list[str]], scenes: list[Scene]) -> list[str]:
     ]
 
 
-def list_samples(scenes: list[Scene], calibration: Calibration) -> Listing:
+def list_samples(root: Path, scenes: list[Scene], calibration: Calibration) -> Listing:
     listing = Listing("Washington Scenes")
     for scene in scenes:
         labels = read_scene_labels(scene.labels)
-        found = list_frames(scene.folder, calibration)
+        found = list_frames(scene.folder, calibration, root=root)
+        listing.calibrations.append(found.calibrated)
         listing.skipped += found.skipped
         for files in found.frames:
             number = _frame_number(files.depth)

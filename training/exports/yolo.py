@@ -1,6 +1,5 @@
 """YOLO: data.yaml, and images/, labels/ and depth/, each split into train/ and val/."""
 
-import json
 from collections import Counter
 from pathlib import Path
 
@@ -84,7 +83,12 @@ def _fractions(box: Box, bounds: Box) -> str:
 
 
 def _description(names: list[str], validation: str) -> str:
-    """A JSON string is also a YAML one, and keeps names such as "no" and "1.0" text."""
     lines = ["train: images/train", f"val: images/{validation}", "names:"]
-    lines += [f"  {n}: {json.dumps(name, ensure_ascii=False)}" for n, name in enumerate(names)]
+    lines += [f"  {n}: {_quoted(name)}" for n, name in enumerate(names)]
     return "\n".join(lines) + "\n"
+
+
+def _quoted(name: str) -> str:
+    """Quotes keep "no" and "1.0" text. YAML forbids some unprintable characters unless escaped."""
+    plain = (c if c.isprintable() and c not in '"\\' else f"\\U{ord(c):08X}" for c in name)
+    return f'"{"".join(plain)}"'

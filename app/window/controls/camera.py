@@ -8,9 +8,11 @@ from PySide6.QtCore import QObject, Signal
 
 from app.window.controls.relay import Relay
 from app.window.live.pipeline import LivePipeline
-from core.cameras.camera import Calibration, CameraSettings, CameraState
+from core.cameras.calibrating import Calibrated
+from core.cameras.camera import Calibration, Camera, CameraSettings, CameraState
 from core.cameras.connection import FeedStatus
 from core.cameras.feed import CameraFeed
+from core.cameras.replay import Replay
 from core.cameras.sources import camera_title, make_camera
 from core.errors import UserError
 
@@ -39,6 +41,7 @@ class CameraControl(QObject):
         self.source: Source | None = None
         self.status: FeedStatus | None = None
         self.feed: CameraFeed | None = None
+        self._camera: Camera | None = None
         self._pipeline = pipeline
         self._relay = Relay(self)
 
@@ -47,12 +50,17 @@ class CameraControl(QObject):
         """None until a camera has been chosen."""
         return None if self.status is None else self.status.state
 
+    @property
+    def calibrated(self) -> Calibrated | None:
+        """How a folder is being read."""
+        return self._camera.calibrated if isinstance(self._camera, Replay) else None
+
     def start(self, source: Source, settings: CameraSettings) -> None:
         self._stop_feed()
         self._pipeline.clear()
         self.source, self.status = source, FeedStatus(CameraState.CONNECTING)
         try:
-            camera = make_camera(source.name, settings, source.calibration)
+            self._camera = camera = make_camera(source.name, settings, source.calibration)
         except UserError as error:
             self.status = FeedStatus(CameraState.FAILED, str(error), error)
         else:
@@ -73,7 +81,7 @@ class CameraControl(QObject):
     def _stop_feed(self) -> None:
         if self.feed is not None:
             self.feed.stop(wait_s=0)
-        self.feed = None
+        self.feed = self._camera = None
 
     def _take_status(self, feed: CameraFeed, status: FeedStatus) -> None:
         if feed is self.feed:

@@ -4,6 +4,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QStackedLayout, QVBoxLayout, QWidget
 
 from app.window.camera_menu import CameraMenu
+from app.window.camera_note import FolderCalibrationLine
 from app.window.controls.workbench import Workbench
 from app.window.dialogs import Dialogs
 from app.window.guide import Guide
@@ -23,6 +24,7 @@ class Centre(QWidget):
         self.notice = NoticeBar()
         self.views = ViewArea()
         self.playback = PlaybackBar(self)
+        self.calibration = FolderCalibrationLine(bench)
         self.guide = Guide(bench, self.notice)
 
         self._live_page = QWidget()
@@ -32,6 +34,7 @@ class Centre(QWidget):
         column.addWidget(self.notice)
         column.addWidget(self.views, stretch=1)
         column.addWidget(self.playback)
+        column.addWidget(self.calibration)
         self._pages = QStackedLayout(self)
         self._pages.addWidget(self.start_page)
         self._pages.addWidget(self._live_page)

@@ -8,6 +8,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QPlainTextEdit, QPushButton, QWidget
 
 from app.window.camera_dialogs import ask_calibration
+from app.window.camera_note import CalibrationLine
 from app.window.file_dialogs import ask_folder
 from app.window.review import parts
 from app.window.review.work_dialog import WorkDialog
@@ -40,6 +41,9 @@ class ImportDialog(WorkDialog):
         choose.clicked.connect(lambda: ask_folder(self, "Choose a dataset", self.read))
         self._path = ElidedLabel()
         self.summary = plain_label(wrap=True)
+        self.calibration = CalibrationLine()
+        self.calibration.change.clicked.connect(self._recalibrate)
+        self._source: tuple[Path, Calibration | None] = Path(), None
         self.classes = FigureTable(["Class", "Found", "New"], figures=[1, 2])
         self._skipped_title = plain_label()
         self.skipped = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
@@ -47,7 +51,13 @@ class ImportDialog(WorkDialog):
         self.skipped.setAccessibleName("Skipped")
         layout = parts.column(self.form)
         layout.addLayout(parts.row(choose, self._path, wide=self._path))
-        for widget in (self.summary, self.classes, self._skipped_title, self.skipped):
+        for widget in (
+            self.summary,
+            self.calibration,
+            self.classes,
+            self._skipped_title,
+            self.skipped,
+        ):
             layout.addWidget(widget)
         self.go.clicked.connect(self._import)
         self._show_plan(None)
@@ -61,13 +71,20 @@ class ImportDialog(WorkDialog):
 
         def take(result: ImportPlan | NeedsCalibration) -> None:
             if isinstance(result, NeedsCalibration):
-                ask_calibration(self, path, result, partial(self.read, path))
+                ask_calibration(self, path, result, partial(self.read, path), calibration)
             else:
                 self._show_plan(result)
 
+        self._source = path, calibration
         self._path.setText(str(path))
         self._show_plan(None)
         self.run(work, take, if_cancelled="")
+
+    def _recalibrate(self) -> None:
+        if self._plan:
+            path, given = self._source
+            in_use = self._plan.dataset.calibrations[0].as_question()
+            ask_calibration(self, path, in_use, partial(self.read, path), given)
 
     def can_go(self) -> bool:
         return self._plan is not None and bool(self._plan.new)
@@ -76,6 +93,7 @@ class ImportDialog(WorkDialog):
         self._plan = plan
         self.go.setEnabled(self.can_go())
         self.summary.setText("\n".join([plan.found(), *plan.left_out()]) if plan else LAYOUTS)
+        self.calibration.show_note("\n".join(plan.dataset.calibration_notes()) if plan else "")
         found = Counter(sample.label for sample in plan.dataset.samples) if plan else Counter()
         new = plan.classes() if plan else Counter()
         self.classes.set_rows(

@@ -89,7 +89,7 @@ def test_calibration_is_asked_for_in_full_and_can_be_kept(qtbot, parent, tmp_pat
     with pytest.raises(NeedsCalibration) as need:
         list_frames(save_frames(tmp_path), Calibration(depth_scale=1000))
     given = []
-    dialog = ask_calibration(parent, tmp_path, need.value, given.append)
+    dialog = ask_calibration(parent, tmp_path, need.value, given.append, Calibration(1000))
     assert [field.text() for field in dialog.fields] == ["1000", "", "", "", ""]
     press_ok(qtbot, dialog)
     assert (given, dialog.problem.isVisible()) == ([], True)

@@ -1,11 +1,14 @@
 """Small folders of frames, saved in the ways that people save them."""
 
+import functools
 import json
 
+import cv2
 import numpy as np
 from PIL import Image
 
 from core.cameras.camera import Calibration
+from core.cameras.demo import Simulation, mixed_kinds
 from core.frame import Intrinsics
 
 SIZE = (48, 64)
@@ -46,7 +49,7 @@ def described(folder, **changes):
     return folder
 
 
-def save_tum(folder, color_times, depth_times, size=SIZE):
+def save_tum(folder, color_times, depth_times, size=SIZE, header=""):
     for kind, times in (("rgb", color_times), ("depth", depth_times)):
         names = [f"{kind}/{time:.6f}.png" for time in times]
         for number, name in enumerate(names):
@@ -55,7 +58,7 @@ def save_tum(folder, color_times, depth_times, size=SIZE):
             else:
                 save_depth(folder / name, number, 5000, size)
         rows = [f"{time:.6f} {name}\n" for time, name in zip(times, names, strict=True)]
-        (folder / f"{kind}.txt").write_text("".join(["# timestamp filename\n", *rows]))
+        (folder / f"{kind}.txt").write_text("".join([header, "# timestamp filename\n", *rows]))
     return folder
 
 
@@ -66,3 +69,27 @@ def numbers_in(frame):
 
 def truncate(path):
     path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+
+
+@functools.cache
+def busy_frame():
+    """A whole frame of the demo camera, with enough edges to tell whether it is aligned."""
+    return Simulation(2, mixed_kinds(20)).frame(0)
+
+
+def save_frame(folder, depth):
+    save(folder / "0_color.bmp", busy_frame().rgb)
+    save(folder / "0_depth.png", depth)
+    return folder
+
+
+def rotated(depth):
+    return (depth << 3) | (depth >> 13)
+
+
+def warped(depth, zoom, dx, dy):
+    """As another lens, in another place, would see it."""
+    height, width = depth.shape
+    matrix = cv2.getRotationMatrix2D((width / 2, height / 2), 0, zoom)
+    matrix[:, 2] += dx, dy
+    return cv2.warpAffine(depth, matrix, (width, height), flags=cv2.INTER_NEAREST)

@@ -31,22 +31,6 @@ def pairs_in(listing):
 
 
 @pytest.mark.parametrize(
-    ("folder", "layout", "count", "focal", "median_m"),
-    [
-        ("washington-scenes/table/table_1", "Washington Scenes", 125, 570.3, 0.72),
-        ("washington-scenes-v2/scene_01", "Washington Scenes v2", 30, 570.3, 1.04),
-        ("tum-depth", "TUM", 78, 525, 0.94),
-    ],
-)
-def test_real_layouts_need_no_calibration(data, folder, layout, count, focal, median_m):
-    listing = list_frames(data / folder)
-    assert (listing.layout, len(listing.frames), listing.skipped) == (layout, count, [])
-    frame = listing.frames[1].load()
-    assert frame.intrinsics == Intrinsics(focal, focal, 319.5, 239.5)
-    assert np.median(frame.depth_mm) / 1000 == pytest.approx(median_m, abs=0.01)
-
-
-@pytest.mark.parametrize(
     ("color", "depth"),
     [
         ("{}_color.png", "{}_depth.png"),
@@ -79,18 +63,22 @@ def test_only_the_missing_part_is_asked_for(tmp_path):
     assert need.value.known == Calibration(depth_scale=1000)
 
 
-def test_the_user_overrides_camera_json_which_overrides_the_layout(tmp_path):
-    save_frames(tmp_path, "0000{}-color.png", "0000{}-depth.png", scale=10000)
-    assert list_frames(tmp_path).frames[0].depth_scale == 10000
-    assert list_frames(described(tmp_path, depth_scale=8000)).frames[0].depth_scale == 8000
-    files = list_frames(tmp_path, Calibration(depth_scale=4000)).frames[0]
-    assert (files.depth_scale, files.intrinsics) == (4000, LENS)
+def test_the_user_overrides_camera_json_which_overrides_the_dataset(tmp_path):
+    scene = save_frames(tmp_path / "scene_14", "0000{}-color.png", "0000{}-depth.png", scale=10000)
+    assert list_frames(scene).frames[0].depth_scale == 10000
+    assert list_frames(described(scene, depth_scale=8000)).frames[0].depth_scale == 8000
+    listing = list_frames(scene, Calibration(depth_scale=4000))
+    assert (listing.frames[0].depth_scale, listing.frames[0].intrinsics) == (4000, LENS)
+    assert listing.calibrated.note == (
+        "Calibration: depth scale 4000 from your values, "
+        "and intrinsics 60,61,31.5,23.5 from camera.json."
+    )
 
 
 def test_a_known_layout_gives_intrinsics_only_for_its_own_shape_of_frame(tmp_path):
     half = save_tum(tmp_path / "half", [T], [T], size=(240, 320))
-    assert list_frames(half).frames[0].intrinsics == Intrinsics(262.5, 262.5, 159.5, 119.5)
-    with pytest.raises(NeedsCalibration, match="its intrinsics"):
+    assert str(list_frames(half).frames[0].intrinsics) == "258.65,258.25,159.05,127.4"
+    with pytest.raises(NeedsCalibration, match="intrinsics"):
         list_frames(save_tum(tmp_path / "wide", [T], [T], size=(48, 85)))
 
 
@@ -197,6 +185,19 @@ def test_a_session_replays_with_its_times_even_if_the_last_was_cut_short(tmp_pat
     assert (listing.frames[0].intrinsics, listing.skipped) == (LENS, [])
 
 
+def test_times_that_cannot_be_used_are_never_passed_over(tmp_path):
+    times = described(save_frames(tmp_path)) / "times.txt"
+    text = "5.0 0_color.png\n7.0 1_depth.png\n"
+    times.write_text(text)
+    assert [files.time_s for files in list_frames(tmp_path).frames[:2]] == [5, 7]
+    times.write_text(text, encoding="utf-16")
+    with pytest.raises(UserError, match=r"times\.txt is not UTF-8"):
+        list_frames(tmp_path)
+    for content in (text.encode("utf-16-le"), b"5.0\n7.0\n", b"5.0 other.png\n"):
+        times.write_bytes(content)
+        assert "times.txt has no row of a time" in list_frames(tmp_path).skipped[0]
+
+
 @pytest.mark.parametrize(("scale", "distance"), [(1, "1e.03 m"), (100, "10 m"), (50000, "0.02 m")])
 def test_an_implausible_depth_scale_is_refused_unless_trusted(tmp_path, scale, distance):
     described(save_frames(tmp_path), depth_scale=scale)
@@ -218,6 +219,9 @@ def test_intrinsics_for_another_size_of_frame_are_refused(tmp_path):
         ("[" * 50_000, "Invalid JSON"),
         (" " * 100_000, "limit"),
         ('{"depth_scale": 0}', "depth_scale"),
+        ('{"depth_scale": 1e-320}', "depth_scale"),
+        ('{"intrinsics": [1e308, 1e308, 1, 1]}', "intrinsics.fx"),
+        ('{"intrinsics": [60, 60, 1, -1e308]}', "intrinsics.cy"),
         ('{"depth_scale": true}', "depth_scale"),
         ('{"depthscale": 1000}', "depthscale"),
         ('{"intrinsics": [1, 2, 3]}', "intrinsics"),
@@ -255,6 +259,8 @@ def test_8_bit_depth_is_refused_before_any_calibration_is_asked_for(tmp_path):
 
 def test_calibration_options_are_checked():
     assert calibration_from(1000, "60, 61, 31.5, 23.5") == MILLIMETRES
-    for scale, lens in [(0, None), (float("nan"), None), (1, "1,2"), (1, "a"), (1, "0,0,1,1")]:
+    lenses = ["1,2", "a", "0,0,1,1", "1e308,1e308,1,1", "60,60,nan,1", "60,60,1,-1e308"]
+    scales = [0, float("nan"), 1e-320, 1e308]
+    for scale, lens in [*((scale, None) for scale in scales), *((1, lens) for lens in lenses)]:
         with pytest.raises(UserError, match="not"):
             calibration_from(scale, lens)

@@ -174,7 +174,8 @@ def test_a_frame_that_lacks_its_depth_is_reported(tmp_path):
     path = SoftwareRealSense(modes=SMALL).record(tmp_path / "gap.db3", 5, without_depth=[3])
     said = []
     assert list(map(number_of, take(make_camera(str(path)), 9, said.append))) == [1, 2, 4, 5]
-    assert said == [f"Skipped 1:\n  Colour frame 3 of {path} has no depth frame."]
+    assert said[0].endswith("from the recording.")
+    assert said[1:] == [f"Skipped 1:\n  Colour frame 3 of {path} has no depth frame."]
 
 
 @pytest.mark.parametrize("name", ["cut.bag", "empty.db3"])

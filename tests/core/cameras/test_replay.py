@@ -27,7 +27,9 @@ def folder(tmp_path):
 
 def replay(folder):
     said = []
-    return [numbers_in(frame)[0] for frame in frames(make_camera(str(folder)), said.append)], said
+    numbers = [numbers_in(frame)[0] for frame in frames(make_camera(str(folder)), said.append)]
+    said.remove("Calibration: depth scale 1000 and intrinsics 60,61,31.5,23.5 from camera.json.")
+    return numbers, said
 
 
 def test_a_headless_replay_gives_every_frame_once(folder):
@@ -169,7 +171,7 @@ def test_stepping_back_passes_over_a_damaged_frame(watch, folder):
 
 
 def test_a_frame_waits_for_its_time_but_not_once_the_speed_is_raised(watch, tmp_path):
-    feed = watch(save_tum(tmp_path, [1.0, 1.5], [1.0, 1.5]), rate=1e-4)
+    feed = watch(described(save_tum(tmp_path, [1.0, 1.5], [1.0, 1.5])), rate=1e-4)
     feed.until(0)
     with pytest.raises(queue.Empty):
         feed.events.get(timeout=0.7)

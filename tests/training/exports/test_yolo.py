@@ -1,6 +1,8 @@
 import numpy as np
 import pytest
 import yaml
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
 
 from core import images
 from core.errors import UserError
@@ -25,6 +27,16 @@ def test_it_reads_back_with_a_whole_session_held_out(project, tmp_path):
     expected = [(s.label, s.box, s.files.load().depth_mm.tobytes()) for s in project.samples()]
     assert list(read_back(tmp_path / "out", "train")) == expected[:28]
     assert list(read_back(tmp_path / "out", "val")) == expected[28:]
+
+
+@settings(max_examples=10)
+@given(st.text(min_size=1, max_size=20))
+@example('\ufffe\uffff "a" \\n 茶碗 🍵 \U0010ffff\u200b #: x')
+def test_any_name_comes_back_from_data_yaml(tmp_path_factory, name):
+    project = Project(tmp_path_factory.mktemp("names") / "project")
+    record(project, [f"a{name}"], frames=1)
+    out = export_yolo(project, project.folder.with_name("out")).folder
+    assert next(read_back(out, "val"))[0] == project.classes()[0].name
 
 
 def test_too_little_to_split_still_has_a_validation_folder(tmp_path):

@@ -89,6 +89,14 @@ def test_a_folder_of_unknown_calibration_is_asked_about(open_window, recording, 
         field.setText(str(value))
     dialog.accept()
     assert wait_until(user.bench.live.frame).intrinsics.fx == 525
+    line = user.window.centre.calibration
+    wait_until(line.isVisible)
+    assert "1000 and intrinsics 525,525,320,240 from your values" in line.note.text()
+    user.push(line.change)
+    dialog = user.dialog(CalibrationDialog)
+    dialog.fields[0].setText("2000")
+    dialog.accept()
+    wait_until(lambda: "2000 and intrinsics 525,525,320,240" in line.note.text())
 
 
 def test_an_unexpected_error_is_logged_and_can_be_copied(open_window):

@@ -6,8 +6,10 @@ from app.window.review.import_dialog import ImportDialog
 from core.project.project import Project
 from tests.app.window.review.driving import opened
 from tests.app.window.user import wait_until
+from tests.core.cameras.folders import busy_frame, described, rotated, save_frame, warped
 from tests.core.project.making import counts
 from tests.training.datasets.making import write_pair
+from training.datasets import read_dataset
 
 
 def test_an_export_is_summarised_before_it_is_imported(show, project, tmp_path):
@@ -36,6 +38,28 @@ def test_a_folder_of_no_known_layout_asks_for_its_calibration(show, project, tmp
     dialog.read(tmp_path / "data")
     opened(dialog, CalibrationDialog).reject()
     assert not dialog.go.isEnabled()
+
+
+def test_rotated_and_unaligned_depth_can_be_accepted_for_good(show, project, tmp_path):
+    save_frame(tmp_path / "data/cup", rotated(warped(busy_frame().depth_mm, 0.7, 0, 0)))
+    described(tmp_path / "data", intrinsics=[570, 570, 320, 240])
+    dialog = show(ImportDialog(project))
+    dialog.read(tmp_path / "data")
+    question = opened(dialog, CalibrationDialog)
+    assert question.switches["rotated_bits"].isChecked()
+    question.accept()
+    question = opened(dialog, CalibrationDialog)
+    question.switches["trust_alignment"].click()
+    question.remember.click()
+    question.accept()
+    wait_until(dialog.go.isEnabled)
+    assert "1000 (bits rotated back) and intrinsics 570," in dialog.calibration.note.text()
+    assert read_dataset(tmp_path / "data").samples[0].files.rotated_bits
+    dialog.calibration.change.click()
+    question = opened(dialog, CalibrationDialog)
+    question.fields[0].setText("2000")
+    question.accept()
+    wait_until(lambda: "2000 (bits rotated back) from your" in dialog.calibration.note.text())
 
 
 def test_onnx_without_a_model_says_so(show, project, tmp_path):

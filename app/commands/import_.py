@@ -50,9 +50,7 @@ def import_(
         dataset = read_dataset(
             path, calibration_from(depth_scale, intrinsics, rotated_bits, trust_alignment), progress
         )
-        plan = (
-            plan_import(project, dataset) if dry_run else import_dataset(project, dataset, progress)
-        )
+        plan = (plan_import if dry_run else import_dataset)(project, dataset, progress)
 
     for note in dataset.calibration_notes():
         say(note)
@@ -64,6 +62,8 @@ def import_(
     print(plan.found(), *plan.left_out(), sep="\n")
     if dataset.skipped:
         print(f"Skipped {counted(len(dataset.skipped), 'unusable item')}.")
+    for line in plan.corrections("Would correct" if dry_run else "Corrected"):
+        print(line)
     gains = plan.classes()
     print(f"{'Would add' if dry_run else 'Added'} {counted(gains.total(), 'sample')}.")
     for label, count in sorted(gains.items()):

@@ -15,7 +15,8 @@ from core.frame import Box, Intrinsics
 from core.images import MAX_PIXELS
 from core.project.database import Database
 from core.project.folder import SessionFolder, refuse_escape
-from core.project.records import ClassInfo, Listed, SessionInfo, StoredBox, StoredFrame
+from core.project.history import WITHDRAWN
+from core.project.records import ClassInfo, KnownFrame, Listed, SessionInfo, StoredBox, StoredFrame
 from core.project.settings import Settings
 from core.samples import FrameFiles, Sample
 from core.wording import natural_key
@@ -117,14 +118,25 @@ class Catalog:
             refuse_escape(self.folder, files)
         return boxes
 
-    def frame_digests(self) -> dict[str, tuple[int, bool]]:
-        """For each stored frame's digest: its session, and whether that is in the trash."""
+    def known_frames(self) -> list[KnownFrame]:
+        """Those that are kept or were deleted, but not those whose adding was undone."""
+        query = f"""SELECT frames.id, state = 'trashed', digest, width, height, {_FILE_COLUMNS}
+            FROM frames JOIN sessions ON sessions.id = session_id
+            WHERE (state = 'kept' OR state = 'trashed' AND session_id IN (
+                SELECT row_id FROM changes JOIN edits ON edits.id = edit_id
+                WHERE field = 'sessions.state' AND value = 'kept' AND NOT undone))
+            AND (SELECT min(deleted) FROM boxes WHERE frame_id = frames.id) IS NOT {WITHDRAWN}
+            ORDER BY session_id, number"""
         with self._reading() as db:
-            rows = db.execute(
-                """SELECT digest, session_id, state != 'kept' FROM frames
-                JOIN sessions ON sessions.id = session_id ORDER BY state DESC"""
-            )
-            return {digest: (session_id, bool(trashed)) for digest, session_id, trashed in rows}
+            rows, files = db.execute(query).fetchall(), _FileMaker(self.folder)
+            db.rollback()
+            known = [
+                KnownFrame(id, row[0], bool(trashed), digest, _bounds(w, h)[2:], files.of(*row))
+                for id, trashed, digest, w, h, *row in rows
+            ]
+        for session in {frame.session_id for frame in known}:
+            SessionFolder(self.folder, session).refuse_links()
+        return known
 
     @contextmanager
     def _reading(self) -> Iterator[sqlite3.Connection]:

@@ -35,17 +35,20 @@ class EncodedFrame:
             depth = files.depth.read_bytes()
         else:
             depth = images.encode_depth(files.load_depth())
-        if files.color is None:
-            color, suffix = b"", None
-        elif suffix := _STORED_AS.get(files.color.suffix.lower()):
-            color = files.color.read_bytes()
-        else:
-            bgr = cv2.cvtColor(images.read_color(files.color), cv2.COLOR_RGB2BGR)
-            color, suffix = cv2.imencode(".png", bgr)[1].tobytes(), ".png"
-        return cls(color, suffix, depth, size, files.intrinsics, files.time_s)
+        return cls(*stored_color(files), depth, size, files.intrinsics, files.time_s)
 
     def digest(self) -> str:
         """By which an import knows a frame that the project already has."""
         digest = hashlib.sha256(self.color)
         digest.update(self.depth)
         return digest.hexdigest()[:32]
+
+
+def stored_color(files: FrameFiles) -> tuple[bytes, str | None]:
+    """The content and the suffix that the colour image has in a project."""
+    if files.color is None:
+        return b"", None
+    if suffix := _STORED_AS.get(files.color.suffix.lower()):
+        return files.color.read_bytes(), suffix
+    bgr = cv2.cvtColor(images.read_color(files.color), cv2.COLOR_RGB2BGR)
+    return cv2.imencode(".png", bgr)[1].tobytes(), ".png"

@@ -55,3 +55,15 @@ class StoredFrame:
     files: FrameFiles
     bounds: Box
     boxes: tuple[StoredBox, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class KnownFrame:
+    """What an import needs to tell whether the project has a frame."""
+
+    id: int
+    session_id: int
+    trashed: bool
+    digest: str
+    size: tuple[int, int]  # width, height
+    files: FrameFiles

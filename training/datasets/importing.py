@@ -1,93 +1,44 @@
 """Copying a dataset into a project: each group becomes a session."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from functools import partial
 
 import filelock
 
 from core import images
+from core.drafts import clear_drafts
 from core.frame import Box, Region
 from core.progress import Progress, quietly
 from core.project.boxes import NewBox
+from core.project.correction import Correction, correct_sessions
 from core.project.encoded import EncodedFrame
+from core.project.folder import SESSIONS
 from core.project.history import Addition
 from core.project.names import MAX_NAME_LENGTH
 from core.project.project import Project
 from core.project.writer import Entry, SessionWriter
 from core.wording import counted
 from training.datasets.dataset import CheckedFrame, Dataset
+from training.datasets.planning import ImportPlan, plan_import
 
 _BATCH = 32
 _LOCK_FILE = "import.lock"
 
 
-@dataclass
-class ImportPlan:
-    """What an import adds to a project, and what it leaves out."""
-
-    dataset: Dataset
-    new: dict[str, list[CheckedFrame]] = field(default_factory=dict)  # by group
-    begun: dict[str, int] = field(default_factory=dict)  # the sessions that hold part of a group
-    known: int = 0  # samples that the project has already
-    trashed: int = 0  # samples that are in its trash
-    repeated: int = 0  # samples of frames that the dataset holds twice
-
-    def classes(self) -> Counter[str]:
-        """How many samples each class gains."""
-        frames = (frame for group in self.new.values() for frame in group)
-        return Counter(sample.label for frame in frames for sample in frame.samples)
-
-    def found(self) -> str:
-        dataset = self.dataset
-        classes = counted(len({sample.label for sample in dataset.samples}), "class")
-        return (
-            f"Found {counted(len(dataset.samples), 'sample')} of {classes} "
-            f"in {counted(len(dataset.frames), 'frame')} ({dataset.layout})."
-        )
-
-    def left_out(self) -> list[str]:
-        """Why sound samples are not added. The unsound ones are in `dataset.skipped`."""
-        reasons = (
-            (self.known, "Already in the project: {}."),
-            (self.trashed, "In the project's trash: {}. Restore them, or empty it and try again."),
-            (self.repeated, "Copies of other frames in the dataset: {}."),
-        )
-        return [text.format(counted(number, "sample")) for number, text in reasons if number]
-
-
-def plan_import(project: Project, dataset: Dataset) -> ImportPlan:
-    plan = ImportPlan(dataset)
-    stored = project.frame_digests()
-    imported = {session.id for session in project.sessions() if session.kind == "imported"}
-    seen = set()
-    for frame in dataset.frames:
-        group = frame.samples[0].group
-        if frame.digest in stored:
-            session_id, trashed = stored[frame.digest]
-            plan.trashed += trashed * len(frame.samples)
-            plan.known += (not trashed) * len(frame.samples)
-            if session_id in imported and frame.digest not in seen:
-                plan.begun.setdefault(group, session_id)
-        elif frame.digest in seen:
-            plan.repeated += len(frame.samples)
-        else:
-            plan.new.setdefault(group, []).append(frame)
-        seen.add(frame.digest)
-    return plan
-
-
 def import_dataset(project: Project, dataset: Dataset, progress: Progress = quietly) -> ImportPlan:
-    """Returns what was done. An import that was cut short carries on where it stopped."""
+    """One step of undo. Returns what was done. One that was cut short carries on when run again."""
     project.ensure_created()
     with _alone(project, progress):
-        plan = plan_import(project, dataset)
-        step = Addition(f"Import {counted(plan.classes().total(), 'sample')}")
+        clear_drafts(project.folder / SESSIONS)
+        plan = plan_import(project, dataset, progress)
+        step = Addition(_description(plan))
+        copies = _correct(project, plan, step, progress) if plan.corrected else {}
         done, total = 0, sum(map(len, plan.new.values()))
         for group, frames in plan.new.items():
-            if group in plan.begun:
-                writer = SessionWriter(project, plan.begun[group])
+            if begun := plan.begun.get(group):
+                writer = SessionWriter(project, copies.get(begun, begun))
             else:
                 name = group.strip()[:MAX_NAME_LENGTH] if group.isprintable() else ""
                 writer = SessionWriter.start(project, name or "Import", "imported")
@@ -97,6 +48,23 @@ def import_dataset(project: Project, dataset: Dataset, progress: Progress = quie
                 done += len(batch)
                 progress("Copying into the project", done, total)
     return plan
+
+
+def _description(plan: ImportPlan) -> str:
+    added = f"Import {counted(plan.classes().total(), 'sample')}"
+    corrected = f"the calibration of {counted(len(plan.corrected), 'frame')}"
+    if not plan.corrected:
+        return added
+    return f"{added} and correct {corrected}" if plan.new else f"Correct {corrected}"
+
+
+def _correct(
+    project: Project, plan: ImportPlan, step: Addition, progress: Progress
+) -> dict[int, int]:
+    corrections: dict[int, dict[int, Correction]] = defaultdict(dict)
+    for frame, match in plan.corrected:
+        corrections[match.stored.session_id][match.stored.id] = partial(_encode, frame)
+    return correct_sessions(project, corrections, step, progress)
 
 
 @contextmanager

@@ -65,7 +65,8 @@ class ImportDialog(WorkDialog):
     def read(self, path: Path, calibration: Calibration | None = None) -> None:
         def work(progress: Progress) -> ImportPlan | NeedsCalibration:
             try:
-                return plan_import(self._project, read_dataset(path, calibration, progress))
+                dataset = read_dataset(path, calibration, progress)
+                return plan_import(self._project, dataset, progress)
             except NeedsCalibration as need:
                 return need
 
@@ -87,12 +88,13 @@ class ImportDialog(WorkDialog):
             ask_calibration(self, path, in_use, partial(self.read, path), given)
 
     def can_go(self) -> bool:
-        return self._plan is not None and bool(self._plan.new)
+        return self._plan is not None and bool(self._plan.new or self._plan.corrected)
 
     def _show_plan(self, plan: ImportPlan | None) -> None:
         self._plan = plan
         self.go.setEnabled(self.can_go())
-        self.summary.setText("\n".join([plan.found(), *plan.left_out()]) if plan else LAYOUTS)
+        lines = plan and [plan.found(), *plan.left_out(), *plan.corrections("Import corrects")]
+        self.summary.setText("\n".join(lines) if lines else LAYOUTS)
         self.calibration.show_note("\n".join(plan.dataset.calibration_notes()) if plan else "")
         found = Counter(sample.label for sample in plan.dataset.samples) if plan else Counter()
         new = plan.classes() if plan else Counter()
@@ -115,4 +117,6 @@ class ImportDialog(WorkDialog):
     def _show_added(self, done: ImportPlan) -> None:
         self._plan = None
         self.go.setEnabled(False)
-        self.message.setText(f"Added {counted(done.classes().total(), 'sample')} to the project.")
+        added = f"Added {counted(done.classes().total(), 'sample')} to the project."
+        corrected = f"Corrected {counted(len(done.corrected), 'frame')}."
+        self.message.setText(f"{corrected} {added}" if done.corrected else added)

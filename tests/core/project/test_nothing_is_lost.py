@@ -207,3 +207,17 @@ def test_a_killed_export_does_not_block_the_next(project, processes, tmp_path, e
     (out / ".DS_Store").touch()
     assert export(project, out).frames == 3
     assert list(out.glob(".*")) == [out / ".DS_Store"]
+
+
+@pytest.mark.parametrize("seed", SEEDS[:4])
+def test_a_killed_correction_is_whole_or_absent(project, kill_during, tmp_path, seed):
+    record(project, ["mug"], 60)
+    before = contents(project.samples())
+    labels = export_coco(project, tmp_path / "coco").folder / "annotations.json"
+    labels.write_text(labels.read_text().replace('"depth_scale":1000', '"depth_scale":2000'))
+    dataset = read_dataset(labels)
+    kill_during(workloads.importing, seed, labels)
+    assert contents(project.samples()) in (before, contents(dataset.samples))
+    import_dataset(project, dataset)
+    assert contents(project.samples()) == contents(dataset.samples)
+    assert not list((project.folder / "sessions").glob(".*"))

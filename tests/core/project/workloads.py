@@ -44,7 +44,11 @@ def keep_teaching(project, report):
 
 
 def importing(project, report, path):
-    import_dataset(project, read_dataset(path), lambda activity, done, total: report(done))
+    def progress(activity, done, total):
+        if not activity.startswith("Comparing"):
+            report(done)
+
+    import_dataset(project, read_dataset(path), progress)
 
 
 def keep_editing(project, report, seed):

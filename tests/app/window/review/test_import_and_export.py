@@ -3,11 +3,12 @@ from PySide6.QtWidgets import QMessageBox
 from app.window.camera_dialogs import CalibrationDialog
 from app.window.review.export_dialog import ExportDialog
 from app.window.review.import_dialog import ImportDialog
+from core.cameras.camera import Calibration
 from core.project.project import Project
 from tests.app.window.review.driving import opened
 from tests.app.window.user import wait_until
 from tests.core.cameras.folders import busy_frame, described, rotated, save_frame, warped
-from tests.core.project.making import counts
+from tests.core.project.making import LENS, counts
 from tests.training.datasets.making import write_pair
 from training.datasets import read_dataset
 
@@ -72,3 +73,17 @@ def test_onnx_without_a_model_says_so(show, project, tmp_path):
     problem = opened(dialog, QMessageBox)
     assert "no model yet" in problem.text()
     problem.close()
+
+
+def test_importing_again_offers_to_correct_the_calibration(show, tmp_path):
+    frame = write_pair(tmp_path / "data/mug/1_color.png", tmp_path / "data/mug/1_depth.png", 1)
+    dialog = show(ImportDialog(project := Project(tmp_path / "new")))
+    for scale in (5000, 1000):
+        dialog.read(tmp_path / "data", Calibration(scale, LENS))
+        wait_until(dialog.go.isEnabled)
+        dialog.go.click()
+        wait_until(lambda: not dialog.busy)
+    assert "depth scale from 5000 to 1000" in dialog.summary.text()
+    assert dialog.message.text().startswith("Corrected 1 frame.")
+    [sample] = project.samples()
+    assert (sample.files.load().depth_mm == frame.depth_mm).all()

@@ -1,0 +1,140 @@
+"""What importing a dataset would add to a project, correct in it, and leave out."""
+
+import dataclasses
+import statistics
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from core.frame import Intrinsics
+from core.progress import Progress, quietly
+from core.project.project import Project
+from core.project.records import KnownFrame, SessionInfo
+from core.wording import counted
+from training.datasets.dataset import CheckedFrame, Dataset
+from training.datasets.matching import DepthMatcher, Match
+
+
+@dataclass
+class ImportPlan:
+    """What an import adds to a project, what it corrects, and what it leaves out."""
+
+    dataset: Dataset
+    new: dict[str, list[CheckedFrame]] = field(default_factory=dict)  # by group
+    begun: dict[str, int] = field(default_factory=dict)  # the sessions that hold part of a group
+    corrected: list[tuple[CheckedFrame, Match]] = field(default_factory=list)
+    stale: set[str] = field(
+        default_factory=set
+    )  # sessions with second copies, calibrated otherwise
+    known: int = 0  # samples that the project has already
+    trashed: int = 0  # samples that are in its trash
+    repeated: int = 0  # samples of frames that the dataset holds twice
+
+    def classes(self) -> Counter[str]:
+        """How many samples each class gains."""
+        frames = (frame for group in self.new.values() for frame in group)
+        return Counter(sample.label for frame in frames for sample in frame.samples)
+
+    def found(self) -> str:
+        dataset = self.dataset
+        classes = counted(len({sample.label for sample in dataset.samples}), "class")
+        return (
+            f"Found {counted(len(dataset.samples), 'sample')} of {classes} "
+            f"in {counted(len(dataset.frames), 'frame')} ({dataset.layout})."
+        )
+
+    def left_out(self) -> list[str]:
+        """Why sound samples are not added. The unsound ones are in `dataset.skipped`."""
+        reasons = (
+            (self.known, "Already in the project: {}."),
+            (self.trashed, "In the project's trash: {}. Restore them, or empty it and try again."),
+            (self.repeated, "Copies of other frames in the dataset: {}."),
+        )
+        lines = [text.format(counted(number, "sample")) for number, text in reasons if number]
+        second = (
+            "The session {} has second copies with another calibration. Delete it if it is wrong."
+        )
+        return lines + [second.format(session) for session in sorted(self.stale)]
+
+    def corrections(self, verb: str) -> list[str]:
+        """What changes in the frames that the project has with another calibration."""
+        if not self.corrected:
+            return []
+        lines = [
+            f"{verb} the calibration of {counted(len(self.corrected), 'frame')}, keeping labels:"
+        ]
+        old_scales: dict[float, list[float | None]] = defaultdict(list)
+        lenses = []
+        for frame, match in self.corrected:
+            if not match.same_depth:
+                old_scales[frame.files.depth_scale].append(match.old_scale)
+            if frame.files.intrinsics != match.stored.files.intrinsics:
+                lenses.append((match.stored.files.intrinsics, frame.files.intrinsics))
+        for scale, olds in old_scales.items():
+            old = float(f"{statistics.median([*filter(None, olds)] or [scale]):.4g}")
+            change = "depth read again at scale" if old == scale else f"depth scale from {old:g} to"
+            lines.append(f"  {change} {scale:g} in {counted(len(olds), 'frame')}")
+        if lenses:
+            change = "from {} to {}".format(*map(_lens_text, lenses[0]))
+            example = "" if len(set(lenses)) == 1 else "such as "
+            lines.append(f"  intrinsics in {counted(len(lenses), 'frame')}, {example}{change}")
+        return lines
+
+
+def plan_import(project: Project, dataset: Dataset, progress: Progress = quietly) -> ImportPlan:
+    plan, known = ImportPlan(dataset), project.known_frames()
+    sessions = {session.id: session for session in project.sessions()}
+    with_digest = defaultdict(list)
+    for stored in known:
+        with_digest[stored.digest].append(stored)
+    digests = {frame.digest for frame in dataset.frames}
+    others = (each for each in known if not each.trashed and each.digest not in digests)
+    matcher = DepthMatcher(others, {frame.size for frame in dataset.frames})
+    seen = set()
+    for done, frame in enumerate(dataset.frames):
+        progress("Comparing with the project", done, len(dataset.frames))
+        if frame.digest in seen:
+            plan.repeated += len(frame.samples)
+            continue
+        seen.add(frame.digest)
+        matches = list(_matches(frame, with_digest[frame.digest], matcher))
+        _place(plan, frame, matches, sessions)
+    return plan
+
+
+def _matches(
+    frame: CheckedFrame, copies: list[KnownFrame], matcher: DepthMatcher
+) -> Iterator[Match]:
+    yield from (Match(stored, same_depth=True) for stored in copies)
+    if match := matcher.match(frame):
+        yield match
+
+
+def _place(
+    plan: ImportPlan, frame: CheckedFrame, matches: list[Match], sessions: dict[int, SessionInfo]
+) -> None:
+    def is_right(match: Match) -> bool:
+        return match.same_depth and match.stored.files.intrinsics == frame.files.intrinsics
+
+    group = frame.samples[0].group
+    kept = [match for match in matches if match.stored.session_id in sessions]
+    if not kept:
+        if any(map(is_right, matches)):
+            plan.trashed += len(frame.samples)
+        else:
+            plan.new.setdefault(group, []).append(frame)
+        return
+    best = max(kept, key=is_right)
+    if is_right(best):
+        plan.known += len(frame.samples)
+    else:
+        plan.corrected.append((frame, best))
+    session = sessions[best.stored.session_id]
+    if session.kind == "imported":
+        plan.begun.setdefault(group, session.id)
+    stale = {match.stored.session_id for match in kept if not is_right(match)} - {session.id}
+    plan.stale.update(f"“{sessions[each].name}” (sessions/{each:04d})" for each in stale)
+
+
+def _lens_text(lens: Intrinsics) -> str:
+    return ",".join(f"{number:g}" for number in dataclasses.astuple(lens))

@@ -77,7 +77,8 @@ def _standardised(fits: NDArray[Any]) -> NDArray[Any]:
 
 def _color_edges(rgb: Picture, size: tuple[int, int]) -> NDArray[Any]:
     small = cv2.resize(rgb, size, interpolation=cv2.INTER_AREA)
-    return _edges(*_slopes(np.sqrt(small, dtype=np.float32)), _COLOR_NOISE)
+    dx, dy = _slopes(np.sqrt(small, dtype=np.float32))
+    return _edges(dx, dy, _COLOR_NOISE)
 
 
 def _depth_edges(depth: NDArray[Any], size: tuple[int, int]) -> NDArray[Any]:

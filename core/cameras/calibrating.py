@@ -24,7 +24,7 @@ from core.samples import FrameFiles
 PLAUSIBLE_MEDIAN_M = (0.1, 8.0)
 _PROBES = 5
 _ALIGNMENT_PROBES = 3
-_WHOLE_FRAME_PX = 320  # in a smaller picture, a sensor's own slight misfit would look large
+WHOLE_FRAME_PX = 320  # a smaller picture may be a crop, in which a slight misfit looks large
 
 
 class NoDepth(CameraError):
@@ -168,7 +168,7 @@ def _check_alignment(probes: Sequence[Probe], known: Calibration) -> None:
     def frames() -> Iterator[tuple[Picture, NDArray[Any]]]:
         for pair, raw in [*probes[::2], *probes[1::2]][:_ALIGNMENT_PROBES]:
             with suppress(images.DamagedImage):
-                if pair.color and max(raw.shape) >= _WHOLE_FRAME_PX:
+                if pair.color and max(raw.shape) >= WHOLE_FRAME_PX:
                     rgb = images.read_color(pair.color)
                     if rgb.shape[:2] == raw.shape:
                         yield rgb, raw

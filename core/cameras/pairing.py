@@ -48,13 +48,19 @@ def pair_files(folder: Path) -> Pairing:
 
 def _from_lists(color_list: Path | None, depth_list: Path) -> Pairing:
     pairing = Pairing(header="\n".join(map(read_header, filter(None, [depth_list, color_list]))))
-    colors = None if color_list is None else read_timed_list(color_list, pairing.skipped)
-    depths = _present(read_timed_list(depth_list, pairing.skipped), pairing)
+    colors = None if color_list is None else _rows(color_list, pairing)
+    depths = _present(_rows(depth_list, pairing), pairing)
     # People keep the depth of a TUM sequence for its noise, and delete the colour.
     if colors:
         colors = _present(colors, pairing) if colors[0].path.parent.is_dir() else None
     _pair_by_time(colors, depths, pairing)
     return pairing
+
+
+def _rows(path: Path, pairing: Pairing) -> list[TimedFile]:
+    if not (rows := read_timed_list(path, pairing.skipped)):
+        pairing.skipped.append(f"{path} has no row of a time and a file name.")
+    return rows
 
 
 def _present(rows: list[TimedFile], pairing: Pairing) -> list[TimedFile]:

@@ -7,7 +7,7 @@ from pathlib import Path, PureWindowsPath
 from pydantic import ValidationError
 
 from core import images
-from core.cameras.calibrating import Claim, NoDepth, calibrate, probe, stored_claims
+from core.cameras.calibrating import WHOLE_FRAME_PX, Claim, NoDepth, calibrate, probe, stored_claims
 from core.cameras.camera import Calibration
 from core.cameras.pairing import Pair
 from core.errors import UserError, explain
@@ -19,6 +19,8 @@ from training.datasets.coco_format import ANNOTATIONS_FILE, Annotation, CocoFile
 from training.datasets.dataset import Listing
 
 MAX_COCO_BYTES = 256 << 20
+
+_MAX_TIME_S = 1e11  # far beyond any Unix time, and far short of one in milliseconds
 
 _Size = tuple[int, int] | None  # the width and height of whole frames; None for crops
 
@@ -68,6 +70,8 @@ def _parse(path: Path) -> CocoFile:
         for repeated, count in Counter(entry.id for entry in entries).most_common(1):
             if count > 1:
                 raise UserError(f"{path} gives the id {repeated} to {count} {kind}.")
+    if late := next((image for image in content.images if abs(image.time) > _MAX_TIME_S), None):
+        raise UserError(f"{path}: the time of image {late.id}, {late.time:g}, is not in seconds.")
     return content
 
 
@@ -77,9 +81,11 @@ def _by_camera(content: CocoFile) -> dict[tuple[object, _Size], dict[int, Image]
     cameras: dict[tuple[object, _Size], dict[int, Image]] = defaultdict(dict)
     for index, image in enumerate(content.images):
         lens, size = image.intrinsics, (image.width, image.height)
-        if boxes.get(image.id) == Box(0, 0, *size):
+        if image.id not in boxes:
+            continue
+        if boxes[image.id] == Box(0, 0, *size) or max(size) < WHOLE_FRAME_PX:
             cameras[(image.depth_scale, lens.fx, lens.fy), None][index] = image
-        elif image.id in boxes:
+        else:
             cameras[(image.depth_scale, lens), size][index] = image
     return cameras
 

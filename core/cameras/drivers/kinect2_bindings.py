@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from importlib.util import find_spec
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,6 +16,7 @@ from core.frame import Floats
 
 COLOR_SIZE = (1920, 1080)
 DEPTH_SIZE = (512, 424)
+TEGRA_RELEASE = Path("/etc/nv_tegra_release")
 _BIG_DEPTH_SIZE = (1920, 1082)
 
 
@@ -121,7 +123,8 @@ def load_binding() -> Freenect2 | PyLibfreenect2:
     build = "Build and install libfreenect2 as https://github.com/OpenKinect/libfreenect2 describes"
     to_install = f"{build}, then:\n{pip_install('freenect2')}"
     to_repair = f"{build}, and put its lib folder on the library path (LD_LIBRARY_PATH on Linux)."
-    if not find_spec("freenect2") and find_spec("pylibfreenect2"):
+    # On a Tegra, colour may come as RGB or BGR, and only freenect2 tells which.
+    if not find_spec("freenect2") and find_spec("pylibfreenect2") and not TEGRA_RELEASE.exists():
         return PyLibfreenect2(import_binding("pylibfreenect2", to_install, to_repair))
     return Freenect2(import_binding("freenect2", to_install, to_repair))
 

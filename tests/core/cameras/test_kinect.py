@@ -5,7 +5,7 @@ import pytest
 
 from core.cameras.camera import CameraError, CameraSettings
 from core.cameras.diagnosis import Cause, Unavailable
-from core.cameras.drivers import kinect, kinect1, kinect2
+from core.cameras.drivers import kinect, kinect1, kinect2, kinect2_bindings
 from core.cameras.host.hosted import HostedCamera
 from core.cameras.sources import make_camera
 from tests.core.cameras.reading import PATIENCE_S, failure_of, take
@@ -43,6 +43,15 @@ def test_v2_colour_may_come_as_rgbx(install, monkeypatch):
     monkeypatch.setenv("KINECT2_CONDITION", "RGBX")
     [frame] = read_v2()
     assert (frame.rgb[frame.depth_mm == 800] == kinect2_scene.RED).all()
+
+
+def test_v2_on_a_tegra_needs_the_binding_that_tells_the_colour_order(
+    install, monkeypatch, tmp_path
+):
+    install("pylibfreenect2")
+    monkeypatch.setattr(kinect2_bindings, "TEGRA_RELEASE", tmp_path)
+    with pytest.raises(Unavailable, match="pip install freenect2"):
+        read_v2()
 
 
 @BINDINGS

@@ -149,6 +149,9 @@ def test_bad_rows_and_missing_files_are_reported(tmp_path):
     skipped = list_frames(tmp_path).skipped
     assert skipped[0].endswith("depth.txt, line 3, is not a time and a file name.")
     assert skipped[1].endswith("gone.png is listed but missing.")
+    (tmp_path / "depth.txt").write_text("")
+    with pytest.raises(CameraError, match=r"depth\.txt has no row"):
+        list_frames(tmp_path)
 
 
 @pytest.mark.parametrize("name", ["../other.png", "depth/../../other.png", "/other.png", "C:a.png"])

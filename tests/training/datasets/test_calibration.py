@@ -85,6 +85,7 @@ def test_own_data_in_a_washington_layout_is_asked_about(tmp_path):
         ({"depth_scale": 1e308}, "depth_scale"),
         ({"intrinsics": {"fx": 1e308, "fy": 570, "cx": 320, "cy": 240}}, "intrinsics.fx"),
         ({"intrinsics": {"fx": 900, "fy": 900, "cx": 960, "cy": 540}}, "principal point"),
+        ({"time": 1700000000250}, "not in seconds"),
         ({"width": 1280, "height": 960}, "is 640x480, but .* 1280x960"),
     ],
 )
@@ -92,6 +93,13 @@ def test_bad_values_in_coco_are_refused_with_the_cause(tmp_path, changes, cause)
     coco(tmp_path, busy_frame().depth_mm, **changes)
     with pytest.raises(UserError, match=cause):
         read_dataset(tmp_path)
+
+
+def test_an_exported_crop_comes_back_even_after_its_box_was_tightened(tmp_path):
+    lens = {"fx": 570, "fy": 570, "cx": -80, "cy": 200}
+    crop = {"file_name": "0_depth.png", "width": 64, "height": 48, "intrinsics": lens}
+    coco(tmp_path, busy_frame().depth_mm[200:248, 400:464], **crop)
+    assert vars(read_dataset(tmp_path).samples[0].files.intrinsics) == lens
 
 
 def test_import_takes_corrections_and_says_what_it_used(tmp_path):

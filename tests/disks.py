@@ -1,8 +1,37 @@
-"""A disk with little room, without filling a real one."""
+"""What goes wrong on a disk: little room, and writers that never finish."""
 
 import shutil
+import subprocess
+import sys
+from contextlib import contextmanager
 
 from core.disk import RESERVE_BYTES
+from core.processes import child_environment
+
+HALF_WRITTEN = """
+import pathlib, sys
+from core.files import replacing
+with replacing(pathlib.Path(sys.argv[1])) as scratch:
+    scratch.write_text("slow")
+    print(flush=True)
+    sys.stdin.read()
+"""
+
+
+@contextmanager
+def writing(path):
+    """Another process, in the middle of writing this file."""
+    command = [sys.executable, "-c", HALF_WRITTEN, path]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen(command, env=child_environment(), **pipes) as process:
+        process.stdout.readline()
+        yield process
+
+
+def kill_while_writing(path):
+    with writing(path) as process:
+        process.kill()
+    assert list(path.parent.glob(".*"))
 
 
 def size_of(folder):

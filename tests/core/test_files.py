@@ -1,6 +1,4 @@
 import os
-import subprocess
-import sys
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 
@@ -9,26 +7,12 @@ import pytest
 from core.disk import DiskFull
 from core.drafts import drafting
 from core.files import replacing, write_atomically
-from core.processes import child_environment
-from tests.disks import leave_room
-
-HALF_WRITTEN = """
-import pathlib, sys
-from core.files import replacing
-with replacing(pathlib.Path(sys.argv[1])) as scratch:
-    scratch.write_text("slow")
-    print(flush=True)
-    sys.stdin.read()
-"""
+from tests.disks import leave_room, writing
 
 
 @pytest.fixture
 def writer(tmp_path):
-    """Another process, in the middle of writing slow.txt."""
-    command = [sys.executable, "-c", HALF_WRITTEN, tmp_path / "slow.txt"]
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    with subprocess.Popen(command, env=child_environment(), **pipes) as process:
-        process.stdout.readline()
+    with writing(tmp_path / "slow.txt") as process:
         yield process
 
 

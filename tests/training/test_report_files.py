@@ -8,6 +8,7 @@ import pytest
 from PIL import Image
 
 from core.errors import UserError
+from tests.disks import kill_while_writing
 from tests.training.verdicts import many_classes, report_of
 from training.report import MISTAKES_SHOWN
 from training.report_files import write_report
@@ -96,3 +97,9 @@ def test_a_report_replaces_a_report_but_no_other_file(tmp_path, name):
     with pytest.raises(UserError, match="not a report's"):
         write_report(report, folder)
     assert (folder / name).read_text() == "mine"
+
+
+def test_a_report_clears_what_a_killed_one_left(tmp_path):
+    kill_while_writing(tmp_path / "out/samples.csv")
+    write_report(report_of(tmp_path, [("mug", "mug")]), tmp_path / "out")
+    assert not list((tmp_path / "out").glob(".*"))

@@ -2,13 +2,15 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QMessageBox
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QPushButton
 
 from app.window.scene_settings import SceneSettingsDialog
 from app.window.top_down_map import TopDownMap
 from core.frame import Box, Region
+from core.project.project import Project
 from core.scene.settings import RegionOfInterest, SceneSettings
 from core.scene.track import Footprint, SceneView, Track
+from tests.core.project.making import record
 from tests.core.scene.solids import TABLE, Viewpoint
 from tests.core.scene.test_locating import frame_with_board
 
@@ -105,3 +107,16 @@ def test_coordinates_come_from_the_board_or_a_file(dialog, frames, qtbot, tmp_pa
     assert np.array_equal(dialog.settings().transform, np.eye(4))
     qtbot.mouseClick(dialog.from_camera, LEFT)
     assert dialog.settings().transform is None
+
+
+def test_the_board_is_not_saved_over_a_projects_frame(dialog, qtbot, tmp_path):
+    record(project := Project(tmp_path), ["mug"], frames=1)
+    depth = project.samples()[0].files.depth
+    before = depth.read_bytes()
+    next(each for each in dialog.findChildren(QPushButton) if "Save" in each.text()).click()
+    chooser = dialog.findChild(QFileDialog)
+    chooser.fileSelected.emit(str(depth))
+    chooser.close()
+    qtbot.waitUntil(lambda: dialog.findChild(QMessageBox) is not None, timeout=30_000)
+    assert "files of the project" in dialog.findChild(QMessageBox).text()
+    assert depth.read_bytes() == before

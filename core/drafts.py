@@ -18,7 +18,7 @@ _TEMPORARY = re.compile(r"\.[a-z0-9_]{8}")
 
 
 @contextmanager
-def drafting(folder: Path, suffix: str = "") -> Iterator[Path]:
+def drafting(folder: Path, suffix: str | None = None) -> Iterator[Path]:
     """Yield an empty folder inside `folder`. What is not moved out of it is deleted afterwards."""
     from filelock import FileLock  # slow to import
 
@@ -38,7 +38,7 @@ def is_draft(path: Path) -> bool:
     return bool(_DRAFT.fullmatch(path.name))
 
 
-def clear_drafts(folder: Path, suffix: str = "") -> None:
+def clear_drafts(folder: Path, suffix: str | None = None) -> None:
     """Delete the drafts of dead processes that lie directly in `folder`, as far as that is allowed.
 
     The first release's are known only by their look, so just those of files that end in `suffix`
@@ -54,7 +54,7 @@ def clear_drafts(folder: Path, suffix: str = "") -> None:
                     if not _lock_of(draft).is_symlink():
                         with FileLock(_lock_of(draft), timeout=0):
                             _remove(draft)
-                elif suffix:
+                elif suffix is not None:
                     if path.suffix == suffix and _UUID.fullmatch(path.stem):
                         path.unlink()
                 elif _UUID.fullmatch(path.name) or (

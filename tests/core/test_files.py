@@ -53,6 +53,12 @@ def test_the_first_releases_drafts_go_and_other_hidden_files_stay(tmp_path):
     assert names(tmp_path) == {"model.onnx", ".settings", *foreign}
 
 
+def test_a_file_without_a_suffix_clears_no_folder(tmp_path):
+    (foreign := tmp_path / f".{uuid.uuid4().hex}").mkdir()
+    write_atomically(tmp_path / "model", b"")
+    assert foreign.exists()
+
+
 def test_only_small_files_may_use_the_reserve(tmp_path, monkeypatch):
     path = tmp_path / "file.bin"
     leave_room(monkeypatch, tmp_path, -1)

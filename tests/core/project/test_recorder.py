@@ -32,7 +32,10 @@ def test_a_session_replays_as_a_camera(project):
     record(project, [], frames=5)
     (session,) = project.sessions()
     assert (session.frames, session.samples, session.replayable) == (5, 0, True)
-    frames = list(stream.frames(make_camera(str(session.folder)), pytest.fail))
+    said = []
+    frames = list(stream.frames(make_camera(str(session.folder)), said.append))
+    [note] = said
+    assert note.endswith("from camera.json.")
     assert [frame.time_s for frame in frames] == pytest.approx([1000 + n / 30 for n in range(5)])
     assert np.array_equal(frames[4].depth_mm, small_frame(4).depth_mm)
     assert frames[0].intrinsics == LENS

@@ -4,11 +4,13 @@ A graph is captured for each of a few batch sizes as the engine starts, and a ba
 the next one, so a changing number of objects never causes a capture.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 import torch
 
+from core.engines.cuda_graphs import Graphs
 from core.engines.engine import LARGEST_BATCH, AnyBatch, Engine
 from core.engines.probes import agreement, probe_inputs
 from core.engines.reference import ReferenceEngine
@@ -40,12 +42,11 @@ class CudaEngine(Engine):
         self._features = {
             name: torch.zeros(LARGEST_BATCH, specs[name].width, device="cuda") for name in specs
         }
-        self._main, self._side = torch.cuda.Stream(), torch.cuda.Stream()
-        self._graphs = {
-            size: self._capture(lambda size=size: self._run_streams(size))  # type: ignore[misc]
-            for size in BATCH_SIZES
-        }
-        self._heads: tuple[Heads, HeadModule, torch.cuda.CUDAGraph] | None = None
+        self._graphs = Graphs(streams=2)
+        self._main, self._side = self._graphs.streams
+        for size in BATCH_SIZES:
+            self._graphs.capture(partial(self._run_streams, size))
+        self._heads: tuple[Heads, HeadModule, Graphs] | None = None
         self._results: list[torch.Tensor] = []
         self._check_against_reference()
 
@@ -67,8 +68,9 @@ class CudaEngine(Engine):
         self._cues.numpy()[:count] = batch.cues
         for name, pinned in self._pictures.items():
             pinned.numpy()[:count] = getattr(batch, name)
-        self._graphs[next(size for size in BATCH_SIZES if size >= count)].replay()
+        self._graphs.replay(next(n for n, size in enumerate(BATCH_SIZES) if size >= count))
 
+    @torch.no_grad()
     def _run_streams(self, size: int) -> None:
         """Side by side: a few small crops leave most of a GPU idle."""
         self._side.wait_stream(self._main)
@@ -78,29 +80,23 @@ class CudaEngine(Engine):
                 self._features[name][:size] = self._networks[name](pictures)
         self._main.wait_stream(self._side)
 
-    def _graph_for(self, heads: Heads) -> torch.cuda.CUDAGraph:
+    def _graph_for(self, heads: Heads) -> Graphs:
+        """The heads have a stream of their own, since each lesson destroys their graph."""
         if self._heads is None or self._heads[0] is not heads:
-            module = HeadModule(heads).cuda()
+            self._heads = None
+            graph, module = Graphs(), HeadModule(heads).cuda()
             shapes = [(len(heads.classes),)] * 3 + [(2,), ()]
             self._results = [_pinned(shape, torch.float32) for shape in shapes]
-            self._heads = heads, module, self._capture(lambda: self._run_heads(module))
+            graph.capture(partial(self._run_heads, module))
+            self._heads = heads, module, graph
         return self._heads[2]
 
+    @torch.no_grad()
     def _run_heads(self, module: HeadModule) -> None:
         # In fp32: the heads take microseconds, and sum large terms that nearly cancel.
         scores = module(*self._features.values(), self._cues.to("cuda", non_blocking=True))
         for pinned, each in zip(self._results, scores, strict=True):
             pinned.copy_(each, non_blocking=True)
-
-    @torch.no_grad()
-    def _capture(self, work: Callable[[], None]) -> torch.cuda.CUDAGraph:
-        torch.cuda.synchronize()
-        with torch.cuda.stream(self._main):
-            work()  # libraries choose their kernels on the first run, which cannot be captured
-        graph = torch.cuda.CUDAGraph()
-        with torch.cuda.graph(graph, stream=self._main, capture_error_mode="thread_local"):
-            work()
-        return graph
 
     def _check_against_reference(self) -> None:
         probes = probe_inputs(self.streams.architecture, range(1))[:5]

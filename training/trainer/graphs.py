@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 import torch
 
+from core.engines.cuda_graphs import Graphs
 from training.trainer.batches import Batch
 
 EAGER_STEPS = 3  # in which cuDNN picks its kernels and the optimiser allocates its state
@@ -16,7 +17,7 @@ class Replayed:
 
     def __init__(self, update: Callable[[Batch], torch.Tensor]) -> None:
         self._update, self._calls = update, 0
-        self._graph, self._stream = torch.cuda.CUDAGraph(), torch.cuda.Stream()
+        self._graph = Graphs()
         self._in_flight: deque[torch.cuda.Event] = deque()
 
     def __call__(self, batch: Batch) -> torch.Tensor:
@@ -24,12 +25,8 @@ class Replayed:
         if self._calls <= EAGER_STEPS:
             return self._eagerly(batch)
         if self._calls == EAGER_STEPS + 1:
-            self._input = batch
-            # The loaders' threads go on pinning memory meanwhile.
-            with torch.cuda.graph(
-                self._graph, stream=self._stream, capture_error_mode="thread_local"
-            ):
-                self._output = self._update(batch)
+            self._input: Batch = batch
+            self._graph.capture(self._update_captured_input, warm_up=False)
         for captured, fresh in zip(self._input.tensors, batch.tensors, strict=True):
             captured.copy_(fresh)
         self._graph.replay()
@@ -38,9 +35,12 @@ class Replayed:
             self._in_flight.popleft().synchronize()
         return self._output.clone()
 
+    def _update_captured_input(self) -> None:
+        self._output = self._update(self._input)
+
     def _eagerly(self, batch: Batch) -> torch.Tensor:
         torch.cuda.synchronize()
-        with torch.cuda.stream(self._stream):
+        with torch.cuda.stream(self._graph.streams[0]):
             result = self._update(batch)
         torch.cuda.synchronize()
         return result

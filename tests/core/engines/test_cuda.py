@@ -92,3 +92,16 @@ def test_a_model_that_overflows_half_precision_is_left_to_the_cpu(streams, tmp_p
     overflowing = save_streams(streams, {"depth": depth}, tmp_path)
     with pytest.raises(UserError, match="disagrees with the fp32 reference"):
         open_engine(overflowing, "cuda")
+
+
+def test_graphs_outlive_the_heads_and_engines_that_are_dropped(
+    streams, gpu, heads, inputs, expected
+):
+    """More changes than PyTorch has streams, with all freed memory handed back after each."""
+    for turn in range(40):
+        fresh = replace(heads)
+        if turn % 16 == 0:
+            open_engine(streams, "cuda").scores(inputs[:1], fresh)
+        gpu.scores(inputs[:1], fresh)
+        torch.cuda.empty_cache()
+        np.testing.assert_allclose(gpu.scores(inputs, fresh).fused, expected.fused, atol=0.02)

@@ -8,7 +8,6 @@ from core.cameras.camera import Calibration
 from core.engines.choice import open_engine
 from core.errors import UserError
 from core.models.model import Model
-from core.models.store import ModelStore
 from core.progress import Progress
 from core.project.names import class_key
 from core.project.project import Project
@@ -17,6 +16,7 @@ from training.datasets import read_dataset
 from training.evaluation import evaluate
 from training.features import extract, feature_cache
 from training.jobs.reporter import Comparison
+from training.opening import open_model
 from training.report import Report
 
 
@@ -73,8 +73,7 @@ def compare_with_active(
     project: Project, model_id: int, material: Material, device: str, progress: Progress
 ) -> Comparison | None:
     """None where no sample is fair to both models."""
-    store = ModelStore(project)
-    new, active = store.load(model_id), store.load()
+    new, active = (open_model(project, each, device, progress) for each in (model_id, None))
     fair = replace(material, samples=_fair_samples(material.samples, [new, active]))
     if not fair.samples:
         return None

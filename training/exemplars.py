@@ -13,6 +13,7 @@ from training.holdout import Indices
 
 EXEMPLARS = 512
 EXEMPLARS_PER_CLASS = 4  # where that makes more
+POOR_SIGHT = 0.5
 GOLDEN_RATIO = 0.618034
 DRIFT_DIRECTIONS = 32
 LEAST_VARIANCE = 1e-3  # views that differ by less differ only by rounding
@@ -30,7 +31,7 @@ def choose(labels: Indices, groups: Indices, sight: Floats) -> Indices:
     Views that the stream saw poorly come last in their class. Of blind ones, it takes one only if
     there is nothing else.
     """
-    spread, is_poor = _ranks(groups) * GOLDEN_RATIO % 1, sight <= 0.5
+    spread, is_poor = _ranks(groups) * GOLDEN_RATIO % 1, sight <= POOR_SIGHT
     turns = _ranks(labels, _ranks(groups, spread, is_poor), is_poor)
     wanted = max(EXEMPLARS, EXEMPLARS_PER_CLASS * (labels.max() + 1))
     return np.lexsort([turns, sight == 0])[: np.clip(np.count_nonzero(sight), 1, wanted)]

@@ -1,25 +1,33 @@
 """Features on disk: one SQLite file for each combination of weights, preprocessing and engine."""
 
-import hashlib
 import sqlite3
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
 
+from core.disk import DiskFull, keep_reserve
 from core.engines.engine import Engine
 from core.errors import UserError
 from core.frame import Floats, Mask
-from core.models.inputs import VERSION
+from core.models import definition
+from core.models.architecture import Architecture
+from core.models.model import ModelCard
+
+IDLE_S = 3600  # a running job's streams belong to no version yet
 
 
 class FeatureCache:
-    """Without a folder it stays empty. A damaged file is thrown away."""
+    """Without a folder it stays empty. A damaged file is thrown away.
+
+    Work goes on without it where the project is read-only or its disk is full.
+    """
 
     def __init__(self, folder: Path | None, engine: Engine) -> None:
-        key = repr((engine.streams.key, VERSION, engine.name)).encode()
-        self._path = folder and folder / f"features-{hashlib.sha256(key).hexdigest()[:32]}.sqlite"
+        name = f"{_prefix(*engine.streams.key)}{definition.short_name(engine.name)}.sqlite"
+        self._path = folder and folder / name
         self._database: sqlite3.Connection | None = None
 
     def fill(self, table: Floats, keys: Sequence[str]) -> Mask:
@@ -41,6 +49,7 @@ class FeatureCache:
         if self._path:
             entries = zip(keys, (row.tobytes() for row in rows), strict=True)
             with self._coping(self._path), self._open(self._path) as database:
+                keep_reserve(self._path, 2 * rows.nbytes)
                 database.executemany("REPLACE INTO features VALUES (?, ?)", entries)
 
     def close(self) -> None:
@@ -64,8 +73,28 @@ class FeatureCache:
     def _coping(self, path: Path) -> Iterator[None]:
         try:
             yield
-        except sqlite3.OperationalError as error:
-            raise UserError(f"{path} cannot be used: {error}.") from error
+        except (sqlite3.OperationalError, OSError, DiskFull):
+            self.close()
+            self._path = None
         except sqlite3.DatabaseError:
             self.close()
-            path.unlink(missing_ok=True)
+            with suppress(OSError):
+                path.unlink()
+
+
+def prune_caches(folder: Path, kept: Iterable[ModelCard], deleted: Iterable[ModelCard]) -> None:
+    """Delete the features that no version can use."""
+    used, spent = (
+        tuple({_prefix(c.architecture, c.digests.color, c.digests.depth) for c in cards})
+        for cards in (kept, deleted)
+    )
+    for path in folder.glob("features-*.sqlite*"):
+        with suppress(OSError):  # Windows keeps a file that is open
+            is_idle = time.time() - path.stat().st_mtime > IDLE_S
+            if not path.name.startswith(used) and (is_idle or path.name.startswith(spent)):
+                path.unlink()
+
+
+def _prefix(architecture: Architecture, *digests: str) -> str:
+    inputs = architecture.model_dump(), definition.of_features(architecture)
+    return f"features-{definition.short_name(*inputs, *digests)}-"

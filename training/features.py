@@ -3,7 +3,7 @@
 import os
 from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
@@ -83,13 +83,12 @@ def _computed(
     def compute(chunk: list[int]) -> tuple[list[int], Features | None]:
         prepared = {}
         for files, rows in groupby(chunk, key=lambda row: samples[row].files):
-            try:
+            with _noting_damage(skipped):
                 frame = files.load()
                 for row in rows:
-                    region = samples[row].region(frame)
-                    prepared[row] = inputs.prepare(frame, region, engine.streams.architecture)
-            except DamagedImage as error:
-                skipped[str(error)] = None
+                    with _noting_damage(skipped):  # of a mask, which spoils no other sample
+                        region = samples[row].region(frame)
+                        prepared[row] = inputs.prepare(frame, region, engine.streams.architecture)
         names = STREAM_NAMES if any(samples[row].files.color for row in chunk) else STREAM_NAMES[1:]
         return list(prepared), engine.features(list(prepared.values()), names) if prepared else None
 
@@ -102,6 +101,14 @@ def _computed(
                 yield rows, features
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def _noting_damage(skipped: dict[str, None]) -> Iterator[None]:
+    try:
+        yield
+    except DamagedImage as error:
+        skipped[str(error)] = None
 
 
 def _chunks(samples: Sequence[Sample], rows: list[int]) -> Iterator[list[int]]:

@@ -22,6 +22,8 @@ from training.prototypes import Prototypes
 from training.regression import Regression
 
 VIEW_FOLDS = 3
+COLOR_SHARE = 0.7  # in judging whether an object is familiar
+LONE_VIEW_HANDICAP = 0.1  # a stranger easily comes near to one view among many
 CUT_DEFERENCE = 0.5  # of depth's say, which passes to colour where the picture cuts an object
 USUAL_GAINS = {"fusion": (11.0, 3.0), "color": (13.0,), "depth": (10.0,)}
 
@@ -55,13 +57,15 @@ def fit_heads(features: Features, samples: Sequence[Sample], architecture: Archi
     view_folds = folds(samples, VIEW_FOLDS)
     color, depth = _fit_streams(features, samples, labels, view_folds, architecture)
     tensors = color.tensors | depth.tensors
+    tensors["color_share"] = np.array([COLOR_SHARE], np.float32)
+    tensors["lone_view_handicap"] = np.array([LONE_VIEW_HANDICAP], np.float32)
 
     # A class that is wholly inside one fold says nothing about unseen views.
     testable = _varies_in_class(labels, view_folds)
     revisited = _varies_in_class(labels, np.array([sample.group for sample in samples]))
     readers = {"fusion": (color, depth), "color": (color,), "depth": (depth,)}
-    strangers = best_recognitions(np, color.untaught, depth.untaught)
-    revisits = best_recognitions(np, color.revisited, depth.revisited)
+    strangers = best_recognitions(np, COLOR_SHARE, color.untaught, depth.untaught)
+    revisits = best_recognitions(np, COLOR_SHARE, color.revisited, depth.revisited)
     thresholds = []
     for index, (head, streams) in enumerate(readers.items()):
         weights = np.min([stream.weights for stream in streams], axis=0)
@@ -69,7 +73,8 @@ def fit_heads(features: Features, samples: Sequence[Sample], architecture: Archi
         gains = fit_gains(recalls, labels, weights * testable, USUAL_GAINS[head])
         layer = Layer(np.kron(gains, np.eye(len(classes))), np.zeros(len(classes), np.float32))
         tensors |= layer_tensors(head, [layer])
-        as_strangers = Weighted(strangers[index][:, 0], weights * (len(classes) > 1))
+        seen = np.all([np.bincount(labels, stream.weights) > 0 for stream in streams], axis=0)
+        as_strangers = Weighted(strangers[index][:, 0], weights * (seen.sum() > 1))
         as_revisits = Weighted(revisits[index][:, 0], weights * revisited)
         thresholds.append(fit_threshold(as_strangers, as_revisits))
     tensors["thresholds"] = np.array(thresholds, np.float32)
@@ -129,6 +134,7 @@ def _fit_streams(
     architecture: Architecture,
 ) -> list[_Stream]:
     sight, metric_size = _sight(features, samples, architecture), architecture.metric_size
+    sight = _without_glimpses(sight, labels)
     sessions = np.unique([sample.group for sample in samples], return_inverse=True)[1]
     lessons = sessions * (labels.max() + 1) + labels
 
@@ -175,6 +181,14 @@ def _sight(features: Features, samples: Sequence[Sample], architecture: Architec
     sight = features.cues[:, TRUST] if architecture.stream_trust else np.float32(1)
     has_color = np.array([sample.files.color is not None for sample in samples])
     return np.where(has_color[:, None], sight, np.array([0, 1], np.float32))
+
+
+def _without_glimpses(sight: Floats, labels: Indices) -> Floats:
+    """A stream leaves a class to the other, if only the other ever saw it well."""
+    best = np.zeros((labels.max() + 1, len(STREAM_NAMES)))
+    np.maximum.at(best, labels, sight)
+    saw_well = best > exemplars.POOR_SIGHT
+    return sight * (saw_well | ~saw_well[:, ::-1])[labels]
 
 
 def _varies_in_class(labels: Indices, values: np.ndarray) -> np.ndarray:

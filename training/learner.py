@@ -1,11 +1,14 @@
 """Keeping the active model in step with what the user teaches, by refitting only its heads."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 from core.engines.choice import open_engine
 from core.engines.engine import Engine
 from core.errors import UserError
+from core.models.lessons import is_behind
 from core.models.model import Model
+from core.models.standing import should_catch_up, up_to_date_versions
 from core.models.store import ModelStore
 from core.models.streams import Streams, pretrained_streams
 from core.progress import Progress, quietly
@@ -13,7 +16,9 @@ from core.project.project import Project
 from training.features import Extraction, extract, feature_cache
 from training.heads import fit_heads, label_doubts
 from training.holdout import evenly_thinned
+from training.opening import NothingLeft, made_usable
 from training.recipe_files import load_recipe
+from training.tidying import tidy
 
 DEFAULT_RECIPE = "quick"
 REFIT_MARK = " + taught"
@@ -22,8 +27,9 @@ MOST_REFITTED = 2000  # samples, so that the user does not wait; `train` uses th
 
 @dataclass(frozen=True)
 class Loaded:
-    model: Model | None
+    model: Model | None  # None also while all of the active model's classes are deleted
     engine: Engine
+    note: str = ""  # for the user, if the model had to be refitted for this release
 
 
 class Learner:
@@ -34,68 +40,111 @@ class Learner:
         self._engine: Engine | None = None
 
     def load(self, progress: Progress = quietly) -> Loaded:
-        """The active model, or with none, the engine that the first one will use."""
-        active = self.store.active_id()
-        model = None if active is None else self.store.load(active)
-        return Loaded(model, self._engine_for(model, progress))
+        """The active model, or with none, the engine that the next one will use."""
+        stored = self._active()
+        if stored:
+            with suppress(NothingLeft):
+                return self._opened(stored, progress)
+        return Loaded(None, self._engine_for(stored, progress))
 
     def catch_up(self, session_id: int | None, progress: Progress = quietly) -> None:
         """Look at one session's samples, or all, while the user teaches, so `refit` is quick."""
-        self._extract(self._engine or self._teachable(progress).engine, progress, session_id)
+        self._extract(self._engine or self._teachable(progress)[1], progress, session_id)
 
     def refit(self, progress: Progress = quietly) -> Loaded:
-        """Make new heads for the active streams from the samples, and activate them."""
-        return self._refit(self._teachable(progress), progress)
+        """Make sure that the active model has learnt all the samples."""
+        return self._refit(*self._teachable(progress), progress)
+
+    def follow_edit(self, progress: Progress = quietly) -> Loaded:
+        """Refit, unless the edit changed nothing that is learnt, as a new name does not."""
+        base, engine = self._teachable(progress)
+        if base and not should_catch_up(self.store):
+            return self.load(progress)
+        return self._refit(base, engine, progress)
 
     def use(self, model_id: int, progress: Progress = quietly, keep_taught: bool = False) -> Loaded:
         """Activate a version. `keep_taught` refits it first if the samples have changed since."""
-        model = self.store.load(model_id)
-        loaded = Loaded(model, self._engine_for(model, progress))
-        if keep_taught:
-            readable = self._extract(loaded.engine, progress).samples
-            if not self.store.is_up_to_date(model, readable):
-                return self._refit(loaded, progress)
+        model = self.store.read(model_id)
+        if keep_taught and is_behind(model, self.project):
+            return self._refit(model, self._engine_for(model, progress), progress)
+        loaded = self._opened(model, progress)
         self.store.activate(model_id)
         return loaded
 
     def suspects(self, progress: Progress = quietly) -> dict[str, float]:
         """For each sample's key, the chance that its label is wrong."""
-        engine = self._teachable(progress).engine
+        engine = self._teachable(progress)[1]
         found = self._extract(engine, progress)
         if not found.samples:
             return {}
         doubts = label_doubts(found.features, found.samples, engine.streams.architecture)
         return {each.key: float(doubt) for each, doubt in zip(found.samples, doubts, strict=True)}
 
-    def _teachable(self, progress: Progress) -> Loaded:
+    def _active(self) -> Model | None:
+        active = self.store.active_id()
+        return None if active is None else self.store.read(active)
+
+    def _active_id(self) -> int | None:
+        with suppress(UserError):
+            return self.store.active_id()
+        return None
+
+    def _opened(self, stored: Model, progress: Progress) -> Loaded:
+        engine = self._engine_for(stored, progress)
+        notes: list[str] = []
+        model = made_usable(self.project, stored, lambda _: engine, progress, notes.append)
+        return Loaded(model, engine, " ".join(notes))
+
+    def _teachable(self, progress: Progress) -> tuple[Model | None, Engine]:
         """The samples are the truth, so an active model that cannot be opened is built anew."""
         try:
-            return self.load(progress)
+            base = self._active()
+            return base, self._engine_for(base, progress)
         except UserError:
-            return Loaded(None, self._engine_for(None, progress))
+            return None, self._engine_for(None, progress)
 
-    def _refit(self, loaded: Loaded, progress: Progress) -> Loaded:
-        base, engine = loaded.model, loaded.engine
+    def _refit(self, base: Model | None, engine: Engine, progress: Progress) -> Loaded:
+        """With no samples the active version stays, so that undo finds its streams."""
+        before = self._active_id()
+        loaded = self._fitted_before(base, progress)
+        if loaded is None:
+            loaded = Loaded(self._fit(base, engine, progress), engine)
+        if loaded.model is None:
+            return loaded
+        if self._active_id() != before:  # a command or another window has chosen meanwhile
+            return self.load(progress)
+        self.store.activate(loaded.model.card.id, automatic=True)
+        tidy(self.project)
+        return loaded
+
+    def _fitted_before(self, base: Model | None, progress: Progress) -> Loaded | None:
+        """A version of the same streams that fits the samples, as after an undo."""
+        for model in up_to_date_versions(self.store):
+            if base is None or _networks_of(model) == _networks_of(base):
+                with suppress(UserError):
+                    for file in () if base else model.streams.files.values():
+                        file.verified()
+                    return self._opened(model, progress)
+        return None
+
+    def _fit(self, base: Model | None, engine: Engine, progress: Progress) -> Model | None:
         found = self._extract(engine, progress)
         if not found.samples:
-            self.store.activate(None)
-            return Loaded(None, engine)
+            return None
         progress("Fitting the heads", 0, 0)
-        streams = base.streams if base else engine.streams
+        streams = base.streams if base else _default_streams(progress)
         rows = evenly_thinned(found.samples, MOST_REFITTED)
         chosen = [found.samples[row] for row in rows]
-        heads = fit_heads(found.features[rows], chosen, streams.architecture)
-        model = self.store.save(
+        return self.store.save(
             streams,
-            heads,
+            fit_heads(found.features[rows], chosen, streams.architecture),
             recipe=(base.card.recipe.removesuffix(REFIT_MARK) if base else DEFAULT_RECIPE)
             + REFIT_MARK,
             samples=found.samples,
             validation=None,
             shortened=bool(base and base.card.shortened),
+            automatic=True,
         )
-        self.store.activate(model.card.id)
-        return Loaded(model, engine)
 
     def _engine_for(self, model: Model | None, progress: Progress) -> Engine:
         streams = model.streams if model else _default_streams(progress)
@@ -115,11 +164,15 @@ def activate_keeping_classes(
 ) -> int:
     """Activate a version with all that was taught since it began, and say which is now active."""
     learner = Learner(project, device)
-    if learner.store.is_up_to_date(learner.store.load(model_id), project.samples()):
-        learner.store.activate(model_id)  # with no need to open an engine
-    else:
+    if is_behind(learner.store.read(model_id), project):
         learner.use(model_id, progress, keep_taught=True)
+    else:
+        learner.store.activate(model_id, automatic=True)  # with no need to open an engine
     return learner.store.active_id() or model_id
+
+
+def _networks_of(model: Model) -> object:
+    return model.streams.key, model.card.streams
 
 
 def _default_streams(progress: Progress) -> Streams:

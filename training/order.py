@@ -31,7 +31,7 @@ class Order(Record):
             raise UserError(f"There are no samples of {', '.join(map(repr, absent))} to train on.")
         wanted = set(map(class_key, self.classes))
         chosen = [each for each in samples if not wanted or class_key(each.label) in wanted]
-        return [_without_color(each) for each in chosen] if self.depth_only else chosen
+        return [without_color(each) for each in chosen] if self.depth_only else chosen
 
     def recipe_for(self, samples: Sequence[Sample]) -> Recipe:
         """Without colour, only the depth stages run, beside the default colour stream."""
@@ -54,5 +54,5 @@ def digest(content: object) -> str:
     return hashlib.sha256(json.dumps(content).encode()).hexdigest()[:16]
 
 
-def _without_color(sample: Sample) -> Sample:
+def without_color(sample: Sample) -> Sample:
     return replace(sample, files=replace(sample.files, color=None))

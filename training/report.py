@@ -27,6 +27,7 @@ class Report:
     skipped: Sequence[str]
     engine: str
     strictness: float
+    notes: Sequence[str] = ()  # on the model, from opening it
 
     @property
     def title(self) -> str:
@@ -41,7 +42,7 @@ class Report:
 
     @property
     def cautions(self) -> list[str]:
-        evaluation, cautions = self.evaluation, []
+        evaluation, cautions = self.evaluation, list(self.notes)
         if evaluation.trained_on:
             cautions.append(
                 f"The model was trained on {evaluation.trained_on:,} of these "

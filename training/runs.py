@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -15,7 +15,8 @@ from core.record import Record
 from core.samples import Sample
 from training.order import Order, digest
 
-NOTE = "run.json"
+NOTE, CHECKPOINT = "run.json", "checkpoint.safetensors"
+PATIENCE_S = 2  # with a folder that another process is only tidying
 KEPT_RUNS = 3  # a checkpoint can take a gigabyte
 
 
@@ -27,14 +28,32 @@ class _Note(Record):
 @contextmanager
 def working_in(folder: Path) -> Iterator[None]:
     """Have a run's folder to ourselves. It is kept unless the block succeeds."""
-    folder.mkdir(parents=True, exist_ok=True)
+    folder.parent.mkdir(parents=True, exist_ok=True)
     try:
-        lock = _lock(folder).acquire()
+        lock = _lock(folder).acquire(timeout=PATIENCE_S)
     except Timeout:
         raise UserError(f"The same training is already running, in {folder}.") from None
     with lock:
+        folder.mkdir(exist_ok=True)
         yield
-        shutil.rmtree(folder)
+        _remove(folder)
+
+
+def clear_leftovers(project: Project) -> None:
+    """Of runs that have stopped, keep only what resuming needs."""
+    runs = _runs(project)
+    for name in {path.stem for path in runs.glob("*") if not path.is_symlink()}:
+        folder = runs / name
+        with suppress(OSError), _lock(folder):  # a running one is locked
+            if folder.is_symlink():
+                continue
+            if not (folder / NOTE).exists():
+                _remove(folder)
+            for path in folder.glob("*"):
+                if path.is_dir() and not path.is_symlink():
+                    shutil.rmtree(path)
+                elif path.name not in (NOTE, CHECKPOINT):
+                    path.unlink()
 
 
 def run_folder(project: Project, order: Order) -> Path:
@@ -56,7 +75,7 @@ def begin(folder: Path, order: Order, samples: Sequence[Sample]) -> None:
     for old in _newest_first(folder.parent)[KEPT_RUNS:]:
         try:
             with _lock(old):
-                shutil.rmtree(old)
+                _remove(old)
         except Timeout:
             continue  # it is running
 
@@ -104,5 +123,12 @@ def _newest_first(runs: Path) -> list[Path]:
     return [note.parent for note in notes]
 
 
+def _remove(folder: Path) -> None:
+    """While holding its lock."""
+    shutil.rmtree(folder, ignore_errors=True)
+    with suppress(OSError):  # Windows cannot delete a held lock; its release does
+        folder.with_suffix(".lock").unlink()
+
+
 def _lock(folder: Path) -> FileLock:
-    return FileLock(folder.with_suffix(".lock"), blocking=False)
+    return FileLock(folder.with_suffix(".lock"), timeout=0)

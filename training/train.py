@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from contextlib import closing
+from functools import partial
 
 import numpy as np
 
+from core.engines.choice import open_engine
 from core.errors import UserError
 from core.models.model import Model, ModelCard, Validation
 from core.models.store import ModelStore
@@ -20,7 +22,9 @@ from training.fitting import Fitter
 from training.holdout import Split, hold_out
 from training.jobs.reporter import Comparison, Reporter
 from training.learner import activate_keeping_classes
+from training.opening import made_usable
 from training.order import Order
+from training.tidying import tidy
 
 
 class Outcome(Record):
@@ -52,6 +56,7 @@ def train(
         )
     order.choose(everything)  # an absent class is refused before an earlier run is cleared away
     store, folder = ModelStore(project), runs.run_folder(project, order)
+    tidy(project)  # what a killed run left may be the room that this one needs
     with runs.working_in(folder):
         earlier = runs.begun_with(folder, everything) if resume else None
         if earlier is None:
@@ -68,7 +73,7 @@ def train(
         validated = tuned.validate(features, fitter.samples, split)
         by_key = {sample.key: sample for sample in samples}
         whole = [by_key[sample.key] for sample in fitter.samples]  # with any colour left out
-        active = _active_model(store, fitter.notes)
+        active = _active_model(store, device, reporter.progress, fitter.notes)
         comparison = None
         if active:
             comparison = compare(
@@ -83,6 +88,7 @@ def train(
             samples=fitter.samples,
             validation=_validation(validated, split),
             shortened=order.is_shortened or tuned.stopped_early,
+            left_out=_left_out(project, samples, order),
         )
 
     activated = activate and not (comparison and is_worse(comparison))
@@ -101,15 +107,23 @@ def train(
     )
 
 
-def _active_model(store: ModelStore, notes: list[str]) -> Model | None:
+def _left_out(project: Project, samples: Sequence[Sample], order: Order) -> list[int]:
+    names = {each.label for each in samples} - {each.label for each in order.choose(samples)}
+    return [each.id for each in project.classes() if each.name in names]
+
+
+def _active_model(
+    store: ModelStore, device: str, progress: Progress, notes: list[str]
+) -> Model | None:
     """A damaged one is no reason to lose the new one: training again is the remedy."""
     try:
         if store.active_id() is None:
             return None
-        active = store.load()
+        active = store.read()
         for file in active.streams.files.values():
             file.verified()
-        return active
+        engine_for = partial(open_engine, device=device, progress=progress)
+        return made_usable(store.project, active, engine_for, progress, notes.append)
     except UserError as error:
         notes.append(f"It could not be compared with the active model: {error}")
         return None
@@ -133,7 +147,7 @@ def _activate(
     """Make the model active, with anything that was taught while it trained."""
     project, model_id = store.project, model.card.id
     if order.classes or order.depth_only or project.samples() == list(begun_with):
-        store.activate(model_id)
+        store.activate(model_id, automatic=not (order.classes or order.depth_only))
         return ""
     active = activate_keeping_classes(project, model_id, device, progress)
     return "" if active == model_id else f" With what was taught meanwhile, it is model {active}."

@@ -49,17 +49,17 @@ def evaluate(
     folder: ProjectOption,
 ) -> None:
     """Score the active model on labelled datasets."""
-    from core.models.store import ModelStore
     from core.project.project import Project
     from training.evaluation_runs import Material, dataset_material, report_on
+    from training.opening import open_model
     from training.report_files import check_report_folder, write_report
 
     if report_folder:
         check_report_folder(report_folder)
     project = Project(folder)
     calibration = calibration_from(depth_scale, intrinsics, rotated_bits, trust_alignment)
-    model = ModelStore(project).load(model_id)
     with reporting(None) as reporter:
+        model = open_model(project, model_id, device, reporter.progress, say)
         datasets = (dataset_material(path, calibration, reporter.progress) for path in paths)
         material = sum(datasets, Material())
         report = report_on(project, model, material, device, reporter.progress)

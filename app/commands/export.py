@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 import typer
 
 from app.options import ModelOption, ProjectOption
-from app.terminal import progress_bar
+from app.terminal import progress_bar, say
 
 
 def register(cli: typer.Typer) -> None:
@@ -27,11 +27,11 @@ def export(
     project = Project(folder)
     with progress_bar() as progress:
         if kind == "onnx":
-            from core.models.store import ModelStore
             from core.project.outputs import check_new_file
+            from training.opening import open_model
 
             check_new_file(out)
-            model = ModelStore(project).load(model_id)
+            model = open_model(project, model_id, "auto", progress, say)
             progress("Converting the networks", 0, 0)
             from core.models.onnx_export import export_onnx
 

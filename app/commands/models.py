@@ -1,15 +1,18 @@
-"""The `models` command: list the model versions, or make one active."""
+"""The `models` command: list the model versions, make one active, or delete one."""
 
+from contextlib import suppress
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from app.options import ProjectOption
 from app.terminal import say
+from core.errors import UserError
 from core.wording import percent
 
 if TYPE_CHECKING:
     from core.models.model import ModelCard
+    from core.models.store import ModelStore
 
 
 def register(cli: typer.Typer) -> None:
@@ -18,36 +21,63 @@ def register(cli: typer.Typer) -> None:
 
 def models(
     *,
-    action: Annotated[Literal["use"] | None, typer.Argument(metavar="[use]")] = None,
+    action: Annotated[
+        Literal["use", "delete"] | None, typer.Argument(metavar="[use|delete]")
+    ] = None,
     model_id: Annotated[int | None, typer.Argument(metavar="[ID]")] = None,
     folder: ProjectOption,
 ) -> None:
-    """List the model versions, or make one active with `models use ID`."""
-    from core.errors import UserError
+    """List the model versions. `models use ID` makes one active; `models delete ID` deletes one."""
     from core.models.store import ModelStore
     from core.project.project import Project
 
     store = ModelStore(Project(folder))
-    if action:
-        if model_id is None:
-            raise UserError("Say which model to use, as in `models use 3`.")
+    if action is None:
+        _list(store)
+    elif model_id is None:
+        raise UserError(f"Say which model to {action}, as in `models {action} 3`.")
+    elif action == "use":
         store.activate(model_id)
         say(f"Model {model_id} is now active.")
-        return
+    else:
+        from training.tidying import delete_version
+
+        delete_version(store.project, model_id)
+        say(f"Deleted model {model_id}.")
+    _say_how_the_active_one_stands(store)
+
+
+def _list(store: "ModelStore") -> None:
     store.project.classes()  # refuses a project from a newer version
-    try:
+    active = None
+    with suppress(UserError):  # it is told below, as its remedy needs the list
         active = store.active_id()
-    except UserError as error:  # its remedy needs the list
-        active = None
-        say(str(error))
     versions = store.survey()
     if not versions:
+        folder = store.project.folder
         say(f"{folder} has no models yet. Teach objects in the window, or run `train`.")
         return
     print(f"    ID  {'Created':<16}  Classes  Samples  Recipe and validation")
     for number, card in versions.items():
         summary = card if isinstance(card, UserError) else _summary(card)
         print(f"{'*' if number == active else ' '} {number:>4}  {summary}")
+
+
+def _say_how_the_active_one_stands(store: "ModelStore") -> None:
+    from training.opening import behind_warning
+
+    try:
+        if (active := store.active_id()) is None:
+            return
+        if active not in store.ids():
+            raise UserError(f"The active model, {active}, is gone. Choose with `models use ID`.")
+        model = store.read(active)
+        if not model.card.is_runnable:
+            say(f"Model {active} is from another release, and will be refitted when it is used.")
+        if warning := behind_warning(store.project, model):
+            say(warning)
+    except UserError as error:
+        say(str(error))
 
 
 def _summary(card: "ModelCard") -> str:

@@ -89,13 +89,13 @@ def recognize(
 
 def _recognizer(project: "Project", model_id: int | None, device: str) -> "Recognizer":
     from core.engines.choice import open_engine
-    from core.models.store import ModelStore
     from core.recognition.recognizer import Recognizer
     from training.demo_project import ensure_demo_project
+    from training.opening import open_model
 
     with progress_bar() as progress:
         ensure_demo_project(project, device, progress)
-        model = ModelStore(project).load(model_id)
+        model = open_model(project, model_id, device, progress, say)
         engine = open_engine(model.streams, device, progress)
     say(f"Model {model.card.id} on {engine.name}. {engine.note}".strip())
     return Recognizer(model, engine, project.settings().strictness)

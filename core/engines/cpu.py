@@ -1,6 +1,5 @@
 """The CPU engine: streams quantised to int8 once, then run by OpenVINO without torch."""
 
-import hashlib
 import os
 import zlib
 from collections.abc import Sequence
@@ -8,13 +7,13 @@ from pathlib import Path
 
 from pydantic import TypeAdapter
 
+from core.engines import compiled
 from core.engines.engine import AnyBatch, Engine
 from core.engines.runtime import import_compiled, openvino
 from core.errors import UserError
-from core.folders import cache_folder
 from core.frame import Floats
+from core.models import definition
 from core.models.architecture import STREAM_NAMES, StreamName
-from core.models.inputs import VERSION
 from core.models.streams import Streams
 from core.processes import run_module
 from core.progress import Progress
@@ -56,6 +55,7 @@ class CpuEngine(Engine):
         if zlib.crc32(network) != label.checksum:
             raise ValueError(f"{folder} is damaged")
         self._requests[name], self._precisions[name] = import_compiled(network), label.precision
+        compiled.note_use(folder)
 
     def _run(self, batch: AnyBatch, names: Sequence[StreamName]) -> dict[StreamName, Floats]:
         # Side by side, one stream fills the moments when the other leaves a core idle.
@@ -74,15 +74,15 @@ class CpuEngine(Engine):
 
 def compiled_folder(streams: Streams, name: StreamName) -> Path:
     """Whether int8 is exact enough depends on the processor, so that is part of the key."""
-    key = (
-        streams.files[name].digest,
-        streams.architecture.stream(name).model_dump_json(),
-        VERSION,
+    spec = streams.architecture.stream(name)
+    variant = definition.short_name(
+        spec.model_dump(),
+        definition.of_stream(spec),
         openvino.get_version(),
         openvino.Core().get_property("CPU", "FULL_DEVICE_NAME"),
         os.environ.get("ONEDNN_MAX_CPU_ISA"),
     )
-    return cache_folder() / "compiled" / hashlib.sha256(repr(key).encode()).hexdigest()[:32]
+    return compiled.folder_for(streams.files[name].digest, variant)
 
 
 def _compile(streams: Streams, missing: list[StreamName], progress: Progress) -> None:

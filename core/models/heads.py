@@ -9,20 +9,20 @@ Closed-form classifiers weigh the recall; those trained by back-propagation read
 share one definition.
 """
 
-from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from core.frame import Floats
-from core.models.architecture import StreamName
+from core.models.architecture import STREAM_NAMES, StreamName
+from core.models.blind_spots import Array, Group, weigh_groups
 from core.models.cues import SHAPE, TRUST, WHOLE
 
-Array = Any  # of NumPy or of torch
-COLOR_SHARE = 0.7  # in judging whether an object is familiar
-LONE_VIEW_HANDICAP = 0.1  # a stranger easily comes near to one view among many
+# These give familiarity its scale, and are part of a model's definition.
 ODDS_AT_THRESHOLD, FAMILIARITY_SCALE = 1.5, 0.035  # of the logistic chance of being no stranger
 STRICTNESS_RANGE = 0.4  # of familiarity, from one end of the slider to the other
 
@@ -73,8 +73,7 @@ class Scores(Rows):
 
     def confidence(self) -> Floats:
         """The chance that the best class is right, allowing for its being a stranger."""
-        familiar = (1 + np.tanh((ODDS_AT_THRESHOLD + self.familiarity / FAMILIARITY_SCALE) / 2)) / 2
-        return self.fused.max(axis=1) * familiar
+        return self.fused.max(axis=1) * (1 + np.tanh(_log_odds(self.familiarity) / 2)) / 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,6 +85,22 @@ class Heads:
 
     def scores(self, features: Features) -> Scores:
         return Scores(*self.forward(np, self.tensors, *features.arrays()))
+
+    def without(self, places: Collection[int]) -> Self:
+        """Objects of the classes in these places become strangers."""
+        kept = [place for place in range(len(self.classes)) if place not in places]
+        tensors = dict(self.tensors)
+        for name in STREAM_NAMES:
+            tensors[f"{name}.recognition"] = tensors[f"{name}.recognition"][:, kept]
+        for head in "fusion", *STREAM_NAMES:
+            last = _layer_names(tensors, head)[-1]
+            tensors |= {key: tensors[key][kept] for key in (f"{last}.weight", f"{last}.bias")}
+        return replace(self, classes=tuple(self.classes[place] for place in kept), tensors=tensors)
+
+    @cached_property
+    def has_blind_spots(self) -> bool:
+        """Whether some class was never seen by one of its streams."""
+        return not all(_seen(np, self.tensors, name).all() for name in self.streams)
 
     def forward(
         self, xp: Any, tensors: Mapping[str, Array], color: Array, depth: Array, cues: Array
@@ -105,6 +120,7 @@ class Heads:
         ]
         recognitions = best_recognitions(
             xp,
+            tensors["color_share"],
             _recognition(xp, tensors, "color", near_color),
             _recognition(xp, tensors, "depth", near_depth),
         )
@@ -124,20 +140,58 @@ class Heads:
         fused = sum(share * each for share, each in zip(shares, logits, strict=True))
         familiarity: Array = sum(share * each for share, each in zip(shares, margins, strict=True))
         familiarity = familiarity - (1 - sum(shares))  # nothing is familiar to the blind
+        if self.has_blind_spots:
+            both = _seen(xp, tensors, "color") * _seen(xp, tensors, "depth")
+            lone = [
+                _lone_group(xp, tensors, "color", both, near_color, logits[1], sees_color),
+                _lone_group(xp, tensors, "depth", both, near_depth, logits[2], sees_depth),
+            ]
+            fused, familiarity = weigh_groups(xp, _group(xp, both, fused, familiarity), lone)
         probabilities = (_softmax(xp, each) for each in (fused, *logits[1:]))
         return (*probabilities, trust, familiarity[:, 0])
 
 
-def _recognition(xp: Any, tensors: Mapping[str, Array], name: StreamName, near: Array) -> Array:
+def _log_odds(familiarity: Array) -> Array:
+    return ODDS_AT_THRESHOLD + familiarity / FAMILIARITY_SCALE
+
+
+def _seen(xp: Any, tensors: Mapping[str, Array], name: StreamName) -> Array:
+    """1 for each class of which the stream has an exemplar, else 0."""
+    return xp.sign(xp.amax(xp.abs(tensors[f"{name}.recognition"]), axis=0))
+
+
+def _lone_group(
+    xp: Any,
+    tensors: Mapping[str, Array],
+    name: StreamName,
+    shared: Array,
+    near: Array,
+    logits: Array,
+    trust: Array,
+) -> Group:
+    members = _seen(xp, tensors, name) - shared
+    best = xp.amax(_recognition(xp, tensors, name, near, members), axis=1, keepdims=True)
+    margin = best - tensors["thresholds"][1 + STREAM_NAMES.index(name)]
+    return _group(xp, members, logits, trust * margin - (1 - trust))
+
+
+def _group(xp: Any, members: Array, logits: Array, familiarity: Array) -> Group:
+    return Group(members, logits, familiarity, -xp.log(1 + xp.exp(-_log_odds(familiarity))))
+
+
+def _recognition(
+    xp: Any, tensors: Mapping[str, Array], name: StreamName, near: Array, among: Array = 1
+) -> Array:
     """Of each class and, so that a view unlike its class is still known, of the nearest view."""
-    narrow = near ** tensors[f"{name}.narrowing"]
-    nearest = xp.amax(narrow, axis=1, keepdims=True) - LONE_VIEW_HANDICAP
-    return xp.concat([narrow @ tensors[f"{name}.recognition"], nearest], axis=1)
+    narrow, shares = near ** tensors[f"{name}.narrowing"], tensors[f"{name}.recognition"] * among
+    views = narrow * xp.sign(xp.amax(xp.abs(shares), axis=1))  # of those classes alone
+    nearest = xp.amax(views, axis=1, keepdims=True) - tensors["lone_view_handicap"]
+    return xp.concat([narrow @ shares, nearest], axis=1)
 
 
-def best_recognitions(xp: Any, color: Array, depth: Array) -> list[Array]:
+def best_recognitions(xp: Any, color_share: Array, color: Array, depth: Array) -> list[Array]:
     """Of the best class, for the streams together and for each alone."""
-    both = COLOR_SHARE * color + (1 - COLOR_SHARE) * depth
+    both = color_share * color + (1 - color_share) * depth
     return [xp.amax(each, axis=1, keepdims=True) for each in (both, color, depth)]
 
 
@@ -173,12 +227,15 @@ def layer_tensors(head: str, layers: list[Layer]) -> dict[str, Floats]:
 
 
 def _through(tensors: Mapping[str, Array], head: str, values: Array) -> Array:
-    index = 0
-    while f"{head}.{index}.weight" in tensors:
+    for index, layer in enumerate(_layer_names(tensors, head)):
         values = values.clip(min=0) if index else values
-        values = values @ tensors[f"{head}.{index}.weight"].T + tensors[f"{head}.{index}.bias"]
-        index += 1
+        values = values @ tensors[f"{layer}.weight"].T + tensors[f"{layer}.bias"]
     return values
+
+
+def _layer_names(tensors: Mapping[str, Array], head: str) -> list[str]:
+    count = sum(key.startswith(f"{head}.") and key.endswith(".weight") for key in tensors)
+    return [f"{head}.{index}" for index in range(count)]
 
 
 def _softmax(xp: Any, logits: Array) -> Array:

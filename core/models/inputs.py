@@ -17,8 +17,6 @@ from core.models.architecture import STREAM_NAMES, Architecture, StreamSpec
 from core.models.cropping import Image, centre, squared
 from core.scene.masks import mask_in_box
 
-VERSION = 3  # part of every cache key: raise it when a crop, a cue or a network changes
-
 
 @dataclass(frozen=True, eq=False)
 class Inputs:

@@ -6,12 +6,13 @@ from typing import Annotated
 from pydantic import AwareDatetime, Field
 
 from core.models.architecture import Architecture, StreamName
+from core.models.definition import Definition, of_model
 from core.models.heads import Heads
 from core.models.sample_set import SampleSet
 from core.models.streams import Streams
 from core.record import Record
 
-FORMAT = 1
+FORMAT = 2
 Digest = Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
 
 
@@ -42,11 +43,19 @@ class ModelCard(Record):
     shortened: bool  # its stages were capped or stopped early
     samples: int
     validation: Validation | None
+    automatic: bool = False  # refitted after a lesson or an edit, and so may be pruned
+    left_out: tuple[int, ...] = ()  # the ids of classes that it was asked not to learn
     architecture: Architecture
+    definition: Definition = Field(default_factory=dict)
     classes: tuple[TaughtClass, ...] = Field(min_length=1)
     streams: tuple[StreamName, ...]
     adopted: bool
     digests: Digests
+
+    @property
+    def is_runnable(self) -> bool:
+        """Whether today's inputs, networks and heads are those that it was made with."""
+        return self.definition == of_model(self.architecture)
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,7 +9,7 @@ import onnx
 import torch
 
 from core.files import replacing
-from core.models import cues
+from core.models import cues, definition
 from core.models.architecture import STREAM_NAMES
 from core.models.head_module import HeadModule
 from core.models.heads import Scores
@@ -35,7 +35,7 @@ class _Whole(torch.nn.Module):
 
 
 def export_onnx(model: Model, path: Path) -> None:
-    """Class names and preprocessing settings travel as JSON in the file's metadata."""
+    """Class names, preprocessing settings and the definition travel as JSON in the metadata."""
     architecture = model.streams.architecture
     pictures = [
         torch.zeros(2, *architecture.stream(name).input_shape, dtype=torch.uint8)
@@ -57,6 +57,7 @@ def export_onnx(model: Model, path: Path) -> None:
     metadata = {
         "classes": json.dumps(model.heads.classes),
         "preprocessing": architecture.model_dump_json(),
+        "definition": json.dumps(definition.of_model(architecture)),
     }
     onnx.helper.set_model_props(graph, metadata)
     with replacing(path, graph.ByteSize()) as scratch:

@@ -97,6 +97,7 @@ def _untuned(spec: StreamSpec, source: WeightSource, progress: Progress) -> Weig
 
 
 def _saved(stream: "Stream", path: Path) -> WeightFile:
-    with replacing(path) as scratch:
+    size = sum(tensor.nbytes for tensor in stream.state_dict().values())
+    with replacing(path, size) as scratch:
         stream.save(scratch)
     return WeightFile.at(path)

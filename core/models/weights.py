@@ -5,6 +5,7 @@ import urllib.request
 from collections.abc import Callable
 from pathlib import Path
 
+from core.disk import DiskFull, keep_reserve
 from core.errors import UserError
 from core.files import replacing
 from core.folders import cache_folder, home_folder
@@ -31,7 +32,7 @@ def pretrained_file(backbone: str, progress: Progress = quietly) -> Path:
 
     try:
         return _from_hub(source, report) if on_hub else _from_url(url, report)
-    except Cancelled:
+    except (Cancelled, DiskFull):
         raise
     except Exception as error:  # each HTTP client that the hub may use has errors of its own
         raise UserError(
@@ -42,7 +43,7 @@ def pretrained_file(backbone: str, progress: Progress = quietly) -> Path:
 
 def _from_hub(repository: str, report: Callable[[int, int], None]) -> Path:
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    from huggingface_hub import constants, hf_hub_download, try_to_load_from_cache
     from tqdm import tqdm
 
     # Asking the hub's client for a cached file would still check it online.
@@ -52,6 +53,7 @@ def _from_hub(repository: str, report: Callable[[int, int], None]) -> Path:
     class Bar(tqdm):
         def __init__(self, *_: object, total: int | None = None, initial: int = 0, **__: object):
             super().__init__(total=total, initial=initial, disable=True)
+            keep_reserve(Path(constants.HF_HUB_CACHE), (total or 0) - initial)
 
         def update(self, n: float | None = 1) -> None:
             self.n += n or 0
@@ -64,9 +66,9 @@ def _from_hub(repository: str, report: Callable[[int, int], None]) -> Path:
 def _from_url(url: str, report: Callable[[int, int], None]) -> Path:
     path = cache_folder() / "downloads" / Path(url).name
     if not path.exists():
-        with urllib.request.urlopen(url, timeout=TIMEOUT_S) as response, replacing(path) as scratch:
+        with urllib.request.urlopen(url, timeout=TIMEOUT_S) as response:
             total = int(response.headers.get("Content-Length", 0))
-            with scratch.open("wb") as file:
+            with replacing(path, total) as scratch, scratch.open("wb") as file:
                 while chunk := response.read(1 << 20):
                     file.write(chunk)
                     report(file.tell(), total)

@@ -96,12 +96,11 @@ def test_rolling_back_is_exact(small_project):
     assert learner.store.active_id() == 1
 
 
-def test_deleting_every_class_leaves_no_active_model(small_project):
+def test_deleting_every_class_leaves_nothing_to_name(small_project):
     for each in small_project.classes():
         small_project.delete_class(each.id)
-    learner = Learner(small_project, "cpu")
-    assert learner.refit().model is None
-    assert learner.store.active_id() is None
+    assert Learner(small_project, "cpu").refit().model is None
+    assert Learner(small_project, "cpu").load().model is None
 
 
 def test_a_model_that_takes_over_forgets_a_class_deleted_meanwhile(small_project):

@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from core.disk import keep_reserve
 from core.frame import Floats, Frame, Picture
 from core.models.architecture import StreamName, StreamSpec
 from core.models.inputs import canvas
@@ -49,12 +50,14 @@ def encode_all(
         return [canvas(frame, sample.region(frame), spec) for sample in of_one_frame]
 
     path.unlink(missing_ok=True)  # left by a run that was killed
+    example = encode([samples[0]])[0]
     with path.open("xb") as file, ThreadPoolExecutor(cpu_count()) as pool:
         for start in range(0, len(samples), CHUNK):
             progress(f"Encoding the {stream} samples", start, len(samples))
+            keep_reserve(path, (len(samples) - start) * example.nbytes)
             for pictures in pool.map(encode, _by_frame(samples[start : start + CHUNK])):
                 file.writelines(picture.tobytes() for picture in pictures)
-    return Canvases(path, encode([samples[0]])[0].shape)
+    return Canvases(path, example.shape)
 
 
 def frame_for(stream: StreamName, sample: Sample) -> Frame:

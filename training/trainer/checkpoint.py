@@ -55,7 +55,7 @@ class Checkpoint:
             for part, members in parts.items()
             for name, tensor in members.items()
         }
-        with replacing(self.path) as scratch:
+        with replacing(self.path, sum(each.nbytes for each in tensors.values())) as scratch:
             save_file(tensors, scratch, metadata={"position": state.position.model_dump_json()})
         now = time.monotonic()
         gap = max(min(now - self._started, LONGEST_GAP_S), WORK_PER_SAVE * (now - start))

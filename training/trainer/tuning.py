@@ -13,6 +13,7 @@ from core.models.network import Stream
 from core.models.streams import Streams, save_streams
 from training.holdout import Split
 from training.jobs.reporter import Reporter
+from training.runs import CHECKPOINT
 from training.trainer.batches import Examples, Loader
 from training.trainer.checkpoint import Checkpoint
 from training.trainer.sampling import Rows
@@ -50,7 +51,7 @@ def plan_run(
         loader,
         _examples(split.train, labels, classes),
         _examples(validation, labels, classes),
-        Checkpoint(folder / "checkpoint.safetensors"),
+        Checkpoint(folder / CHECKPOINT),
         reporter,
     )
 

@@ -2,10 +2,15 @@
 
 `pinned/release` was made by release 6bead69: a project of three demo frames with its model, and
 what that release computed from `pinned/view`. It never changes.
+
+After raising a number in `core.models.definition`, run `python -m tests.core.models.pinning`. That
+writes `pinned/current`, which then holds the new definition still.
 """
 
 import json
 import shutil
+import sys
+import tempfile
 from dataclasses import fields, replace
 from functools import cache
 from pathlib import Path
@@ -14,16 +19,39 @@ import numpy as np
 
 from core import images
 from core.depth.encodings import ENCODINGS
+from core.engines.choice import open_engine
 from core.frame import Box, Frame, Intrinsics, Region
-from core.models import cues
+from core.models import cues, definition
 from core.models.architecture import STREAM_NAMES, StreamSpec
 from core.models.inputs import canvas
+from core.models.store import ModelStore
 from core.models.weights import pretrained_file
 from core.project.project import Project
 from core.scene.masks import mask_in_box
+from training.opening import open_model
+from training.recipe_files import load_recipe
 
 PINNED = Path(__file__).with_name("pinned")
-RELEASE = PINNED / "release"
+RELEASE, CURRENT = PINNED / "release", PINNED / "current"
+
+
+def whole_definition():
+    return {**definition.REVISIONS, **definition.of_model(load_recipe("quick").architecture)}
+
+
+def todays_pin():
+    """The folder that was made under today's definition, if there is one."""
+    for path in RELEASE / "definition.json", CURRENT / "definition.json":
+        if path.exists() and json.loads(path.read_text()) == whole_definition():
+            return path.parent
+    return None
+
+
+def pinned_model(pin, folder):
+    store = ModelStore(released_project(folder))
+    if pin == CURRENT:
+        shutil.copytree(CURRENT / "model", store.folder / "2")
+    return store.load(store.ids()[-1])
 
 
 def released_project(folder):
@@ -137,3 +165,24 @@ def measured_scores(engine, heads):
     values |= {f"features {name}": getattr(features, name) for name in STREAM_NAMES}
     close_calls = replace(scores, familiarity=np.linspace(-0.15, 0.1, len(scores)))
     return values | {"confidence": close_calls.confidence(), "strict margin": scores.margin(1)}
+
+
+def pin_again(scratch):
+    if todays_pin():
+        sys.exit("This definition is pinned. If results have changed, raise a number in it first.")
+    project = released_project(scratch / "project")
+    model, store = open_model(project, 1, "cpu"), ModelStore(project)
+    store.save(
+        model.streams, model.heads, recipe="quick", samples=project.samples(), validation=None
+    )
+    scores = measured_scores(open_engine(model.streams, "cpu", exact=True), model.heads)
+    shutil.rmtree(CURRENT, ignore_errors=True)
+    shutil.copytree(store.folder / "2", CURRENT / "model")
+    values = measured_inputs() | measured_networks() | scores
+    np.savez_compressed(CURRENT / "expected.npz", **values)
+    (CURRENT / "definition.json").write_text(json.dumps(whole_definition(), indent=1) + "\n")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        pin_again(Path(folder))

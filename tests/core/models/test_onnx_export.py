@@ -3,24 +3,34 @@ import os
 
 import numpy as np
 
+from core.cameras.demo import Simulation
 from core.engines.choice import open_engine
 from core.models.inputs import prepare, stack
-from core.models.store import ModelStore
-from tests.benchmarks.demo_model import demo_views
 from tests.commands import run
 from tests.disks import kill_while_writing
+from tests.training.teaching import in_the_dark, teach
+from training.learner import Learner
+from training.opening import open_model
 
 
 def test_onnx_runtime_gives_the_apps_scores(small_project, tmp_path):
+    """With a class taught in the dark, and one deleted since, so that every step is in it."""
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     import onnxruntime
 
     kill_while_writing(tmp_path / "model.onnx")
-    run("export", "onnx", tmp_path / "model.onnx", "--project", small_project.folder)
+    teach(small_project, "duck", spoil=in_the_dark)
+    Learner(small_project, "cpu").refit()
+    small_project.delete_class(small_project.classes()[0].id)
+    result = run("export", "onnx", tmp_path / "model.onnx", "--project", small_project.folder)
     assert not list(tmp_path.glob(".*"))
-    model = ModelStore(small_project).load()
+    assert "out of date" in result.stderr
+    model = open_model(small_project, None)
+    assert model.heads.has_blind_spots
+    assert "ball" not in model.heads.classes
     architecture = model.streams.architecture
-    inputs = [prepare(frame, each.region, architecture) for _, frame, each in demo_views([5], [1])]
+    frame, things = Simulation().render(1)
+    inputs = [prepare(frame, each.region, architecture) for each in things]
     expected = open_engine(model.streams, "cpu", exact=True).scores(inputs, model.heads)
 
     session = onnxruntime.InferenceSession(tmp_path / "model.onnx")
@@ -31,3 +41,4 @@ def test_onnx_runtime_gives_the_apps_scores(small_project, tmp_path):
     metadata = session.get_modelmeta().custom_metadata_map
     assert tuple(json.loads(metadata["classes"])) == model.heads.classes
     assert architecture.model_validate_json(metadata["preprocessing"]) == architecture
+    assert json.loads(metadata["definition"]) == model.card.definition

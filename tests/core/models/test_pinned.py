@@ -1,21 +1,33 @@
-"""From stored pixels to scores: what a saved model means must not drift."""
+"""From stored pixels to scores: what a saved model means must not drift.
+
+If one of these fails, undo the change, or raise its part's number in `core.models.definition`.
+"""
 
 import numpy as np
 import pytest
 
+from core.depth.encodings import ENCODINGS
 from core.engines.choice import open_engine
-from core.models.store import ModelStore
+from core.models.backbones import BACKBONES
+from core.models.definition import REVISIONS
 from tests.core.models import pinning
 
 
 @pytest.fixture(scope="module")
-def expected():
-    return dict(np.load(pinning.RELEASE / "expected.npz"))
+def pin():
+    found = pinning.todays_pin()
+    assert found, "the definition has changed: run `python -m tests.core.models.pinning`"
+    return found
 
 
 @pytest.fixture(scope="module")
-def model(tmp_path_factory):
-    return ModelStore(pinning.released_project(tmp_path_factory.mktemp("pinned") / "p")).load()
+def expected(pin):
+    return dict(np.load(pin / "expected.npz"))
+
+
+@pytest.fixture(scope="module")
+def model(pin, tmp_path_factory):
+    return pinning.pinned_model(pin, tmp_path_factory.mktemp("pinned") / "project")
 
 
 def assert_close(measured, expected, tolerance):
@@ -47,3 +59,8 @@ def test_the_scores_are_as_pinned(model, expected):
 def test_the_quick_engine_comes_close(model, expected):
     measured = pinning.measured_scores(open_engine(model.streams, "cpu"), model.heads)
     assert_close({name: measured[name] for name in ("fused", "familiarity")}, expected, 0.1)
+
+
+def test_every_encoding_and_network_has_a_revision():
+    parts = {f"encoding.{name}" for name in ENCODINGS} | {f"network.{name}" for name in BACKBONES}
+    assert parts <= set(REVISIONS)

@@ -51,6 +51,16 @@ def test_a_model_of_format_1_opens_and_scores_as_it_did(tmp_path):
     assert scores.familiarity[0] == pytest.approx(-0.2979, abs=1e-3)
 
 
+def test_a_model_of_format_2_opens_and_scores_as_it_did(tmp_path):
+    shutil.copytree(Path(__file__).with_name("format-2"), tmp_path / "models/1")
+    model = ModelStore(Project(tmp_path)).load(1)
+    waves = (np.cos(np.arange(width, dtype=np.float32))[None] ** 2 for width in (384, 768, 56))
+    scores = model.heads.scores(Features(*waves))
+    assert (model.card.format, model.card.left_out, len(model.trained_on)) == (2, (3,), 6)
+    assert scores.fused[0] == pytest.approx([0.7654, 0.2346], abs=1e-3)
+    assert scores.familiarity[0] == pytest.approx(-0.4458, abs=1e-3)
+
+
 def test_a_new_version_shares_its_streams_and_is_not_active(store):
     assert save_again(store).card.id == 2
     assert store.active_id() == 1
@@ -100,7 +110,7 @@ def test_a_card_that_does_not_fit_is_refused(store, change):
 
 
 def test_a_newer_format_is_refused_and_still_listed(store):
-    edit_card(store, lambda card: card.update(format=2, novelty=True))
+    edit_card(store, lambda card: card.update(format=3, novelty=True))
     folder = store.project.folder
     assert "newer FusionSight" in refusal("models", "use", 1, "--project", folder)
     assert "newer FusionSight" in run("models", "--project", folder).stdout

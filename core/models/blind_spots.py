@@ -1,0 +1,41 @@
+"""Naming where some classes were taught to one stream alone: in the dark, or without depth.
+
+A stream has no say on a class that it never saw. So the stream that did see such a class weighs it
+against the classes that both saw, and each group of classes claims an object only as far as the
+object is familiar to it. Like the heads, this runs on NumPy arrays and on torch tensors.
+"""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+Array = Any  # of NumPy or of torch
+NEVER = -1e4  # a logit
+
+
+class Group(NamedTuple):
+    """The classes that the same streams saw, and what those streams make of each object."""
+
+    members: Array  # 1 or 0 for each class
+    logits: Array  # of all the classes
+    familiarity: Array  # to its members
+    log_chance: Array  # of the object's being no stranger to them
+
+
+def weigh_groups(xp: Any, shared: Group, lone: Sequence[Group]) -> tuple[Array, Array]:
+    """Each object's logits, and its familiarity to the classes that they point to."""
+    groups, any_shared = (shared, *lone), xp.amax(shared.members, axis=0)
+    logits = NEVER * (1 - sum(group.members for group in groups))
+    for group in groups:
+        # The shared classes are the common yardstick. With none, familiarity alone decides.
+        yardstick = shared.members + (1 - any_shared) * group.members
+        odds = group.logits - _log_sum(xp, group.logits + NEVER * (1 - yardstick))
+        logits = logits + group.members * (odds + group.log_chance)
+    chances = xp.exp(logits - _log_sum(xp, logits))
+    claims = [(chances * group.members).sum(axis=1, keepdims=True) for group in groups]
+    familiarity = sum(claim * each.familiarity for claim, each in zip(claims, groups, strict=True))
+    return logits, familiarity - (1 - sum(claims))
+
+
+def _log_sum(xp: Any, logits: Array) -> Array:
+    top = xp.amax(logits, axis=1, keepdims=True)
+    return top + xp.log(xp.exp(logits - top).sum(axis=1, keepdims=True))

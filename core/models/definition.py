@@ -1,0 +1,58 @@
+"""What a model's scores depend on, besides its architecture, its weights and its heads' tensors.
+
+A model records its definition. One that differs from today's has its heads refitted before use.
+"""
+
+import hashlib
+import json
+from collections.abc import Mapping
+
+from core.models import heads
+from core.models.architecture import Architecture, StreamSpec
+
+Definition = Mapping[str, int | float]
+
+# Raise a part's number whenever it gives other results. tests/core/models/test_pinned.py notices.
+REVISIONS = {
+    "crops": 1,  # inputs.py and cropping.py
+    "masks": 1,  # of a bare box: core/scene/masks.py and all that it calls
+    "cues": 1,  # cues.py, shape.py and chords.py
+    "heads": 1,  # which tensors heads.py reads, and what it does with them
+    "encoding.rgb": 1,
+    "encoding.gray": 1,
+    "encoding.jet": 1,
+    "encoding.normals": 1,
+    "encoding.hha": 1,
+    "encoding.metric_normals": 1,
+    "network.dinov2_small": 1,  # each with the normalisation in network.py
+    "network.resnet18": 1,
+    "network.vgg16": 1,
+    "network.alexnet": 1,
+    "network.alexnet_gray": 1,
+}
+
+
+def of_stream(spec: StreamSpec) -> Definition:
+    parts = ["crops", f"encoding.{spec.encoding}", f"network.{spec.backbone}"]
+    return {part: REVISIONS[part] for part in parts + ["masks"] * spec.needs_mask}
+
+
+def of_features(architecture: Architecture) -> Definition:
+    """Only the parts that it uses, so that a change to one leaves the other models alone."""
+    cues = {part: REVISIONS[part] for part in ["cues"] + ["masks"] * architecture.metric_size}
+    return {**of_stream(architecture.color), **of_stream(architecture.depth), **cues}
+
+
+def of_model(architecture: Architecture) -> Definition:
+    return {
+        **of_features(architecture),
+        "heads": REVISIONS["heads"],
+        "odds_at_threshold": heads.ODDS_AT_THRESHOLD,
+        "familiarity_scale": heads.FAMILIARITY_SCALE,
+        "strictness_range": heads.STRICTNESS_RANGE,
+    }
+
+
+def short_name(*content: object) -> str:
+    """For the file or folder that belongs to a definition, and to whatever else JSON can hold."""
+    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:16]

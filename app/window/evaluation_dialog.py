@@ -1,6 +1,7 @@
 """Evaluating a model in the app: what `evaluate` does, with the report on screen."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from itertools import count
 from pathlib import Path
@@ -30,6 +31,7 @@ from core.progress import Progress
 from core.project.project import Project
 from core.wording import shortened
 from training.evaluation_runs import Material, dataset_material, own_material, report_on
+from training.opening import open_model
 from training.report import MISTAKES_SHOWN, Report, thumbnail
 from training.report_files import write_report
 
@@ -178,7 +180,9 @@ def _list_models(project: Project, model_id: int | None) -> tuple[list[ModelCard
 def _report(
     project: Project, model_id: int, material: Material, device: str, progress: Progress
 ) -> tuple[Report, list[QImage]]:
-    report = report_on(project, ModelStore(project).load(model_id), material, device, progress)
+    notes: list[str] = []
+    model = open_model(project, model_id, device, progress, notes.append)
+    report = replace(report_on(project, model, material, device, progress), notes=notes)
     worst = report.evaluation.mistakes[:MISTAKES_SHOWN]
     return report, [to_qimage(thumbnail(mistake.sample)) for mistake in worst]
 

@@ -26,9 +26,13 @@ class Guide(QObject):
         bench.projects.switched.connect(self._drop_news)
         bench.collecting.ended.connect(self._report)
         bench.projects.stepped.connect(lambda text: self._tell(Notice(text, "history"), NEWS_MS))
+        bench.models.news.connect(self._announce)
 
     def warn(self, text: str) -> None:
         self._tell(Notice(text, "alert-outline", "warning"), WARNING_MS)
+
+    def _announce(self, text: str) -> None:
+        self._tell(Notice(text, "information-outline", "accent"), 3 * NEWS_MS)
 
     def _tell(self, notice: Notice, duration_ms: int) -> None:
         self._news = notice

@@ -4,13 +4,14 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
-from app.window.controls.projects import ProjectControl
+from app.window.controls.projects import WATCH_MS, ProjectControl
 from app.window.controls.task_queue import TaskQueue
 from app.window.live.learning import Learning
 from app.window.live.pipeline import LivePipeline
 from core.progress import Progress
+from core.project.project import Project
 
 if TYPE_CHECKING:
     from core.engines.engine import Engine
@@ -18,9 +19,12 @@ if TYPE_CHECKING:
     from core.recognition.recognizer import Recognizer
     from training.learner import Loaded
 
+SETTLE_MS = WATCH_MS * 3 // 2  # an import that is still running shows a change within this
+
 
 class ModelControl(QObject):
     changed = Signal()
+    news = Signal(str)
 
     def __init__(
         self, projects: ProjectControl, pipeline: LivePipeline, device: str, parent: QObject
@@ -30,9 +34,12 @@ class ModelControl(QObject):
         self.work = TaskQueue(self)
         self.work.changed.connect(self.changed)
         self.work.failed.connect(self._note_failure)
+        self._settling = QTimer(self, singleShot=True, interval=SETTLE_MS)
+        self._settling.timeout.connect(self._follow_other_processes)
         self._start_afresh()
+        projects.changed.connect(self._settling.start)
         projects.switched.connect(self._start_afresh)
-        projects.edited.connect(self.refit)
+        projects.edited.connect(self._follow_edit)
         projects.activated.connect(self._follow_activation)
         projects.settings_changed.connect(self._hand_over)
 
@@ -52,7 +59,16 @@ class ModelControl(QObject):
     def use(self, model_id: int, keep_taught: bool = False) -> None:
         self._adopt_result_of(partial(self.learning.use, model_id, keep_taught))
 
+    def delete(self, model_id: int) -> None:
+        def delete(project: Project) -> None:
+            from training.tidying import delete_version  # too slow for the GUI thread
+
+            delete_version(project, model_id)
+
+        self._projects.edit(delete, affects_model=False)
+
     def close(self) -> None:
+        self._settling.stop()
         self.work.abandon()
 
     def _start_afresh(self) -> None:
@@ -77,10 +93,23 @@ class ModelControl(QObject):
         self._hand_over()
         self._projects.refresh()
         self.changed.emit()
+        if loaded.note:
+            self.news.emit(loaded.note)
 
     def _adopt_and_check(self, loaded: "Loaded") -> None:
         self._adopt(loaded)
         self.work.add(self.learning.is_behind, lambda behind: self.refit() if behind else None)
+
+    def _follow_edit(self) -> None:
+        self._adopt_result_of(self.learning.follow_edit)
+
+    def _follow_other_processes(self) -> None:
+        if not self._projects.overview.behind or self.failure:
+            return
+        if not self.started or self.work.busy or self._pipeline.collector is not None:
+            self._settling.start()
+        else:
+            self._follow_edit()
 
     def _hand_over(self) -> None:
         if self._recognizer is not None:

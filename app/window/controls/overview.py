@@ -1,6 +1,7 @@
 """What the window shows of a project, read in one go on a worker thread."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -24,6 +25,7 @@ class Overview:
     active_id: int | None = None
     undo: str | None = None
     redo: str | None = None
+    behind: bool = False  # the active model should catch up with the samples
 
     @cached_property
     def class_ids(self) -> dict[str, int]:
@@ -32,6 +34,7 @@ class Overview:
 
 def read_overview(project: Project, known: Overview) -> Overview:
     """Returns `known` itself, and at little cost, if nothing has changed."""
+    from core.models.standing import should_catch_up
     from core.models.store import ModelStore
 
     store, revision = ModelStore(project), project.revision()
@@ -41,6 +44,9 @@ def read_overview(project: Project, known: Overview) -> Overview:
         active_id = None
     if (revision, store.ids(), active_id) == (known.revision, [*known.versions], known.active_id):
         return known
+    behind = False
+    with suppress(UserError):  # likewise
+        behind = should_catch_up(store)
     return Overview(
         revision,
         project.classes(),
@@ -50,4 +56,5 @@ def read_overview(project: Project, known: Overview) -> Overview:
         active_id,
         project.next_undo(),
         project.next_redo(),
+        behind,
     )

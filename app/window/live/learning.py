@@ -29,10 +29,11 @@ class Learning:
             return learner.load(progress)
 
     def is_behind(self, progress: Progress) -> bool:
-        """Whether samples came after the last model, as when the window closed before a refit."""
+        """As when the window closed before a refit, or a command has added samples."""
+        from core.models.standing import should_catch_up
+
         with self._turn(progress) as learner:
-            learnt = max((card.created.timestamp() for card in learner.store.cards()), default=0)
-        return any(each.samples and each.created > learnt for each in self._project.sessions())
+            return should_catch_up(learner.store)
 
     def catch_up(self, session_id: int | None, progress: Progress) -> None:
         with self._turn(progress) as learner:
@@ -41,6 +42,10 @@ class Learning:
     def refit(self, progress: Progress) -> "Loaded":
         with self._turn(progress) as learner:
             return learner.refit(progress)
+
+    def follow_edit(self, progress: Progress) -> "Loaded":
+        with self._turn(progress) as learner:
+            return learner.follow_edit(progress)
 
     def use(self, model_id: int, keep_taught: bool, progress: Progress) -> "Loaded":
         with self._turn(progress) as learner:

@@ -15,7 +15,7 @@ from app.window.panels.covers import Covers
 from app.window.panels.entries import class_counts, session_entry, when
 from app.window.panels.entry_list import Entry, EntryList
 from app.window.theme import SPACING, colors, icon
-from app.window.widgets import ask_text, show_problem
+from app.window.widgets import ask_text, confirm, show_problem
 from core.errors import UserError
 from core.wording import counted
 
@@ -53,6 +53,7 @@ class ProjectPanel(QSplitter):
         offer(
             self.versions, "Evaluate…", "clipboard-check-outline", lambda e: dialogs.evaluate(e.id)
         )
+        offer(self.versions, "Delete…", "delete-outline", self._delete_version)
         self.classes.picked.connect(lambda entry: self.class_picked.emit(entry.title))
         self._covers.loaded.connect(self._show_classes)
         bench.projects.changed.connect(self._show)
@@ -114,6 +115,13 @@ class ProjectPanel(QSplitter):
 
     def _delete_session(self, entry: Entry) -> None:
         self._projects.edit(lambda project: project.delete_session(entry.id))
+
+    def _delete_version(self, entry: Entry) -> None:
+        if entry.id == self._projects.overview.active_id:
+            show_problem(self, f"Model {entry.id} is in use. Use another version first.")
+        else:
+            question = f"Delete model {entry.id}? This cannot be undone. The samples stay."
+            confirm(self, question, "Delete", lambda: self._bench.models.delete(entry.id))
 
     def _replay(self, entry: Entry) -> None:
         session = next(each for each in self._projects.overview.sessions if each.id == entry.id)

@@ -1,0 +1,48 @@
+import pytest
+from PySide6.QtWidgets import QMessageBox
+
+from core.models import definition
+from core.models.store import ModelStore
+from tests.app.window.user import wait_until
+from tests.core.models.pinning import released_project
+from tests.training.teaching import class_ids, teach
+
+
+@pytest.fixture
+def project(tmp_path):
+    return released_project(tmp_path / "released")
+
+
+def test_the_window_catches_up_at_its_start_and_while_it_is_open(open_window, recording, project):
+    project.delete_class(class_ids(project)["mug"])
+    user = open_window(recording.folder, project.folder)
+    user.pause_at(0)
+    wait_until(lambda: len(user.listed("versions")) == 2 and "can" in user.names())
+    assert ModelStore(project).load().heads.classes == ("bowl", "can")
+    assert "mug" not in user.names()
+
+    teach(project, "duck")
+    wait_until(lambda: "duck" in user.names())
+
+
+def test_a_refit_for_this_release_is_announced(open_window, recording, project, monkeypatch):
+    monkeypatch.setitem(definition.REVISIONS, "heads", definition.REVISIONS["heads"] + 1)
+    user = open_window(recording.folder, project.folder)
+    user.pause_at(0)
+    wait_until(lambda: "heads were refitted from 9 samples" in user.notice)
+    wait_until(lambda: "mug" in user.names())
+    assert user.listed("versions") == ["1 · quick"]
+
+
+def test_any_version_but_the_active_one_can_be_deleted(user, recording):
+    user.teach(recording.boxes["mug"], "mug")
+    user.teach(recording.boxes["ball"], "ball")
+    user.use_entry("versions", 0, "Delete")
+    refusal = user.dialog(QMessageBox)
+    assert "in use" in refusal.text()
+    refusal.accept()
+
+    user.use_entry("versions", 1, "Delete")
+    user.push(next(b for b in user.dialog(QMessageBox).buttons() if b.text() == "Delete"))
+    wait_until(lambda: user.listed("versions") == ["2 · quick + taught"])
+    assert ModelStore(user.project).ids() == [2]

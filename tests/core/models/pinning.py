@@ -116,10 +116,12 @@ def measured_inputs():
     mug, bowl = regions["mug"], regions["bowl"]
     values = {}
     for kind, region in regions.items():
-        for room in 0, 0.1, 0.3:
-            box = region.box.grown(room).intersection(frame.bounds)
+        left, top, right, bottom = region.box
+        boxes = [region.box.grown(room / 10) for room in range(11)]
+        boxes += [Box(left + cut, top, right, bottom) for cut in range(3, region.box.width // 2, 3)]
+        for box in (each.intersection(frame.bounds) for each in boxes):
             mask = mask_in_box(frame, box)
-            values[f"mask {kind} {room}"] = np.zeros(1, bool) if mask is None else mask
+            values[f"mask {kind} {[*box]}"] = np.zeros(1, bool) if mask is None else mask
     specs = [{"encoding": name, "mask": mask} for name in ENCODINGS for mask in (False, True)]
     specs += [{"crop": rule, "size": size} for rule in ("replicate", "warp") for size in (32, 128)]
     specs += [{"mask": True}, {"focus": True, "margin": 0.1}]
@@ -131,7 +133,8 @@ def measured_inputs():
     cases += [cut_off(frame, mug.box, gap) for gap in range(10)]
     for count in range(12):
         few = np.zeros_like(mug.mask)
-        few[len(few) // 2, 12 : 12 + count] = True
+        step = max(few.shape) // 32  # so that the cues see `count` points
+        few[30 : 30 + step, 20 : 20 + step * count] = True
         cases.append((frame, Region(mug.box, few)))
     return values | {"cues": np.stack([cues.measure(*case) for case in cases])}
 
@@ -163,6 +166,10 @@ def measured_scores(engine, heads):
     features = engine.features([seen[0] for _, seen in looks[:2]])
     values = {each.name: getattr(scores, each.name) for each in fields(scores)}
     values |= {f"features {name}": getattr(features, name) for name in STREAM_NAMES}
+    # With the classes' prototypes weakened, the nearest single view decides what is familiar.
+    weak = {key: each / 2 for key, each in heads.tensors.items() if key.endswith(".recognition")}
+    by_views = replace(heads, tensors={**heads.tensors, **weak})
+    values["familiarity by views"] = by_views.scores(features).familiarity
     close_calls = replace(scores, familiarity=np.linspace(-0.15, 0.1, len(scores)))
     return values | {"confidence": close_calls.confidence(), "strict margin": scores.margin(1)}
 

@@ -43,7 +43,7 @@ def test_reloading_keeps_the_scores(store, engine, demo_taught_model):
 
 def test_a_model_of_format_1_opens_and_scores_as_it_did(tmp_path):
     shutil.copytree(Path(__file__).with_name("format-1"), tmp_path / "models/1")
-    model = ModelStore(Project(tmp_path)).load(1)
+    model = ModelStore(Project(tmp_path)).read(1)
     waves = (np.cos(np.arange(width, dtype=np.float32))[None] ** 2 for width in (384, 768, 56))
     scores = model.heads.scores(Features(*waves))
     assert (model.card.validation.samples, len(model.trained_on)) == (2, 4)
@@ -53,7 +53,7 @@ def test_a_model_of_format_1_opens_and_scores_as_it_did(tmp_path):
 
 def test_a_model_of_format_2_opens_and_scores_as_it_did(tmp_path):
     shutil.copytree(Path(__file__).with_name("format-2"), tmp_path / "models/1")
-    model = ModelStore(Project(tmp_path)).load(1)
+    model = ModelStore(Project(tmp_path)).read(1)
     waves = (np.cos(np.arange(width, dtype=np.float32))[None] ** 2 for width in (384, 768, 56))
     scores = model.heads.scores(Features(*waves))
     assert (model.card.format, model.card.left_out, len(model.trained_on)) == (2, (3,), 6)

@@ -31,7 +31,7 @@ def prune(store: ModelStore) -> list[str]:
         refits = [card.id for card in store.cards() if card.automatic]
         active = store.active_id()
         _remove(store, [number for number in refits[:-KEPT_REFITS] if number != active])
-        for suffix in "", ".txt":
+        for suffix in None, ".txt":
             clear_drafts(store.folder, suffix)
         clear_drafts(store.inside(store.weights), ".safetensors")
         return _drop_unused_weights(store)

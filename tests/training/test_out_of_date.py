@@ -111,6 +111,7 @@ def test_a_deleted_class_is_no_longer_named(released, engine):
 
 
 def test_commands_say_so(released, tmp_path):
+    open_model(released, None, "cpu")  # any refit for this release comes before the edit
     run("export", "coco", tmp_path / "coco", "--project", released.folder)
     released.delete_class(class_ids(released)["mug"])
     camera = released.sessions()[0].folder

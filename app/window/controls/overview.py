@@ -26,6 +26,7 @@ class Overview:
     undo: str | None = None
     redo: str | None = None
     behind: bool = False  # the active model should catch up with the samples
+    models_written: int = 0  # when their folder last changed, as when a version is refitted
 
     @cached_property
     def class_ids(self) -> dict[str, int]:
@@ -42,7 +43,9 @@ def read_overview(project: Project, known: Overview) -> Overview:
         active_id = store.active_id()
     except UserError:  # loading the model reports this; the versions must still be listed
         active_id = None
-    if (revision, store.ids(), active_id) == (known.revision, [*known.versions], known.active_id):
+    written = store.folder.stat().st_mtime_ns if store.folder.exists() else 0
+    before = known.revision, [*known.versions], known.active_id, known.models_written
+    if (revision, store.ids(), active_id, written) == before:
         return known
     behind = False
     with suppress(UserError):  # likewise
@@ -57,4 +60,5 @@ def read_overview(project: Project, known: Overview) -> Overview:
         project.next_undo(),
         project.next_redo(),
         behind,
+        written,
     )

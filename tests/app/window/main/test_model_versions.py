@@ -32,6 +32,7 @@ def test_a_refit_for_this_release_is_announced(open_window, recording, project, 
     wait_until(lambda: "heads were refitted from 9 samples" in user.notice)
     wait_until(lambda: "mug" in user.names())
     assert user.listed("versions") == ["1 · quick"]
+    wait_until(lambda: "not validated" in user.window.project_panel.versions.entries[0].detail)
 
 
 def test_any_version_but_the_active_one_can_be_deleted(user, recording):

@@ -7,11 +7,12 @@ import sys
 import typer
 
 import app.commands
-from core.errors import UserError
+from core.system.errors import UserError
 
 cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 for module in pkgutil.iter_modules(app.commands.__path__):
-    importlib.import_module(f"app.commands.{module.name}").register(cli)
+    if not module.ispkg:
+        importlib.import_module(f"app.commands.{module.name}").register(cli)
 
 
 def main() -> None:

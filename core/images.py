@@ -14,8 +14,8 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from core.errors import UserError
 from core.frame import Depth, Mask, Picture
+from core.system.errors import UserError
 
 COLOR_SUFFIXES = (".png", ".tif", ".tiff", ".bmp", ".ppm", ".jpg", ".jpeg")  # best first
 DEPTH_SUFFIXES = (".npy", ".tif", ".tiff", ".png", ".pgm")

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from core import images
-from core.errors import UserError
 from core.frame import Box, Depth, Frame, Intrinsics, Region
+from core.system.errors import UserError
 
 MILLIMETRES = 1000.0
 

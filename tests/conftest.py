@@ -53,7 +53,7 @@ def _small_project(tmp_path_factory, engine):
     from core.cameras.demo import Simulation
     from core.project.project import Project
     from core.project.recorder import Recorder
-    from training.learner import Learner
+    from training.teach import Learner
 
     project = Project(tmp_path_factory.mktemp("small") / "project")
     recorder = Recorder(project, "table")

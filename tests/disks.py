@@ -5,12 +5,12 @@ import subprocess
 import sys
 from contextlib import contextmanager
 
-from core.disk import RESERVE_BYTES
-from core.processes import child_environment
+from core.system.disk import RESERVE_BYTES
+from core.system.processes import child_environment
 
 HALF_WRITTEN = """
 import pathlib, sys
-from core.files import replacing
+from core.system.files import replacing
 with replacing(pathlib.Path(sys.argv[1])) as scratch:
     scratch.write_text("slow")
     print(flush=True)

@@ -20,10 +20,10 @@ import pytest
 
 from core.cameras.demo import Simulation
 from core.engines.cpu import compiled_folder
-from core.folders import cache_folder
 from core.models.architecture import STREAM_NAMES
-from core.models.store import ModelStore
 from core.project.project import Project
+from core.project.versions.store import ModelStore
+from core.system.folders import cache_folder
 from tests.commands import MAIN
 from tests.core.project.making import record_simulation
 

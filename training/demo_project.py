@@ -3,12 +3,12 @@
 from pathlib import Path
 
 from core.cameras.sources import DEMOS
-from core.errors import UserError
-from core.files import write_atomically
-from core.folders import default_project, demo_project
-from core.progress import Progress
 from core.project.project import Project
 from core.project.recorder import Recorder
+from core.system.errors import UserError
+from core.system.files import write_atomically
+from core.system.folders import default_project, demo_project
+from core.system.progress import Progress
 
 TAUGHT_FILE = "demo-taught"  # written last; from then on the project is the user's to change
 
@@ -26,8 +26,8 @@ def ensure_demo_project(project: Project, device: str, progress: Progress) -> No
     if project.folder != demo_project() or taught.exists():
         return
     from training.jobs.reporter import Reporter
-    from training.order import Order
-    from training.recipe_files import load_recipe
+    from training.recipes.files import load_recipe
+    from training.recipes.request import Order
     from training.train import train
 
     _record_sessions(project, progress)

@@ -10,23 +10,23 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from core.engines.choice import open_engine
-from core.errors import UserError
 from core.images import DamagedImage
 from core.models.heads import Features, Heads, Layer
 from core.models.streams import Streams, pretrained_streams
-from core.progress import Progress
 from core.project.project import Project
 from core.samples import FrameFiles, Sample
-from core.wording import counted
-from training.evaluation import Evaluation, evaluate
-from training.features import extract, feature_cache, sample_features
-from training.heads import adopt_heads, fit_heads
-from training.holdout import Indices, Split
+from core.system.errors import UserError
+from core.system.progress import Progress
+from core.system.wording import counted
+from training.datasets.holdout import Indices, Split
+from training.evaluation.scoring import Evaluation, evaluate
+from training.features.extraction import extract, feature_cache, sample_features
+from training.heads.fitting import adopt_heads, fit_heads
 from training.jobs.reporter import Reporter
-from training.order import Order
+from training.recipes.request import Order
 
 if TYPE_CHECKING:
-    from training.trainer.batches import Loader
+    from training.finetune.batches import Loader
 
 CHUNK = 64  # frames between reports of progress
 
@@ -110,7 +110,7 @@ class Fitter:
         if self._loader is None:
             return Tuned(self.start)
 
-        from training.trainer.tuning import plan_run, tune
+        from training.finetune.tuning import plan_run, tune
 
         run = plan_run(self._loader, split, self._iterations, folder, self._reporter)
         return Tuned(*tune(self.start, run))
@@ -123,7 +123,7 @@ class Fitter:
         engine = open_engine(tuned.streams, self._device, progress, exact=not keeping)
         features = sample_features(self.samples, engine, self._cache if keeping else None, progress)
         if self._loader and self.recipe.augmentation.head_views:
-            from training.trainer.extra_views import extra_views
+            from training.finetune.extra_views import extra_views
 
             bank = self._loader.bank
             views = extra_views(self.recipe, self.samples, features, bank, engine, progress)
@@ -135,9 +135,9 @@ class Fitter:
             self._loader.close()
 
     def _new_loader(self, project: Project, scratch: Path) -> "Loader":
-        from training.noise import project_bank
-        from training.trainer.batches import Loader
-        from training.trainer.hardware import Hardware
+        from training.finetune.batches import Loader
+        from training.finetune.hardware import Hardware
+        from training.noise.augmentation import project_bank
 
         hardware, bank = Hardware.choose(self._device), None
         if self.recipe.augmentation.noise:

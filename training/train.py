@@ -7,24 +7,24 @@ from functools import partial
 import numpy as np
 
 from core.engines.choice import open_engine
-from core.errors import UserError
 from core.models.model import Model, ModelCard, Validation
-from core.models.store import ModelStore
-from core.progress import Progress
 from core.project.project import Project
-from core.record import Record
+from core.project.versions.store import ModelStore
 from core.samples import Sample
-from core.wording import counted, percent
-from training import runs
-from training.comparison import compare, is_worse
-from training.evaluation import Evaluation
+from core.system.errors import UserError
+from core.system.progress import Progress
+from core.system.validated import Record
+from core.system.wording import counted, percent
+from training.datasets.holdout import Split, hold_out
+from training.evaluation.comparison import compare, is_worse
+from training.evaluation.scoring import Evaluation
+from training.finetune import runs
 from training.fitting import Fitter
-from training.holdout import Split, hold_out
 from training.jobs.reporter import Comparison, Reporter
-from training.learner import activate_keeping_classes
-from training.opening import made_usable
-from training.order import Order
-from training.tidying import tidy
+from training.recipes.request import Order
+from training.teach import activate_keeping_classes
+from training.versions.opening import made_usable
+from training.versions.tidying import tidy
 
 
 class Outcome(Record):

@@ -2,7 +2,7 @@
 
 import typer
 
-from app.options import JsonOption, ProjectOption
+from app.commands.shared.options import JsonOption, ProjectOption
 
 
 def register(cli: typer.Typer) -> None:

@@ -6,17 +6,22 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from app.camera_options import (
+from app.commands.shared.camera_options import (
     DepthScaleOption,
     IntrinsicsOption,
     RotatedBitsOption,
     calibration_from,
 )
-from app.job_options import reporting
-from app.options import DeviceOption, JsonOption, ProjectOption
-from app.recipe_options import DepthOnlyOption, IterationsOption, RecipeOption, SetOption
-from app.terminal import say
-from core.wording import counted
+from app.commands.shared.job_options import reporting
+from app.commands.shared.options import DeviceOption, JsonOption, ProjectOption
+from app.commands.shared.recipe_options import (
+    DepthOnlyOption,
+    IterationsOption,
+    RecipeOption,
+    SetOption,
+)
+from app.commands.shared.terminal import say
+from core.system.wording import counted
 
 if TYPE_CHECKING:
     from training.crossval.results import Summary
@@ -62,8 +67,8 @@ def crossval(
     from core.project.project import Project
     from training.crossval.published import PUBLISHED
     from training.crossval.trials import cross_validate
-    from training.order import Order
-    from training.recipe_files import load_recipe
+    from training.recipes.files import load_recipe
+    from training.recipes.request import Order
 
     if results:
         check_output(results)

@@ -6,20 +6,20 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from app.camera_options import (
+from app.commands.shared.camera_options import (
     DepthScaleOption,
     IntrinsicsOption,
     RotatedBitsOption,
     TrustAlignmentOption,
     calibration_from,
 )
-from app.job_options import reporting
-from app.options import DeviceOption, JsonOption, ModelOption, ProjectOption
-from app.terminal import say
-from core.wording import percent
+from app.commands.shared.job_options import reporting
+from app.commands.shared.options import DeviceOption, JsonOption, ModelOption, ProjectOption
+from app.commands.shared.terminal import say
+from core.system.wording import percent
 
 if TYPE_CHECKING:
-    from training.report import Report
+    from training.evaluation.report import Report
 
 PathsArgument = Annotated[
     list[Path],
@@ -50,9 +50,9 @@ def evaluate(
 ) -> None:
     """Score the active model on labelled datasets."""
     from core.project.project import Project
-    from training.evaluation_runs import Material, dataset_material, report_on
-    from training.opening import open_model
-    from training.report_files import check_report_folder, write_report
+    from training.evaluation.report_files import check_report_folder, write_report
+    from training.evaluation.running import Material, dataset_material, report_on
+    from training.versions.opening import open_model
 
     if report_folder:
         check_report_folder(report_folder)

@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 
 import typer
 
-from app.options import ModelOption, ProjectOption
-from app.terminal import progress_bar, say
+from app.commands.shared.options import ModelOption, ProjectOption
+from app.commands.shared.terminal import progress_bar, say
 
 
 def register(cli: typer.Typer) -> None:
@@ -28,7 +28,7 @@ def export(
     with progress_bar() as progress:
         if kind == "onnx":
             from core.project.outputs import check_new_file
-            from training.opening import open_model
+            from training.versions.opening import open_model
 
             check_new_file(out)
             model = open_model(project, model_id, "auto", progress, say)

@@ -5,16 +5,16 @@ from typing import Annotated
 
 import typer
 
-from app.camera_options import (
+from app.commands.shared.camera_options import (
     DepthScaleOption,
     IntrinsicsOption,
     RotatedBitsOption,
     TrustAlignmentOption,
     calibration_from,
 )
-from app.options import ProjectOption
-from app.terminal import progress_bar, say
-from core.wording import counted
+from app.commands.shared.options import ProjectOption
+from app.commands.shared.terminal import progress_bar, say
+from core.system.wording import counted
 
 _SKIPPED_SHOWN = 20
 

@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from app.options import ProjectOption
-from app.terminal import say
-from core.errors import UserError
-from core.wording import percent
+from app.commands.shared.options import ProjectOption
+from app.commands.shared.terminal import say
+from core.system.errors import UserError
+from core.system.wording import percent
 
 if TYPE_CHECKING:
     from core.models.model import ModelCard
-    from core.models.store import ModelStore
+    from core.project.versions.store import ModelStore
 
 
 def register(cli: typer.Typer) -> None:
@@ -28,8 +28,8 @@ def models(
     folder: ProjectOption,
 ) -> None:
     """List the model versions. `models use ID` makes one active; `models delete ID` deletes one."""
-    from core.models.store import ModelStore
     from core.project.project import Project
+    from core.project.versions.store import ModelStore
 
     store = ModelStore(Project(folder))
     if action is None:
@@ -40,7 +40,7 @@ def models(
         store.activate(model_id)
         say(f"Model {model_id} is now active.")
     else:
-        from training.tidying import delete_version
+        from training.versions.tidying import delete_version
 
         delete_version(store.project, model_id)
         say(f"Deleted model {model_id}.")
@@ -64,7 +64,7 @@ def _list(store: "ModelStore") -> None:
 
 
 def _say_how_the_active_one_stands(store: "ModelStore") -> None:
-    from training.opening import behind_warning
+    from training.versions.opening import behind_warning
 
     try:
         if (active := store.active_id()) is None:

@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
-from app.job_options import JobOption, reporting
-from app.options import ProjectOption
-from app.terminal import say
+from app.commands.shared.job_options import JobOption, reporting
+from app.commands.shared.options import ProjectOption
+from app.commands.shared.terminal import say
 
 FoldersArgument = Annotated[
     list[Path] | None,
@@ -27,7 +27,7 @@ def noise(*, folders: FoldersArgument = None, folder: ProjectOption, job: JobOpt
     """Build the patterns of missing depth for noise augmentation."""
     with reporting(job) as reporter:
         from core.project.project import Project
-        from training.noise import build_bank
+        from training.noise.augmentation import build_bank
 
         bank, skipped = build_bank(Project(folder), folders or (), reporter.progress)
         summary = f"Built {len(bank):,} noise masks. {bank.source}"

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from app.box_options import parse_box, visible_part
-from app.camera_options import (
+from app.commands.shared.box_options import parse_box, visible_part
+from app.commands.shared.camera_options import (
     CameraOption,
     DepthScaleOption,
     IntrinsicsOption,
@@ -19,8 +19,8 @@ from app.camera_options import (
     TrustAlignmentOption,
     calibration_from,
 )
-from app.options import DeviceOption, ModelOption, OptionalProjectOption
-from app.terminal import progress_bar, say
+from app.commands.shared.options import DeviceOption, ModelOption, OptionalProjectOption
+from app.commands.shared.terminal import progress_bar, say
 
 if TYPE_CHECKING:
     from core.frame import Frame
@@ -91,7 +91,7 @@ def _recognizer(project: "Project", model_id: int | None, device: str) -> "Recog
     from core.engines.choice import open_engine
     from core.recognition.recognizer import Recognizer
     from training.demo_project import ensure_demo_project
-    from training.opening import open_model
+    from training.versions.opening import open_model
 
     with progress_bar() as progress:
         ensure_demo_project(project, device, progress)

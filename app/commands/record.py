@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
-from app.box_options import parse_box
-from app.camera_options import (
+from app.commands.shared.box_options import parse_box
+from app.commands.shared.camera_options import (
     CameraOption,
     DepthScaleOption,
     IntrinsicsOption,
@@ -13,8 +13,8 @@ from app.camera_options import (
     TrustAlignmentOption,
     calibration_from,
 )
-from app.options import ProjectOption
-from app.terminal import progress_bar, say
+from app.commands.shared.options import ProjectOption
+from app.commands.shared.terminal import progress_bar, say
 
 
 def register(cli: typer.Typer) -> None:
@@ -47,11 +47,11 @@ def record(
     trust_alignment: TrustAlignmentOption = False,
 ) -> None:
     """Record a labelled session."""
-    from app.recording import record_session
+    from app.commands.shared.recording import record_session
     from core.cameras.sources import make_camera
-    from core.errors import UserError
     from core.project.names import clean_name
     from core.project.project import Project
+    from core.system.errors import UserError
 
     drawn = [parse_box(text) for text in boxes or ()]
     if len(labels) not in (1, len(drawn)):

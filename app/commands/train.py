@@ -4,9 +4,9 @@ from typing import Annotated
 
 import typer
 
-from app.job_options import JobOption, reporting
-from app.options import DeviceOption, JsonOption, ProjectOption
-from app.recipe_options import (
+from app.commands.shared.job_options import JobOption, reporting
+from app.commands.shared.options import DeviceOption, JsonOption, ProjectOption
+from app.commands.shared.recipe_options import (
     ClassesOption,
     DepthOnlyOption,
     IterationsOption,
@@ -44,9 +44,9 @@ def train(
     """Train a model, and make it active unless it validates worse than the active one."""
     with reporting(job) as reporter:
         from core.project.project import Project
-        from training.order import Order
-        from training.recipe_files import load_recipe
-        from training.runs import latest_order
+        from training.finetune.runs import latest_order
+        from training.recipes.files import load_recipe
+        from training.recipes.request import Order
         from training.train import train as train_model
 
         project = Project(folder)

@@ -4,9 +4,9 @@ from typing import Annotated
 
 import typer
 
-from app.options import ProjectOption
-from core.errors import UserError
-from core.wording import counted
+from app.commands.shared.options import ProjectOption
+from core.system.errors import UserError
+from core.system.wording import counted
 
 
 def register(cli: typer.Typer) -> None:

@@ -2,7 +2,7 @@
 
 import typer
 
-from app.camera_options import (
+from app.commands.shared.camera_options import (
     DepthScaleOption,
     IntrinsicsOption,
     OptionalCameraOption,
@@ -10,7 +10,7 @@ from app.camera_options import (
     TrustAlignmentOption,
     calibration_from,
 )
-from app.options import DeviceOption, OptionalProjectOption
+from app.commands.shared.options import DeviceOption, OptionalProjectOption
 
 
 def register(cli: typer.Typer) -> None:

@@ -20,10 +20,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from app.window.controls.relay import Relay
-from app.window.widgets import heading, plain_label, show_problem, size_within_screen
-from core.errors import UserError
-from core.folders import home_folder
+from app.window.kit.relay import Relay
+from app.window.kit.widgets import heading, plain_label, show_problem, size_within_screen
+from core.system.errors import UserError
+from core.system.folders import home_folder
 
 LOG_BYTES = 1_000_000
 

@@ -13,14 +13,14 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
-from app.window.controls.camera import Source
-from app.window.controls.models import ModelControl
-from app.window.controls.workbench import Workbench
 from app.window.crashes import ErrorReporter
+from app.window.kit.theme import follow_system_theme
 from app.window.main_window import MainWindow
-from app.window.theme import follow_system_theme
+from app.window.state.camera import Source
+from app.window.state.models import ModelControl
+from app.window.state.workbench import Workbench
 from core.cameras.camera import Calibration
-from core.errors import UserError
+from core.system.errors import UserError
 
 SWITCH_INTERVAL_S = 0.001  # with the default 5 ms, a busy worker makes every call into Qt wait
 THREADS_END_S = 1.2

@@ -3,20 +3,20 @@
 from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QFrame, QMainWindow, QScrollArea, QSplitter, QWidget
 
-from app.window.camera_menu import CameraMenu
-from app.window.controls.workbench import Workbench
-from app.window.dialogs import Dialogs
-from app.window.live.pictures import DEFAULT_VIEWS
-from app.window.live_display import LiveDisplay
+from app.window.kit.preferences import Preferences
+from app.window.kit.tasks import Task
+from app.window.kit.widgets import show_problem, size_within_screen
+from app.window.live.camera_menu import CameraMenu
+from app.window.live.centre import Centre
+from app.window.live.display import LiveDisplay
+from app.window.live.object_panel import ObjectPanel
+from app.window.live.opener import Dialogs
+from app.window.live.project_panel import ProjectPanel
+from app.window.live.status_bar import StatusBar
+from app.window.live.toolbar import ToolBar
 from app.window.menus import Menus
-from app.window.panels.centre import Centre
-from app.window.panels.object_panel import ObjectPanel
-from app.window.panels.project_panel import ProjectPanel
-from app.window.panels.status_bar import StatusBar
-from app.window.panels.toolbar import ToolBar
-from app.window.preferences import Preferences
-from app.window.tasks import Task
-from app.window.widgets import show_problem, size_within_screen
+from app.window.state.workbench import Workbench
+from app.window.state.workers.pictures import DEFAULT_VIEWS
 
 FIRST_SIZE = (1340, 900)  # in which the pictures fill the middle column
 COLUMN_WIDTHS = [250, 780, 310]

@@ -6,9 +6,9 @@ from typing import Protocol, runtime_checkable
 
 from pydantic import Field
 
-from core.errors import UserError
 from core.frame import Frame, Intrinsics
-from core.record import Record
+from core.system.errors import UserError
+from core.system.validated import Record
 
 DEPTH_SCALES = (1e-6, 1e9)
 MAX_LENS_PX = 1e6

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from core.cameras.camera import Camera, CameraState, CameraTimeout, Recording
-from core.errors import UserError
 from core.frame import Frame
+from core.system.errors import UserError
 
 STALL_S = 1.0
 RETRY_S = (0.5, 1.0, 2.0, 4.0)  # a Kinect that is reopened at once may not be found

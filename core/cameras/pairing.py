@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from core.cameras.sidecars import TimedFile, read_header, read_timed_list
 from core.images import COLOR_SUFFIXES, DEPTH_SUFFIXES
-from core.wording import natural_key
+from core.system.wording import natural_key
 
 MAX_GAP_S = 0.02  # between partners that are paired by time, as in the TUM benchmark's tools
 

@@ -9,11 +9,11 @@ from typing import Annotated, Any, Literal, NamedTuple
 from pydantic import Field, ValidationError, field_validator
 
 from core.cameras.camera import DEPTH_SCALES, MAX_LENS_PX, Calibration, CameraError
-from core.errors import UserError, explain
-from core.files import read_text, write_atomically
 from core.frame import Intrinsics
-from core.record import Record
 from core.samples import MILLIMETRES
+from core.system.errors import UserError, explain
+from core.system.files import read_text, write_atomically
+from core.system.validated import Record
 
 CAMERA_FILE = "camera.json"
 TIMES_FILE = "times.txt"

@@ -7,7 +7,7 @@ from core.cameras.camera import CameraTimeout
 from core.cameras.diagnosis import Cause, Trouble, Unavailable
 from core.cameras.host.process import DriverProcess
 from core.cameras.sources import HARDWARE
-from core.progress import Progress, quietly
+from core.system.progress import Progress, quietly
 
 FIND_LIMIT_S = 10.0
 _POLL_S = 0.1

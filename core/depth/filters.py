@@ -6,7 +6,7 @@ from numba import njit
 from numpy.typing import NDArray
 
 from core.frame import Depth, Floats
-from core.kernels import fast_kernel, kernel
+from core.system.kernels import fast_kernel, kernel
 
 # Aakerberg gives no figures for the bilateral filter. These flatten the steps of a Kinect's
 # depth out to about two metres, and keep an edge of a few centimetres.

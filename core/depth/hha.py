@@ -4,7 +4,7 @@ import numpy as np
 
 from core.depth.filters import smooth
 from core.frame import Depth, Floats, Intrinsics, Picture
-from core.kernels import fast_kernel
+from core.system.kernels import fast_kernel
 
 NEAREST_MM = 400.0  # its disparity is the brightest red
 MM_PER_HEIGHT_LEVEL = 4.0  # green spans about a metre

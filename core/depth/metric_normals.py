@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from core.frame import Depth, Floats, Intrinsics, Picture
-from core.kernels import fast_kernel
+from core.system.kernels import fast_kernel
 
 NO_SURFACE = (124, 116, 104)  # ImageNet's mean colour, which a network sees as zero
 SMOOTHING_RAD = 0.0026  # 1.5 pixels of a Kinect: enough to level its depth steps

@@ -5,7 +5,7 @@ import numpy as np
 
 from core.depth.filters import fill_holes, smooth
 from core.frame import Depth, Floats, Intrinsics, Picture
-from core.kernels import fast_kernel
+from core.system.kernels import fast_kernel
 
 # The paper gives no figures for its unsharp mask.
 SHARPENING_SIDE_PX = 5

@@ -4,9 +4,9 @@ import ctypes
 import sys
 
 from core.engines.engine import Engine
-from core.errors import UserError
 from core.models.streams import Streams
-from core.progress import Progress, quietly
+from core.system.errors import UserError
+from core.system.progress import Progress, quietly
 
 
 class CudaUnavailable(UserError):

@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from core.drafts import clear_drafts
-from core.folders import cache_folder
+from core.system.drafts import clear_drafts
+from core.system.folders import cache_folder
 
 UNUSED_FOR_S = 30 * 86400  # no project knows what the others need, so disuse has to tell
 

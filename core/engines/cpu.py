@@ -10,14 +10,14 @@ from pydantic import TypeAdapter
 from core.engines import compiled
 from core.engines.engine import AnyBatch, Engine
 from core.engines.runtime import import_compiled, openvino
-from core.errors import UserError
 from core.frame import Floats
 from core.models import definition
 from core.models.architecture import STREAM_NAMES, StreamName
 from core.models.streams import Streams
-from core.processes import run_module
-from core.progress import Progress
-from core.record import Record
+from core.system.errors import UserError
+from core.system.processes import run_module
+from core.system.progress import Progress
+from core.system.validated import Record
 
 NETWORK_FILE = "network.blob"
 LABEL_FILE = "label.json"

@@ -12,7 +12,7 @@ from core.models.architecture import STREAM_NAMES, StreamName
 from core.models.heads import Features, Heads, Scores
 from core.models.inputs import Batch, Crops, Inputs, stack
 from core.models.streams import Streams
-from core.threads import stop_competing_for_cores
+from core.system.threads import stop_competing_for_cores
 
 AnyBatch = Batch | Crops
 Item = TypeVar("Item")

@@ -15,12 +15,12 @@ from numpy.typing import NDArray
 from core.engines.cpu import LABEL_FILE, NETWORK_FILE, Label, compiled_folder
 from core.engines.probes import agreement, probe_inputs
 from core.engines.runtime import compile_for_cpu, export_compiled, openvino
-from core.errors import UserError
-from core.files import write_atomically
 from core.models.architecture import Architecture, StreamName
 from core.models.inputs import stack
 from core.models.network import load_stream
 from core.models.streams import Streams, WeightFile
+from core.system.errors import UserError
+from core.system.files import write_atomically
 
 LEAST_AGREEMENT = 0.985
 EXACT_STEPS = ["Add", "MaxPool", "AdaptiveAvgPool"]

@@ -6,7 +6,7 @@ from pydantic import Field, model_validator
 
 from core.depth.encodings import ENCODINGS
 from core.models.backbones import BACKBONES
-from core.record import Record
+from core.system.validated import Record
 
 StreamName = Literal["color", "depth"]
 STREAM_NAMES: tuple[StreamName, StreamName] = ("color", "depth")

@@ -7,7 +7,7 @@ need no normals, which a small or distant object is too noisy to give.
 import numpy as np
 
 from core.frame import Floats
-from core.kernels import fast_kernel
+from core.system.kernels import fast_kernel
 
 LENGTHS, BULGES = 7, 6
 COUNT = LENGTHS * BULGES

@@ -4,8 +4,8 @@ import cv2
 import numpy as np
 
 from core.frame import Depth, Floats, Frame, Picture, Region
-from core.kernels import fast_kernel
 from core.models import shape
+from core.system.kernels import fast_kernel
 
 TRUST = slice(0, 2)  # in colour and in depth, from 0 (blind) to 1
 WHOLE = slice(2, 3)  # 0 where the picture's edge cuts the object, else 1

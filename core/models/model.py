@@ -10,7 +10,7 @@ from core.models.definition import Definition, of_model
 from core.models.heads import Heads
 from core.models.sample_set import SampleSet
 from core.models.streams import Streams
-from core.record import Record
+from core.system.validated import Record
 
 FORMAT = 2
 Digest = Annotated[str, Field(pattern="^[0-9a-f]{64}$")]

@@ -8,7 +8,6 @@ import torch
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 
-from core.errors import UserError
 from core.frame import Floats
 from core.models.architecture import StreamName, StreamSpec
 from core.models.backbones import BACKBONES
@@ -16,6 +15,7 @@ from core.models.cropping import centre
 from core.models.nets import Net, Weights, under
 from core.models.streams import Streams, WeightSource
 from core.models.weights import pretrained_file
+from core.system.errors import UserError
 
 IMAGENET_MEAN = (123.675, 116.28, 103.53)
 IMAGENET_DEVIATION = (58.395, 57.12, 57.375)

@@ -8,7 +8,6 @@ from pathlib import Path
 import onnx
 import torch
 
-from core.files import replacing
 from core.models import cues, definition
 from core.models.architecture import STREAM_NAMES
 from core.models.head_module import HeadModule
@@ -17,6 +16,7 @@ from core.models.inputs import Batch
 from core.models.model import Model
 from core.models.network import load_stream
 from core.project.outputs import check_new_file
+from core.system.files import replacing
 
 OPSET = 18
 OUTPUTS = ["fused", "color_scores", "depth_scores", *(each.name for each in fields(Scores)[3:])]

@@ -5,8 +5,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.frame import Depth, Floats, Mask
-from core.kernels import kernel
 from core.models import chords
+from core.system.kernels import kernel
 
 COUNT = 11 + chords.COUNT
 CHORD_WEIGHT = 2  # beside the other measures, in the distance between two shapes

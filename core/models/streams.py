@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, Self
 
-from core.errors import UserError
-from core.files import replacing
-from core.folders import cache_folder
 from core.models.architecture import STREAM_NAMES, Architecture, StreamName, StreamSpec
 from core.models.sample_set import SampleSet
 from core.models.weights import pretrained_file
-from core.progress import Progress, quietly
+from core.system.errors import UserError
+from core.system.files import replacing
+from core.system.folders import cache_folder
+from core.system.progress import Progress, quietly
 
 if TYPE_CHECKING:
     from core.models.network import Stream

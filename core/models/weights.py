@@ -5,12 +5,12 @@ import urllib.request
 from collections.abc import Callable
 from pathlib import Path
 
-from core.disk import DiskFull, keep_reserve
-from core.errors import UserError
-from core.files import replacing
-from core.folders import cache_folder, home_folder
 from core.models.backbones import BACKBONES
-from core.progress import Cancelled, Progress, quietly
+from core.system.disk import DiskFull, keep_reserve
+from core.system.errors import UserError
+from core.system.files import replacing
+from core.system.folders import cache_folder, home_folder
+from core.system.progress import Cancelled, Progress, quietly
 
 HUB_FILE = "model.safetensors"
 TIMEOUT_S = 30

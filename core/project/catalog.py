@@ -10,7 +10,6 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from core.errors import explain
 from core.frame import Box, Intrinsics
 from core.images import MAX_PIXELS
 from core.project.database import Database
@@ -19,7 +18,8 @@ from core.project.history import WITHDRAWN
 from core.project.records import ClassInfo, KnownFrame, Listed, SessionInfo, StoredBox, StoredFrame
 from core.project.settings import Settings
 from core.samples import FrameFiles, Sample
-from core.wording import natural_key
+from core.system.errors import explain
+from core.system.wording import natural_key
 
 LIVE_BOXES = """boxes
     JOIN frames ON frames.id = frame_id

@@ -12,11 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from core.cameras.sidecars import append_time, write_camera_file
-from core.disk import keep_reserve
-from core.drafts import drafting
-from core.errors import UserError
 from core.frame import Box, Intrinsics
-from core.progress import Progress
 from core.project.boxes import NewBox
 from core.project.encoded import EncodedFrame
 from core.project.folder import SESSIONS, SessionFolder
@@ -25,6 +21,10 @@ from core.project.names import MAX_NAME_LENGTH
 from core.project.project import Project
 from core.project.records import SessionInfo, StoredFrame
 from core.project.writer import Entry, new_session, write_whole
+from core.system.disk import keep_reserve
+from core.system.drafts import drafting
+from core.system.errors import UserError
+from core.system.progress import Progress
 
 _CHANGED = "A session changed while it was being corrected, so nothing was. Import again."
 

@@ -11,9 +11,9 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
-from core.errors import UserError
 from core.project.folder import SESSIONS, refuse_links
 from core.project.schema import APPLICATION_ID, FORMAT_VERSION, STATEMENTS
+from core.system.errors import UserError
 
 DATABASE_FILE = "project.sqlite"
 PATIENCE_S = 60

@@ -3,9 +3,9 @@
 import os
 from pathlib import Path
 
-from core.errors import UserError
-from core.files import is_inside
 from core.samples import FrameFiles
+from core.system.errors import UserError
+from core.system.files import is_inside
 
 SESSIONS = "sessions"
 STORED_COLOR_SUFFIXES = (".jpg", ".png")

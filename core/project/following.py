@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-from core.errors import UserError
 from core.frame import Box, Frame, Region
 from core.images import DamagedImage
-from core.progress import Progress, quietly
 from core.project.project import Fix
 from core.project.records import StoredBox, StoredFrame
 from core.scene.scene import Scene
 from core.scene.settings import SceneSettings
+from core.system.errors import UserError
+from core.system.progress import Progress, quietly
 
 GIVE_UP_FRAMES = 30  # in a row without the object, after which a fix is carried no further
 SAME_OBJECT_IOU = 0.1

@@ -2,7 +2,7 @@
 
 import unicodedata
 
-from core.errors import UserError
+from core.system.errors import UserError
 
 MAX_NAME_LENGTH = 100
 

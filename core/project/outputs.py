@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from core.disk import keep_reserve
-from core.drafts import clear_drafts
-from core.errors import UserError
 from core.project.database import DATABASE_FILE
 from core.project.folder import SESSIONS
+from core.system.disk import keep_reserve
+from core.system.drafts import clear_drafts
+from core.system.errors import UserError
 
 _OWN_FOLDERS = (SESSIONS, "models", "noise", "jobs", "cache")
 

@@ -6,8 +6,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from core.drafts import clear_drafts
-from core.errors import UserError
 from core.frame import Box, Region
 from core.project import history
 from core.project.boxes import BoxInserter, NewBox
@@ -17,7 +15,9 @@ from core.project.folder import SESSIONS, SessionFolder
 from core.project.history import Edit
 from core.project.names import class_key, clean_name
 from core.project.settings import Settings
-from core.wording import counted
+from core.system.drafts import clear_drafts
+from core.system.errors import UserError
+from core.system.wording import counted
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,6 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from core.disk import keep_reserve
-from core.errors import UserError
 from core.frame import Frame, Region
 from core.project.boxes import NewBox
 from core.project.encoded import EncodedFrame
@@ -15,6 +13,8 @@ from core.project.names import clean_name
 from core.project.project import Project
 from core.project.records import SessionKind
 from core.project.writer import Entry, SessionWriter
+from core.system.disk import keep_reserve
+from core.system.errors import UserError
 
 MAX_WAITING_BYTES = 128 << 20  # three seconds of 640x480
 BATCH_FRAMES = 8

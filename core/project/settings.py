@@ -3,8 +3,8 @@
 from pydantic import Field
 
 from core.cameras.camera import CameraSettings
-from core.record import Record
 from core.scene.settings import SceneSettings
+from core.system.validated import Record
 
 
 class Settings(Record):

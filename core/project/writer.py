@@ -11,8 +11,6 @@ from pathlib import Path
 from typing import Self, TypeVar
 
 from core.cameras.sidecars import append_time, write_camera_file
-from core.disk import keep_reserve
-from core.errors import UserError
 from core.project.boxes import BoxInserter, NewBox
 from core.project.database import advance_revision
 from core.project.encoded import EncodedFrame
@@ -21,6 +19,8 @@ from core.project.history import WITHDRAWN, Addition, Edit
 from core.project.names import clean_name
 from core.project.project import Project
 from core.project.records import SessionKind
+from core.system.disk import keep_reserve
+from core.system.errors import UserError
 
 WRITERS = 3  # threads, so that encoding goes on while the disk flushes
 

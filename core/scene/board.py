@@ -10,11 +10,11 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from core.errors import UserError
-from core.files import replacing
 from core.frame import Floats, Frame, Picture
 from core.scene.planes import Doubles
 from core.scene.transform import Matrix, as_matrix
+from core.system.errors import UserError
+from core.system.files import replacing
 
 COLUMNS, ROWS = 7, 5
 SQUARE_PIXELS = 390  # 33 mm at this many dots per inch, so that it fits A4 and Letter paper

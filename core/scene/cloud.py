@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.frame import Box, Depth, Floats, Frame, Picture
-from core.kernels import kernel
 from core.scene.colors import color_bins
+from core.system.kernels import kernel
 
 Labels = NDArray[np.int32]  # H x W; 0 is none
 

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.frame import Floats
-from core.kernels import fast_kernel, kernel
 from core.scene.cloud import Cloud, Labels
+from core.system.kernels import fast_kernel, kernel
 
 Shapes = NDArray[np.uint8]
 

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.frame import Box, Floats, Mask
-from core.kernels import kernel
 from core.scene.cloud import Cloud
 from core.scene.colors import BINS
+from core.system.kernels import kernel
 
 REACH = 0.6  # of the object's longer side
 TELLING = 2.0  # how much more common a colour is on the object than around it

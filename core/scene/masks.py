@@ -3,12 +3,12 @@
 import numpy as np
 
 from core.frame import Box, Frame, Mask
-from core.kernels import kernel
 from core.scene.cloud import Cloud, Labels, thin
 from core.scene.cutting import count_labels, cut
 from core.scene.planes import CELL, find_planes
 from core.scene.room import room_of
 from core.scene.sighting import Sighting
+from core.system.kernels import kernel
 
 CONTEXT = 0.3  # of the box's size on each side: what goes on out there is not the object
 POINTS = 80 * 80

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from core.frame import Box, Mask
-from core.kernels import kernel
 from core.scene.appearance import Appearance
 from core.scene.planes import Doubles
 from core.scene.sighting import Sighting
 from core.scene.target import Target
+from core.system.kernels import kernel
 
 Pairs = dict[Target, Sighting]
 

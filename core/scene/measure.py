@@ -7,11 +7,11 @@ import cv2
 import numpy as np
 
 from core.frame import Floats, Mask
-from core.kernels import kernel
 from core.scene.planes import Doubles
 from core.scene.room import Room
 from core.scene.sighting import Sighting
 from core.scene.track import Footprint, Vector
+from core.system.kernels import kernel
 
 FEWEST_POINTS = 10
 LEAST_COVER = 0.15  # of the object's pixels must have a reading

@@ -6,11 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.frame import Floats, Mask
-from core.kernels import kernel
 from core.scene.cloud import Cloud, Labels
 from core.scene.colors import BINS
 from core.scene.cutting import REACH, SMOOTH, STEEPEST, VALLEY, Cut, Shapes, jump_at
 from core.scene.planes import Doubles
+from core.system.kernels import kernel
 
 WIDEST_SHADOW = 12  # grid pixels without a reading, across which two things are still neighbours
 _ANGLES = np.arange(8) * np.pi / 8

@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.frame import Floats, Mask
-from core.kernels import kernel
 from core.scene.cloud import LEAST_NOISE, Cloud, Labels
+from core.system.kernels import kernel
 
 Doubles = NDArray[np.float64]
 

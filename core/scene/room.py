@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.frame import Floats, Mask
-from core.kernels import fast_kernel, kernel
 from core.scene.cloud import Cloud
 from core.scene.planes import CELL, FLUSH_M, WARP_M, Doubles, Planes, find_planes
+from core.system.kernels import fast_kernel, kernel
 
 LONGEST_FACE_M = 0.6  # a longer flat area is furniture or building
 LONGEST_CUT_FACE_M = 0.42  # the same, for one that goes on beyond the picture

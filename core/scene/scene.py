@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from core.errors import UserError
 from core.frame import Box, Frame, Region
 from core.scene.cloud import thin
 from core.scene.matching import Pairs
@@ -15,6 +14,7 @@ from core.scene.sighting import Sighting, is_covered, moved
 from core.scene.target import Target
 from core.scene.track import SceneView, Surface, Track
 from core.scene.tracker import Tracker
+from core.system.errors import UserError
 
 
 class Scene:

@@ -5,8 +5,8 @@ from typing import Annotated, Self
 from pydantic import AfterValidator, Field, model_validator
 
 from core.frame import Box
-from core.record import Record
 from core.scene.transform import Matrix, checked_transform
+from core.system.validated import Record
 
 FARTHEST_M = 10.0
 

@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.frame import Box, Floats, Mask, Picture, Region
-from core.kernels import kernel
 from core.scene.appearance import Appearance
 from core.scene.cloud import Cloud
 from core.scene.colors import BINS, palette
+from core.system.kernels import kernel
 
 COVERED = 0.7  # of a box
 EDGE = 0.07  # of the picture

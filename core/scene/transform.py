@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from core.errors import UserError
-from core.files import read_text
+from core.system.errors import UserError
+from core.system.files import read_text
 
 MatrixRow = tuple[float, float, float, float]
 Matrix = tuple[MatrixRow, MatrixRow, MatrixRow, MatrixRow]

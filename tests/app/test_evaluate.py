@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from core.models.store import ModelStore
 from core.project.project import Project
+from core.project.versions.store import ModelStore
 from tests.commands import refusal, run
 from tests.training.jobs.benches import dataset, record, train_quickly
 from training.datasets import import_dataset, read_dataset

@@ -1,6 +1,6 @@
 import pytest
 
-from app.recipe_options import class_names
+from app.commands.shared.recipe_options import class_names
 
 PRESENT = ["nuts", "bolts", "nuts, bolts", "M4, short", '"big" mug']
 

@@ -2,9 +2,9 @@ import uuid
 
 import pytest
 
-from core.errors import UserError
 from core.project.outputs import check_output
 from core.project.project import Project
+from core.system.errors import UserError
 from tests.commands import refusal, run
 from tests.core.project.making import counts, files_under, record
 from training.exports import export_coco

@@ -17,11 +17,11 @@ from tests.benchmarks.across_scenes import SCENES
 from tests.benchmarks.table import Row
 from training.crossval.splits import read_splits
 from training.datasets import read_dataset
-from training.features import sample_features
+from training.datasets.holdout import Split
+from training.features.extraction import sample_features
 from training.fitting import Tuned
-from training.holdout import Split
-from training.order import Order
-from training.recipe_files import load_recipe
+from training.recipes.files import load_recipe
+from training.recipes.request import Order
 
 
 def measure(data, scratch):

@@ -4,7 +4,7 @@ from statistics import mean
 
 from tests.benchmarks.across_scenes import directions, trained_and_tested
 from tests.benchmarks.table import Row
-from training.recipe_files import load_recipe
+from training.recipes.files import load_recipe
 
 
 def measure(data, scratch):

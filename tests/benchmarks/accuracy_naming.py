@@ -10,7 +10,7 @@ from core.scene.masks import mask_in_box
 from tests.benchmarks.blinding import BLINDINGS
 from tests.benchmarks.scenes import both_ways, default_engine
 from tests.benchmarks.table import Row
-from training.features import sample_features
+from training.features.extraction import sample_features
 
 EVERY = 3  # frames, where the networks have to run again
 

@@ -1,12 +1,12 @@
 """Training on one of the two labelled scenes, and testing on the other."""
 
 from core.engines.choice import open_engine
-from core.models.store import ModelStore
 from core.project.project import Project
+from core.project.versions.store import ModelStore
 from training.datasets import import_dataset, read_dataset
-from training.evaluation import evaluate
-from training.features import sample_features
-from training.order import Order
+from training.evaluation.scoring import evaluate
+from training.features.extraction import sample_features
+from training.recipes.request import Order
 from training.train import train
 
 SCENES = ("table/table_1", "kitchen_small/kitchen_small_1")

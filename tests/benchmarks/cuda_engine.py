@@ -10,7 +10,7 @@ from core.models.inputs import prepare
 from core.models.streams import pretrained_streams
 from tests.benchmarks.demo_model import demo_model, demo_views, frame_to_scores
 from tests.benchmarks.table import Row, median_ms, speedup
-from training.recipe_files import load_recipe
+from training.recipes.files import load_recipe
 
 
 def measure(data, scratch):

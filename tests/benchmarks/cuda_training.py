@@ -12,10 +12,10 @@ from tests.benchmarks.table import Row
 from tests.training.trainer.runs import FROM_SCRATCH, prepare_run
 from tests.training.turntable import write_objects
 from training.datasets import read_dataset
+from training.finetune.canvases import frame_for
+from training.finetune.stages import train_stages
 from training.jobs.reporter import Reporter
-from training.recipe_files import changed, load_recipe
-from training.trainer.canvases import frame_for
-from training.trainer.stages import train_stages
+from training.recipes.files import changed, load_recipe
 
 WARM_UP, TIMED = 40, 80  # steps; the warm-up outlasts what the loaders have read ahead
 CLASSES = [f"class{number}" for number in range(51)]

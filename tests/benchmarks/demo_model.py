@@ -8,7 +8,7 @@ from core.models.inputs import prepare
 from core.models.model import Model
 from core.models.sample_set import SampleSet
 from core.samples import FrameFiles, Sample
-from training.heads import fit_heads
+from training.heads.fitting import fit_heads
 
 
 def demo_views(seeds, times, kinds=TAUGHT_KINDS):

@@ -10,7 +10,7 @@ import psutil
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QApplication
 
-from app.window.theme import follow_system_theme
+from app.window.kit.theme import follow_system_theme
 from core.project.project import Project
 from tests.app.window.user import wait_until
 

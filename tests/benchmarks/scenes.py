@@ -11,9 +11,9 @@ from core.models.model import Model
 from core.models.sample_set import SampleSet
 from core.models.streams import pretrained_streams
 from training.datasets import read_dataset
-from training.features import sample_features
-from training.heads import fit_heads
-from training.recipe_files import load_recipe
+from training.features.extraction import sample_features
+from training.heads.fitting import fit_heads
+from training.recipes.files import load_recipe
 
 TABLE = "washington-scenes/table/table_1"
 KITCHEN = "washington-scenes/kitchen_small/kitchen_small_1"

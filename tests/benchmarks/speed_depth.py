@@ -14,7 +14,7 @@ from core.project.project import Project
 from tests import commands
 from tests.benchmarks.table import Row, median_ms, speedup
 from tests.core.depth import reference
-from training import noise
+from training.noise import augmentation as noise
 
 SCENES = "table/table_1", "kitchen_small/kitchen_small_1"
 MIDDLE = np.s_[112:368, 192:448]

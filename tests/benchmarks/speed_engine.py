@@ -24,9 +24,9 @@ from tests.benchmarks.demo_model import demo_model, described, frame_to_scores
 from tests.benchmarks.scenes import KITCHEN, TABLE, default_engine
 from tests.benchmarks.table import Row, median_ms, speedup
 from training.datasets import read_dataset
-from training.features import sample_features
-from training.heads import fit_heads
-from training.recipe_files import load_recipe
+from training.features.extraction import sample_features
+from training.heads.fitting import fit_heads
+from training.recipes.files import load_recipe
 
 
 def measure(data, scratch):

@@ -8,8 +8,8 @@ from tests.benchmarks.table import Row, median_ms, speedup
 from tests.commands import run
 from tests.training.turntable import write_objects, write_splits
 from training.datasets import read_dataset
-from training.features import sample_features
-from training.heads import fit_heads
+from training.features.extraction import sample_features
+from training.heads.fitting import fit_heads
 
 CLASSES = [f"class{number}" for number in range(50)]
 INSTANCES, MOST_FRAMES = 6, 140  # 42,000 crops

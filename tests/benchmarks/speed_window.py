@@ -4,14 +4,14 @@ import shutil
 import statistics
 
 from core.cameras.demo import Simulation, mixed_kinds
-from core.folders import demo_project
-from core.progress import quietly
 from core.project.project import Project
 from core.project.recorder import Recorder
+from core.system.folders import demo_project
+from core.system.progress import quietly
 from tests.benchmarks.table import Row
 from tests.benchmarks.window_probe import probe
 from training.demo_project import ensure_demo_project
-from training.learner import Learner
+from training.teach import Learner
 
 CLASSES, SAMPLES = 20, 5000
 

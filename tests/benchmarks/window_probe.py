@@ -109,7 +109,7 @@ def paused(window, seconds):
 
 def training(window, seconds):
     from training.jobs.queue import JobQueue
-    from training.recipe_files import dump_recipe, load_recipe
+    from training.recipes.files import dump_recipe, load_recipe
 
     warm_up(window)
     queue = JobQueue(window.bench.projects.project)
@@ -166,7 +166,7 @@ def main(scenario, camera, project, seconds):
 
     import app.cli  # noqa: F401  (the app pays for this too)
     from app.window import launch
-    from app.window.live.pictures import DEFAULT_VIEWS
+    from app.window.state.workers.pictures import DEFAULT_VIEWS
 
     window = launch.open_window(camera, None, Path(project), "cpu")
     window.resize(1366, 740)

@@ -4,9 +4,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from core.disk import DiskFull
-from core.drafts import drafting
-from core.files import replacing, write_atomically
+from core.system.disk import DiskFull
+from core.system.drafts import drafting
+from core.system.files import replacing, write_atomically
 from tests.disks import leave_room, writing
 
 

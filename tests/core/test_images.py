@@ -10,8 +10,8 @@ from hypothesis.extra.numpy import array_shapes, arrays
 from PIL import Image
 
 from core import images
-from core.errors import UserError
 from core.images import DamagedImage
+from core.system.errors import UserError
 from tests.core.cameras.folders import save, truncate
 
 SHAPES = array_shapes(min_dims=2, max_dims=2, max_side=20)

@@ -1,7 +1,7 @@
 import subprocess
 import sys
 
-from core.processes import child_environment
+from core.system.processes import child_environment
 
 ENCODE = """
 import sys

@@ -3,9 +3,9 @@ import sys
 import psutil
 import pytest
 
-from core.errors import UserError
-from core.processes import run_module
-from core.progress import Cancelled, quietly
+from core.system.errors import UserError
+from core.system.processes import run_module
+from core.system.progress import Cancelled, quietly
 
 
 @pytest.fixture

@@ -8,11 +8,11 @@ import numpy as np
 from core.cameras.demo import Simulation
 from core.engines.choice import open_engine
 from core.models.network import load_stream
-from core.models.store import ModelStore
 from core.models.streams import save_streams
 from core.project.recorder import Recorder
-from training.features import sample_features
-from training.heads import fit_heads
+from core.project.versions.store import ModelStore
+from training.features.extraction import sample_features
+from training.heads.fitting import fit_heads
 
 
 @cache
@@ -56,7 +56,7 @@ def stored_files(project):
 
 def save_tuned(project, folder, monkeypatch, wanted=lambda sample: True):
     """A version with depth weights of its own. Its engine is one that needs no compiling."""
-    for module in "learner", "opening":
+    for module in "teach", "versions.opening":
         monkeypatch.setattr(f"training.{module}.open_engine", partial(open_engine, exact=True))
     store, samples = ModelStore(project), list(filter(wanted, project.samples()))
     start = store.read().streams

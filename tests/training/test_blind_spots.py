@@ -10,8 +10,8 @@ from core.models.head_module import HeadModule
 from core.project.project import Project
 from tests.training.teaching import in_the_dark, names, table, teach, without_depth
 from tests.training.test_heads import QUICK, clusters
-from training.heads import fit_heads
-from training.learner import Learner
+from training.heads.fitting import fit_heads
+from training.teach import Learner
 
 LIT, DARK, NO_DEPTH, NEITHER = (1, 1), (0, 1), (1, 0), (0, 0)
 

@@ -9,9 +9,9 @@ from core.frame import Intrinsics
 from core.models import cues
 from core.models.heads import Features
 from core.samples import FrameFiles, Sample
-from training.evaluation import Evaluation, Verdict, evaluate
-from training.heads import fit_heads
-from training.recipe_files import load_recipe
+from training.evaluation.scoring import Evaluation, Verdict, evaluate
+from training.heads.fitting import fit_heads
+from training.recipes.files import load_recipe
 
 LOOKS = {"bowl": 0, "cap": 1, "mug": 2, "odd": 3}
 

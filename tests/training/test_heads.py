@@ -3,14 +3,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.errors import UserError
 from core.models import cues
 from core.models.heads import Features, Layer
+from core.system.errors import UserError
 from tests.benchmarks.accuracy_naming import calibration_error
 from tests.benchmarks.demo_model import described
-from training.heads import adopt_heads, fit_heads, label_doubts
-from training.holdout import evenly_thinned, folds, hold_out
-from training.recipe_files import load_recipe
+from training.datasets.holdout import evenly_thinned, folds, hold_out
+from training.heads.fitting import adopt_heads, fit_heads, label_doubts
+from training.recipes.files import load_recipe
 
 QUICK = load_recipe("quick").architecture
 

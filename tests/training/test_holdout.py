@@ -4,7 +4,7 @@ import pytest
 
 from core.frame import Intrinsics
 from core.samples import FrameFiles, Sample
-from training.holdout import hold_out
+from training.datasets.holdout import hold_out
 
 FILES = FrameFiles(None, Path("depth.png"), Intrinsics(570, 570, 0, 0))
 

@@ -4,8 +4,8 @@ import pytest
 from core.cameras.demo import Simulation
 from core.project.lesson import Lesson
 from core.project.project import Project
-from training.features import extract, feature_cache
-from training.learner import Learner, activate_keeping_classes
+from training.features.extraction import extract, feature_cache
+from training.teach import Learner, activate_keeping_classes
 
 
 def teach_duck(project):

@@ -10,17 +10,17 @@ import numpy as np
 import pytest
 import safetensors.numpy
 
-from core.errors import UserError
 from core.models import definition
-from core.models.store import SAMPLE_SETS, ModelStore
+from core.project.versions.store import SAMPLE_SETS, ModelStore
+from core.system.errors import UserError
 from tests.commands import refusal, run
 from tests.core.models.pinning import view
 from tests.training.teaching import class_ids, in_the_dark, names, save_tuned, stored_files
-from training.learner import Learner
-from training.opening import open_model
-from training.order import Order
-from training.recipe_files import load_recipe
+from training.recipes.files import load_recipe
+from training.recipes.request import Order
+from training.teach import Learner
 from training.train import train
+from training.versions.opening import open_model
 
 ALL_NAMED = {"mug": "mug", "bowl": "bowl", "can": "can", "duck": None}
 

@@ -9,15 +9,17 @@ from hypothesis import strategies as st
 from core import images
 from core.cameras.demo import Simulation
 from core.depth.encodings import ENCODINGS
-from core.errors import UserError
 from core.models.architecture import StreamSpec
 from core.models.inputs import canvas
-from core.progress import Cancelled, quietly
 from core.project.project import Project
 from core.project.recorder import Recorder
+from core.system.errors import UserError
+from core.system.progress import Cancelled, quietly
 from tests.commands import refusal, run
-from training import noise, noise_bank, noise_sources
-from training.noise_bank import SIDE, NoiseBank, draw_bank
+from training.noise import augmentation as noise
+from training.noise import bank as noise_bank
+from training.noise import sources as noise_sources
+from training.noise.bank import SIDE, NoiseBank, draw_bank
 
 
 @pytest.fixture(scope="module")

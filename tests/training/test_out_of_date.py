@@ -5,17 +5,17 @@ import shutil
 
 import pytest
 
-from core.models.standing import should_catch_up
-from core.models.store import ModelStore
 from core.project.project import Project
+from core.project.versions.standing import should_catch_up
+from core.project.versions.store import ModelStore
 from tests.commands import run
 from tests.core.models.pinning import view
 from tests.training.teaching import class_ids, names, save_tuned, teach
-from training.learner import Learner
-from training.opening import NothingLeft, behind_warning, open_model
-from training.order import Order
-from training.recipe_files import load_recipe
+from training.recipes.files import load_recipe
+from training.recipes.request import Order
+from training.teach import Learner
 from training.train import train
+from training.versions.opening import NothingLeft, behind_warning, open_model
 
 
 def standing(project):

@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.errors import UserError
-from training.recipe import Stage
-from training.recipe_files import changed, dump_recipe, load_recipe, recipe_names
-from training.trainer.schedule import learning_rate, sized
+from core.system.errors import UserError
+from training.finetune.schedule import learning_rate, sized
+from training.recipes.files import changed, dump_recipe, load_recipe, recipe_names
+from training.recipes.recipe import Stage
 
 
 def rates(stage, *steps):

@@ -7,11 +7,11 @@ from html.parser import HTMLParser
 import pytest
 from PIL import Image
 
-from core.errors import UserError
+from core.system.errors import UserError
 from tests.disks import kill_while_writing
 from tests.training.verdicts import many_classes, report_of
-from training.report import MISTAKES_SHOWN
-from training.report_files import write_report
+from training.evaluation.report import MISTAKES_SHOWN
+from training.evaluation.report_files import write_report
 
 AWKWARD = ["=1+1", "<b>mug</b>", '"><script>alert(1)</script>', "茶碗", "a;=2,b", "{{ 7 * 7 }}"]
 

@@ -6,19 +6,19 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from core.disk import DiskFull
-from core.drafts import drafting
 from core.engines import compiled
-from core.errors import UserError
-from core.models.pruning import KEPT_REFITS
-from core.models.store import ModelStore
+from core.project.versions.pruning import KEPT_REFITS
+from core.project.versions.store import ModelStore
+from core.system.disk import DiskFull
+from core.system.drafts import drafting
+from core.system.errors import UserError
 from tests.commands import refusal, run
 from tests.training.teaching import save_tuned
-from training import runs
-from training.features import extract, feature_cache
-from training.learner import Learner
-from training.opening import open_model
-from training.tidying import delete_version, tidy
+from training.features.extraction import extract, feature_cache
+from training.finetune import runs
+from training.teach import Learner
+from training.versions.opening import open_model
+from training.versions.tidying import delete_version, tidy
 
 LONG_AGO = 1e9, 1e9
 

@@ -5,21 +5,21 @@ import sys
 
 import pytest
 
-from core.errors import UserError
-from core.models.store import ModelStore
-from core.progress import Cancelled
 from core.project.project import Project
+from core.project.versions.store import ModelStore
+from core.system.errors import UserError
+from core.system.progress import Cancelled
 from tests.commands import command_line, refusal
 from tests.training.small_recipes import write_staged
 from tests.training.turntable import write_objects
 from training import fitting
 from training.datasets import import_dataset, read_dataset
-from training.estimate import estimate_seconds
+from training.finetune.estimate import estimate_seconds
+from training.finetune.runs import latest_order
 from training.jobs.failures import explaining_shortages
 from training.jobs.reporter import Reporter
-from training.order import Order
-from training.recipe_files import load_recipe
-from training.runs import latest_order
+from training.recipes.files import load_recipe
+from training.recipes.request import Order
 from training.train import train
 
 
@@ -42,7 +42,7 @@ def small(tmp_path, monkeypatch):
     def uncompiled(streams, device, progress, exact=False):
         return opening(streams, device, progress, streams.architecture.depth.size == 32)
 
-    for module in ("fitting", "comparison", "learner"):
+    for module in ("fitting", "evaluation.comparison", "teach"):
         monkeypatch.setattr(f"training.{module}.open_engine", uncompiled)
     path = write_staged(tmp_path)
     return lambda *settings, **options: Order(
@@ -238,7 +238,7 @@ def test_a_failure_is_explained_and_leaves_the_active_model(project, small, monk
         torch.empty(2**60, dtype=torch.uint8)
 
     if failure == "disk is full":
-        monkeypatch.setattr("training.trainer.checkpoint.save_file", fill_disk)
+        monkeypatch.setattr("training.finetune.checkpoint.save_file", fill_disk)
     reporter = Meddling("Training: depth", exhaust_memory) if "memory" in failure else None
     order = small(*wild, iterations=12) if failure == "NaN" else small()
     with pytest.raises(UserError, match=failure), explaining_shortages():

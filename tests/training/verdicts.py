@@ -6,9 +6,9 @@ from core.cameras.demo import Simulation
 from core.images import encode_color, encode_depth
 from core.models.model import Digests, ModelCard, TaughtClass
 from core.samples import FrameFiles, Sample
-from training.evaluation import Evaluation, Verdict
-from training.recipe_files import load_recipe
-from training.report import Report
+from training.evaluation.report import Report
+from training.evaluation.scoring import Evaluation, Verdict
+from training.recipes.files import load_recipe
 
 
 def report_of(folder, outcomes, shortened=False):

@@ -8,15 +8,15 @@ from typing import Any, Literal, Self
 
 from pydantic import ValidationError
 
-from core.errors import UserError, explain
-from core.files import read_bytes, write_atomically
 from core.models.streams import WeightFile
-from core.record import Record
 from core.samples import Sample
+from core.system.errors import UserError, explain
+from core.system.files import read_bytes, write_atomically
+from core.system.validated import Record
 from training.crossval.splits import Splits
-from training.evaluation import Accuracy
-from training.order import digest
-from training.recipe import Recipe
+from training.evaluation.scoring import Accuracy
+from training.recipes.recipe import Recipe
+from training.recipes.request import digest
 
 MAX_BYTES = 1 << 20
 STREAMS = ("fused", "color", "depth")

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from core.errors import UserError
-from core.files import read_text
 from core.samples import Sample
+from core.system.errors import UserError
+from core.system.files import read_text
 
 MAX_BYTES = 1 << 20
 FRAME_STRIDE = 5

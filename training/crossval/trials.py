@@ -7,19 +7,19 @@ from pathlib import Path
 import numpy as np
 
 from core.cameras.camera import Calibration
-from core.errors import UserError
 from core.project.project import Project
 from core.samples import Sample
-from core.wording import counted
-from training import runs
+from core.system.errors import UserError
+from core.system.wording import counted
 from training.crossval.published import PUBLISHED_SAMPLES
 from training.crossval.results import Results, Setup, Summary, Trial
 from training.crossval.splits import Splits, every_fifth_frame, read_splits
 from training.datasets import read_dataset
+from training.datasets.holdout import Indices, Split, hold_out
+from training.finetune import runs
 from training.fitting import Fitter, score
-from training.holdout import Indices, Split, hold_out
 from training.jobs.reporter import Reporter
-from training.order import Order, digest
+from training.recipes.request import Order, digest
 
 
 def cross_validate(

@@ -6,12 +6,12 @@ from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from core.errors import UserError
 from core.frame import Frame
-from core.progress import Progress
 from core.project.encoded import EncodedFrame
 from core.project.names import class_key, clean_name
 from core.samples import FrameFiles, Sample
+from core.system.errors import UserError
+from core.system.progress import Progress
 from training.datasets.dataset import CheckedFrame, Dataset, Listing
 
 _THREADS = 4

@@ -9,7 +9,7 @@ from core.cameras.calibrating import NoDepth
 from core.cameras.camera import Calibration
 from core.cameras.layouts import list_frames
 from core.cameras.pairing import pair_files
-from core.errors import UserError
+from core.system.errors import UserError
 from training.datasets.dataset import Listing
 
 _PARTS_OF_A_RECORDING = {"color", "colour", "rgb", "depth"}

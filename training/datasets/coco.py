@@ -10,11 +10,11 @@ from core import images
 from core.cameras.calibrating import WHOLE_FRAME_PX, Claim, NoDepth, calibrate, probe, stored_claims
 from core.cameras.camera import Calibration
 from core.cameras.pairing import Pair
-from core.errors import UserError, explain
-from core.files import is_inside, read_text
 from core.frame import Box
-from core.progress import Progress
 from core.samples import FrameFiles
+from core.system.errors import UserError, explain
+from core.system.files import is_inside, read_text
+from core.system.progress import Progress
 from training.datasets.coco_format import ANNOTATIONS_FILE, Annotation, CocoFile, Image, RunLengths
 from training.datasets.dataset import Listing
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from core.cameras.calibrating import Calibrated
 from core.frame import Box
 from core.samples import FrameFiles, Sample
-from core.wording import counted
+from core.system.wording import counted
 
 _NOTES_SHOWN = 4
 

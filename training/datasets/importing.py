@@ -8,9 +8,7 @@ from functools import partial
 import filelock
 
 from core import images
-from core.drafts import clear_drafts
 from core.frame import Box, Region
-from core.progress import Progress, quietly
 from core.project.boxes import NewBox
 from core.project.correction import Correction, correct_sessions
 from core.project.encoded import EncodedFrame
@@ -19,7 +17,9 @@ from core.project.history import Addition
 from core.project.names import MAX_NAME_LENGTH
 from core.project.project import Project
 from core.project.writer import Entry, SessionWriter
-from core.wording import counted
+from core.system.drafts import clear_drafts
+from core.system.progress import Progress, quietly
+from core.system.wording import counted
 from training.datasets.dataset import CheckedFrame, Dataset
 from training.datasets.planning import ImportPlan, plan_import
 

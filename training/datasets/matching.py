@@ -13,11 +13,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core import images
-from core.errors import UserError
 from core.frame import Depth
 from core.project.encoded import stored_color
 from core.project.records import KnownFrame
 from core.samples import MILLIMETRES
+from core.system.errors import UserError
 from training.datasets.dataset import CheckedFrame
 
 _PROBES = 64  # pixels that rule out nearly all other frames at little cost

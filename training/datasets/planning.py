@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from core.frame import Intrinsics
-from core.progress import Progress, quietly
 from core.project.project import Project
 from core.project.records import KnownFrame, SessionInfo
-from core.wording import counted
+from core.system.progress import Progress, quietly
+from core.system.wording import counted
 from training.datasets.dataset import CheckedFrame, Dataset
 from training.datasets.matching import DepthMatcher, Match
 

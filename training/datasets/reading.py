@@ -5,10 +5,10 @@ from collections.abc import Callable
 from pathlib import Path
 
 from core.cameras.camera import Calibration
-from core.errors import UserError
-from core.progress import Progress, quietly
 from core.samples import Sample
-from core.wording import natural_key
+from core.system.errors import UserError
+from core.system.progress import Progress, quietly
+from core.system.wording import natural_key
 from training.datasets import class_folders, coco, washington_objects, washington_scenes
 from training.datasets.checking import check
 from training.datasets.dataset import Dataset, Listing

@@ -11,11 +11,11 @@ from core.cameras.calibrating import Calibrated, calibrate, probe, stored_claims
 from core.cameras.camera import Calibration
 from core.cameras.pairing import Pair
 from core.cameras.public_datasets import NOMINAL_RATE, recognise_crops
-from core.errors import UserError
-from core.files import read_text
 from core.frame import Intrinsics
-from core.progress import Progress
 from core.samples import FrameFiles
+from core.system.errors import UserError
+from core.system.files import read_text
+from core.system.progress import Progress
 from training.datasets.dataset import Listing
 
 MAX_LOCATION_BYTES = 4 << 10

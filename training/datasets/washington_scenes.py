@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 from core.cameras.camera import Calibration
 from core.cameras.layouts import list_frames
-from core.errors import UserError
-from core.files import read_bytes
 from core.frame import Box
+from core.system.errors import UserError
+from core.system.files import read_bytes
 from training.datasets.dataset import Listing
 from training.datasets.mat_file import MAX_UNPACKED_BYTES, MatError, read_variable
 

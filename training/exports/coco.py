@@ -6,10 +6,10 @@ from pathlib import Path
 
 from core import images
 from core.cameras.sidecars import Lens
-from core.errors import UserError
-from core.progress import Progress, quietly
 from core.project.project import Project
 from core.project.records import StoredBox, StoredFrame
+from core.system.errors import UserError
+from core.system.progress import Progress, quietly
 from training.datasets.coco_format import (
     ANNOTATIONS_FILE,
     Annotation,

@@ -6,13 +6,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from core.disk import keep_reserve
-from core.drafts import clear_drafts, drafting, is_draft
-from core.errors import UserError
 from core.project.outputs import check_output
 from core.project.project import Project
 from core.project.records import StoredFrame
-from core.wording import counted
+from core.system.disk import keep_reserve
+from core.system.drafts import clear_drafts, drafting, is_draft
+from core.system.errors import UserError
+from core.system.wording import counted
 
 
 @dataclass(frozen=True)

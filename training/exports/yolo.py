@@ -3,11 +3,12 @@
 from collections import Counter
 from pathlib import Path
 
-from core.errors import UserError
 from core.frame import Box
-from core.progress import Progress, quietly
 from core.project.project import Project
 from core.project.records import StoredFrame
+from core.system.errors import UserError
+from core.system.progress import Progress, quietly
+from training.datasets.holdout import HELD_OUT, hold_out
 from training.exports.frames import (
     Exported,
     class_names,
@@ -17,7 +18,6 @@ from training.exports.frames import (
     new_folder,
     stem,
 )
-from training.holdout import HELD_OUT, hold_out
 
 NO_VALIDATION = "No frame can be spared for validation, so `val` names the training images."
 

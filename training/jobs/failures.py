@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from core.errors import UserError
+from core.system.errors import UserError
 
 # PyTorch, OpenCV, safetensors and SQLite each raise a type of their own, so only the words tell.
 FULL_DISK_SIGNS = ("no space left", "not enough space", "disk is full", "disk quota exceeded")

@@ -15,9 +15,9 @@ from typing import Literal, TypeVar
 import psutil
 from pydantic import Field, ValidationError
 
-from core.errors import UserError, explain
-from core.files import write_atomically
-from core.record import Record
+from core.system.errors import UserError, explain
+from core.system.files import write_atomically
+from core.system.validated import Record
 from training.jobs.reporter import Comparison
 
 JOB_NAME = re.compile(r"[0-9]{6}-[0-9a-f]{8}")  # its place in the queue, and a unique tag

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import psutil
 
-from core.processes import child_environment, lower_priority, module_command
+from core.system.processes import child_environment, lower_priority, module_command
 from training.jobs.folder import JobFolder, Owner, write_record
 
 

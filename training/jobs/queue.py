@@ -7,9 +7,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from core.errors import UserError
-from core.files import write_atomically
 from core.project.project import Project
+from core.system.errors import UserError
+from core.system.files import write_atomically
 from training.jobs.curves import CurveReader
 from training.jobs.folder import (
     JobFolder,
@@ -115,7 +115,7 @@ class JobQueue:
 
     def weights_files(self, job: Job) -> list[str]:
         """The files that resuming would read. The job may be a stranger's, so ask first."""
-        from training.recipe_files import load_recipe
+        from training.recipes.files import load_recipe
 
         recipe = self.folder(job.id).recipe
         read_small_file(recipe)  # refuses a link

@@ -1,7 +1,7 @@
 """What long work tells whoever watches it, and how it hears that it should stop."""
 
-from core.progress import Progress, quietly
-from core.record import Record
+from core.system.progress import Progress, quietly
+from core.system.validated import Record
 
 
 class Comparison(Record):

@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from core.errors import UserError
-from core.files import write_atomically
-from core.processes import end_tree
-from core.progress import Cancelled
+from core.system.errors import UserError
+from core.system.files import write_atomically
+from core.system.processes import end_tree
+from core.system.progress import Cancelled
 from training.jobs.failures import explaining_shortages
 from training.jobs.folder import (
     MAX_SECONDS,

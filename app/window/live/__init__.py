@@ -1,1 +1,1 @@
-"""The threads behind the live view. No Qt."""
+"""What surrounds the pictures: side panels, the notice and the status bar."""

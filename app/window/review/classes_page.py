@@ -7,18 +7,18 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QWidget
 
-from app.window.controls.task_queue import TaskQueue
-from app.window.panels.entries import class_counts
-from app.window.panels.entry_list import Entry, EntryList
+from app.window.kit.entry_list import Entry, EntryList
+from app.window.kit.task_queue import TaskQueue
+from app.window.kit.theme import class_color, icon
+from app.window.kit.widgets import ElidedLabel, ask_text, confirm, show_problem
 from app.window.review import parts
 from app.window.review.editor import Editor
 from app.window.review.gallery import Gallery
-from app.window.theme import class_color, icon
-from app.window.widgets import ElidedLabel, ask_text, confirm, show_problem
-from core.progress import Progress
+from app.window.views.entries import class_counts
 from core.project.names import class_key
 from core.project.records import Listed
-from core.wording import counted
+from core.system.progress import Progress
+from core.system.wording import counted
 
 ALL_CLASSES = 0  # no class has this id
 NO_SAMPLES = "Teach an object, record a session or import a dataset, and its samples appear here."

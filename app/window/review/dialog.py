@@ -4,13 +4,13 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeySequence, QShowEvent
 from PySide6.QtWidgets import QDialog, QPushButton, QTabWidget, QWidget
 
+from app.window.kit.theme import MARGIN, icon
+from app.window.kit.widgets import ElidedLabel, plain_tooltip, size_within_screen
 from app.window.review import parts
 from app.window.review.classes_page import ClassesPage, Suspects
 from app.window.review.editor import Editor
 from app.window.review.sessions_page import SessionsPage
 from app.window.review.trash_page import TrashPage
-from app.window.theme import MARGIN, icon
-from app.window.widgets import ElidedLabel, plain_tooltip, size_within_screen
 from core.project.project import Project
 
 

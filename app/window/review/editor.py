@@ -7,11 +7,11 @@ from typing import Any
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
-from app.window.controls.task_queue import TaskQueue
-from app.window.widgets import show_problem
-from core.progress import Progress
+from app.window.kit.task_queue import TaskQueue
+from app.window.kit.widgets import show_problem
 from core.project.project import Project
 from core.project.records import ClassInfo, SessionInfo
+from core.system.progress import Progress
 
 WATCH_MS = 1000  # for changes made by the live view or by a command
 

@@ -5,14 +5,14 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QButtonGroup, QLineEdit, QPushButton, QRadioButton, QWidget
 
-from app.window.file_dialogs import ask_folder
+from app.window.kit.file_dialogs import ask_folder
+from app.window.kit.theme import SPACING, icon
+from app.window.kit.widgets import plain_label
 from app.window.review import parts
 from app.window.review.work_dialog import WorkDialog
-from app.window.theme import SPACING, icon
-from app.window.widgets import plain_label
-from core.processes import run_module
-from core.progress import Progress
 from core.project.project import Project
+from core.system.processes import run_module
+from core.system.progress import Progress
 from training.exports import LABEL_FORMATS
 
 KINDS = {

@@ -15,10 +15,10 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QFrame, QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
-from app.window.panels.entry_list import Index
+from app.window.kit.entry_list import Index
+from app.window.kit.theme import MARGIN, colors, icon
+from app.window.kit.widgets import plain_tooltip
 from app.window.review.thumbnails import SIDE, Thumbnails
-from app.window.theme import MARGIN, colors, icon
-from app.window.widgets import plain_tooltip
 from core.project.project import Project
 from core.project.records import Listed
 

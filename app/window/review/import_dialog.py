@@ -7,18 +7,18 @@ from pathlib import Path
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QPlainTextEdit, QPushButton, QWidget
 
-from app.window.camera_dialogs import ask_calibration
-from app.window.camera_note import CalibrationLine
-from app.window.file_dialogs import ask_folder
+from app.window.dialogs.camera import ask_calibration
+from app.window.dialogs.camera_note import CalibrationLine
+from app.window.kit.file_dialogs import ask_folder
+from app.window.kit.tables import FigureTable
+from app.window.kit.theme import icon
+from app.window.kit.widgets import ElidedLabel, plain_label, size_within_screen
 from app.window.review import parts
 from app.window.review.work_dialog import WorkDialog
-from app.window.tables import FigureTable
-from app.window.theme import icon
-from app.window.widgets import ElidedLabel, plain_label, size_within_screen
 from core.cameras.camera import Calibration, NeedsCalibration
-from core.progress import Progress
 from core.project.project import Project
-from core.wording import counted
+from core.system.progress import Progress
+from core.system.wording import counted
 from training.datasets import ImportPlan, import_dataset, plan_import, read_dataset
 
 SKIPPED_SHOWN = 1000

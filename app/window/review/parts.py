@@ -14,9 +14,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from app.window.actions import Keys, make_action
-from app.window.theme import MARGIN, SPACING
-from app.window.widgets import ask_text
+from app.window.kit.actions import Keys, make_action
+from app.window.kit.theme import MARGIN, SPACING
+from app.window.kit.widgets import ask_text
 
 SIDE_WIDTH = 250
 

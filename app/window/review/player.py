@@ -6,19 +6,19 @@ from dataclasses import replace
 from PySide6.QtCore import QRectF, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
-from app.window.controls.task_queue import TaskQueue
-from app.window.live.pictures import COLOR
+from app.window.kit.task_queue import TaskQueue
+from app.window.kit.theme import class_color, icon
+from app.window.kit.widgets import plain_label
 from app.window.review import parts
 from app.window.review.thumbnails import frame_picture
 from app.window.review.timeline import Timeline
-from app.window.theme import class_color, icon
+from app.window.state.workers.pictures import COLOR
 from app.window.views.large_view import LargeView
 from app.window.views.overlay import Mark
-from app.window.widgets import plain_label
-from core.errors import UserError
 from core.frame import Box, Picture
-from core.progress import Progress
 from core.project.records import StoredBox, StoredFrame
+from core.system.errors import UserError
+from core.system.progress import Progress
 
 FRAME_MS = 33
 

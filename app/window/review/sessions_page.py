@@ -6,18 +6,18 @@ from functools import partial
 from PySide6.QtGui import QKeySequence, QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from app.window.controls.task_queue import TaskQueue
-from app.window.panels.entries import session_entry
-from app.window.panels.entry_list import EntryList
+from app.window.kit.entry_list import EntryList
+from app.window.kit.task_queue import TaskQueue
+from app.window.kit.tasks import run_task, run_with_dialog
+from app.window.kit.widgets import ElidedLabel, ask_text, show_message, show_problem
 from app.window.review import parts
 from app.window.review.editor import Editor
 from app.window.review.player import Player
-from app.window.tasks import run_task, run_with_dialog
-from app.window.widgets import ElidedLabel, ask_text, show_message, show_problem
+from app.window.views.entries import session_entry
 from core.frame import Box, Region
-from core.progress import Progress
 from core.project.project import Fix
 from core.project.records import StoredBox, StoredFrame
+from core.system.progress import Progress
 
 HOW = "Drag a box or its edges to fix it. Drag elsewhere to add one."
 

@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QImage
 
-from app.window.tasks import Task
-from app.window.widgets import to_qimage
+from app.window.kit.tasks import Task
+from app.window.kit.widgets import to_qimage
 from core import images
 from core.depth.palettes import jet
-from core.errors import UserError
 from core.frame import Box, Picture
 from core.project.project import Project
 from core.samples import FrameFiles
+from core.system.errors import UserError
 
 SIDE = 192  # twice what is shown, for high-DPI screens
 CACHED = 600  # a few screens, in under 90 MB

@@ -7,7 +7,7 @@ from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QAbstractSlider, QSizePolicy
 
-from app.window.theme import class_color, colors
+from app.window.kit.theme import class_color, colors
 from core.project.records import StoredFrame
 
 HEIGHT = 40

@@ -6,10 +6,10 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QProgressBar, QWidget
 
+from app.window.kit.tasks import Task, Work, show_progress
+from app.window.kit.theme import MARGIN
+from app.window.kit.widgets import plain_label, show_problem
 from app.window.review import parts
-from app.window.tasks import Task, Work, show_progress
-from app.window.theme import MARGIN
-from app.window.widgets import plain_label, show_problem
 
 
 class WorkDialog(QDialog):

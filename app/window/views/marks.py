@@ -4,10 +4,10 @@ from collections.abc import Mapping
 
 from PySide6.QtGui import QColor
 
-from app.window.live.pipeline import Snapshot
-from app.window.theme import class_color
+from app.window.kit.theme import class_color
+from app.window.kit.widgets import chance
+from app.window.state.workers.pipeline import Snapshot
 from app.window.views.overlay import WHITE, Mark
-from app.window.widgets import chance
 from core.scene.track import Track
 
 LOST = QColor("#ff7b5c")

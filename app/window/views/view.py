@@ -6,7 +6,7 @@ import pyqtgraph
 from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QTransform, QWheelEvent
 
-from app.window.live.pictures import VIEW_TITLES
+from app.window.state.workers.pictures import VIEW_TITLES
 from app.window.views import overlay
 from app.window.views.overlay import Mark
 from core.frame import Box, Picture

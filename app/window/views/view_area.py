@@ -6,7 +6,7 @@ from PySide6.QtCore import QPointF, QRectF, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
-from app.window.live.pictures import COLOR, DEFAULT_VIEWS, VIEW_TITLES, stride
+from app.window.state.workers.pictures import COLOR, DEFAULT_VIEWS, VIEW_TITLES, stride
 from app.window.views.large_view import LargeView
 from app.window.views.overlay import Mark
 from app.window.views.view import SmallView, View

@@ -5,9 +5,9 @@ import pyqtgraph as pg
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtWidgets import QGridLayout, QTabBar, QWidget
 
-from app.window.theme import STREAM_COLORS, colors
-from app.window.widgets import menu_text
-from core.wording import shortened
+from app.window.kit.theme import STREAM_COLORS, colors
+from app.window.kit.widgets import menu_text
+from core.system.wording import shortened
 from training.jobs.curves import Curve
 
 MAX_DRAWN_POINTS = 400

@@ -6,15 +6,15 @@ from dataclasses import dataclass
 
 from PySide6.QtWidgets import QVBoxLayout, QWizardPage
 
-from app.window.tables import Bar, FigureTable
-from app.window.tasks import Task
-from app.window.theme import MARGIN
-from app.window.widgets import heading, plain_label
+from app.window.kit.tables import Bar, FigureTable
+from app.window.kit.tasks import Task
+from app.window.kit.theme import MARGIN
+from app.window.kit.widgets import heading, plain_label
 from app.window.wizard.plan import Plan
 from core.project.project import Project
 from core.samples import Sample
-from core.wording import counted, natural_key, shortened
-from training.holdout import hold_out
+from core.system.wording import counted, natural_key, shortened
+from training.datasets.holdout import hold_out
 
 NOTABLE_IMBALANCE = 3
 

@@ -18,17 +18,17 @@ from PySide6.QtWidgets import (
     QWizardPage,
 )
 
-from app.window.file_dialogs import ask_folder
-from app.window.tasks import Task, run_task
-from app.window.theme import SPACING, icon
-from app.window.widgets import ElidedLabel, plain_label, to_qimage
+from app.window.kit.file_dialogs import ask_folder
+from app.window.kit.tasks import Task, run_task
+from app.window.kit.theme import SPACING, icon
+from app.window.kit.widgets import ElidedLabel, plain_label, to_qimage
 from app.window.wizard.job_watcher import JobWatcher
 from app.window.wizard.plan import Plan
 from core.images import DamagedImage
 from core.models.inputs import canvas
-from core.progress import Progress
-from core.wording import shortened
-from training.noise import noisy_canvas, preview_bank
+from core.system.progress import Progress
+from core.system.wording import shortened
+from training.noise.augmentation import noisy_canvas, preview_bank
 
 EXAMPLES = 5
 SIDE = 104

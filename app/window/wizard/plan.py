@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from core.project.project import Project
 from core.samples import Sample
 from training.jobs.queue import Job, JobQueue
-from training.noise import PROBABILITY, bank_path
-from training.recipe import Recipe
-from training.recipe_files import changed, dump_recipe
+from training.noise.augmentation import PROBABILITY, bank_path
+from training.recipes.files import changed, dump_recipe
+from training.recipes.recipe import Recipe
 
 
 @dataclass

@@ -10,13 +10,13 @@ from PySide6.QtWidgets import (
     QWizardPage,
 )
 
-from app.window.tasks import Task, run_task, show_progress
-from app.window.theme import SPACING, icon
-from app.window.widgets import ElidedLabel, confirm, embolden, plain_label
+from app.window.kit.tasks import Task, run_task, show_progress
+from app.window.kit.theme import SPACING, icon
+from app.window.kit.widgets import ElidedLabel, confirm, embolden, plain_label
 from app.window.wizard.curves import CurvesView
 from app.window.wizard.job_watcher import JobWatcher
 from app.window.wizard.plan import Plan
-from core.wording import duration, shortened
+from core.system.wording import duration, shortened
 from training.jobs.curves import CurveReader
 from training.jobs.folder import JobState
 from training.jobs.queue import Job, JobQueue

@@ -15,17 +15,17 @@ from PySide6.QtWidgets import (
     QWizardPage,
 )
 
-from app.window.file_dialogs import ask_file
-from app.window.tasks import Task, run_task
-from app.window.theme import SPACING, icon
-from app.window.widgets import embolden, menu_text, plain_label
+from app.window.kit.file_dialogs import ask_file
+from app.window.kit.tasks import Task, run_task
+from app.window.kit.theme import SPACING, icon
+from app.window.kit.widgets import embolden, menu_text, plain_label
 from app.window.wizard.plan import Plan
 from app.window.wizard.stage_editor import StageEditor
-from core.errors import UserError
-from core.wording import duration, shortened
-from training.estimate import estimate_seconds
-from training.recipe import Recipe
-from training.recipe_files import changed, dump_recipe, load_recipe, recipe_names
+from core.system.errors import UserError
+from core.system.wording import duration, shortened
+from training.finetune.estimate import estimate_seconds
+from training.recipes.files import changed, dump_recipe, load_recipe, recipe_names
+from training.recipes.recipe import Recipe
 
 RECOMMENDED = "finetune"
 FALLBACK = "quick"  # where there is one class, and so nothing for a network to tell apart

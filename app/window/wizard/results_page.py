@@ -6,22 +6,22 @@ from pathlib import Path
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QVBoxLayout, QWizardPage
 
-from app.window.evaluation_dialog import EvaluationDialog, with_dataset
-from app.window.file_dialogs import ask_folder
-from app.window.tables import FigureTable
-from app.window.tasks import run_task, run_with_dialog
-from app.window.theme import SPACING, icon
-from app.window.widgets import confirm, embolden, heading, plain_label
+from app.window.dialogs.evaluation import EvaluationDialog, with_dataset
+from app.window.kit.file_dialogs import ask_folder
+from app.window.kit.tables import FigureTable
+from app.window.kit.tasks import run_task, run_with_dialog
+from app.window.kit.theme import SPACING, icon
+from app.window.kit.widgets import confirm, embolden, heading, plain_label
 from app.window.wizard.plan import Plan
-from core.errors import UserError
 from core.models.model import ModelCard
-from core.models.store import ModelStore
 from core.project.project import Project
-from core.wording import counted, percent, shortened
-from training.evaluation import Accuracy
-from training.evaluation_runs import Material, compare_with_active, own_material
+from core.project.versions.store import ModelStore
+from core.system.errors import UserError
+from core.system.wording import counted, percent, shortened
+from training.evaluation.report import STREAM_TITLES
+from training.evaluation.running import Material, compare_with_active, own_material
+from training.evaluation.scoring import Accuracy
 from training.jobs.reporter import Comparison
-from training.report import STREAM_TITLES
 
 NO_FAIR_DATA = (
     "There is no data that neither model trained on, so they cannot be compared fairly. "

@@ -15,10 +15,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from app.window.file_dialogs import ask_file
-from app.window.widgets import plain_label, plain_tooltip
-from training.recipe import PRETRAINED, RANDOM, Recipe, Stage
-from training.recipe_files import parse_value
+from app.window.kit.file_dialogs import ask_file
+from app.window.kit.widgets import plain_label, plain_tooltip
+from training.recipes.files import parse_value
+from training.recipes.recipe import PRETRAINED, RANDOM, Recipe, Stage
 
 COLUMNS = 3
 FIELD_TITLES = {

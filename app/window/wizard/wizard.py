@@ -4,8 +4,8 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QVBoxLayout, QWidget, QWizard
 
-from app.window.theme import MARGIN
-from app.window.widgets import plain_label, size_within_screen
+from app.window.kit.theme import MARGIN
+from app.window.kit.widgets import plain_label, size_within_screen
 from app.window.wizard.data_page import DataPage
 from app.window.wizard.job_watcher import JobWatcher
 from app.window.wizard.noise_page import NoisePage

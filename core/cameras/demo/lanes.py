@@ -8,7 +8,7 @@ from numba import njit
 from numpy.typing import NDArray
 
 from core.frame import Picture
-from core.kernels import OPTIONS
+from core.system.kernels import OPTIONS
 
 Texels = NDArray[np.uint32]  # bytes: red, green, blue, and opacity (in textures) or glare
 

@@ -15,7 +15,7 @@ from types import ModuleType
 from core.cameras.camera import CameraSettings, CameraTimeout, EndOfFrames, Recording
 from core.cameras.diagnosis import Unavailable
 from core.cameras.host.wire import MARK, Message, SharedFrame
-from core.errors import UserError
+from core.system.errors import UserError
 
 _PR_SET_PDEATHSIG = 1
 

@@ -14,7 +14,7 @@ from dataclasses import dataclass, field
 from core.cameras.camera import CameraError, CameraTimeout
 from core.cameras.diagnosis import Cause, Trouble, Unavailable, cause_in, fault
 from core.cameras.host.wire import MARK, Message
-from core.processes import child_environment, describe_exit, module_command
+from core.system.processes import child_environment, describe_exit, module_command
 
 START_LIMIT_S = 60.0  # for Python to start on a machine that is thrashing
 CLOSE_LIMIT_S = 1.0

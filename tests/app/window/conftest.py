@@ -3,7 +3,7 @@
 import pytest
 import shiboken6
 
-from app.window.theme import follow_system_theme
+from app.window.kit.theme import follow_system_theme
 from tests.app.window.leaks import left_running, running
 
 

@@ -2,10 +2,10 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialogButtonBox, QFileDialog, QMessageBox, QWidget
 
-from app.window import camera_menu
-from app.window.camera_dialogs import ask_calibration, ask_camera_settings
-from app.window.camera_menu import CameraMenu
-from app.window.playback_bar import PlaybackBar
+from app.window.dialogs.camera import ask_calibration, ask_camera_settings
+from app.window.live import camera_menu
+from app.window.live.camera_menu import CameraMenu
+from app.window.live.playback_bar import PlaybackBar
 from core.cameras.camera import Calibration, CameraSettings, NeedsCalibration
 from core.cameras.diagnosis import Cause
 from core.cameras.feed import CameraFeed

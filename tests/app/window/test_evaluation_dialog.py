@@ -3,8 +3,8 @@ import json
 from PySide6.QtCore import QPointF
 from PySide6.QtWidgets import QFileDialog
 
-from app.window.evaluation_dialog import NO_MODEL, EvaluationDialog
-from app.window.evaluation_view import ConfusionMatrix
+from app.window.dialogs.evaluation import NO_MODEL, EvaluationDialog
+from app.window.dialogs.evaluation_view import ConfusionMatrix
 from core.project.project import Project
 from tests.app.window.wizard.driving import button, cells, message, press, wait
 from tests.training.jobs.benches import dataset, record, train_quickly

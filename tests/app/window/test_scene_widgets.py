@@ -4,8 +4,8 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QPushButton
 
-from app.window.scene_settings import SceneSettingsDialog
-from app.window.top_down_map import TopDownMap
+from app.window.dialogs.scene_settings import SceneSettingsDialog
+from app.window.live.top_down_map import TopDownMap
 from core.frame import Box, Region
 from core.project.project import Project
 from core.scene.settings import RegionOfInterest, SceneSettings

@@ -5,8 +5,8 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMessageBox, QPushButton, QWidget
 
-from app.window.tasks import ProgressDialog, Task, run_task, run_with_dialog
-from core.errors import UserError
+from app.window.kit.tasks import ProgressDialog, Task, run_task, run_with_dialog
+from core.system.errors import UserError
 
 
 @pytest.fixture

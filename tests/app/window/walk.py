@@ -10,8 +10,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QInputDialog, QWizard
 
-from core.models.store import ModelStore
 from core.project.project import Project
+from core.project.versions.store import ModelStore
 from tests.app.window.leaks import spin
 from tests.app.window.user import pause, wait_until
 from tests.app.window.wizard.driving import button

@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 
 from core.cameras.stream import frames
-from core.errors import UserError
+from core.system.errors import UserError
 
 PATIENCE_S = 60
 

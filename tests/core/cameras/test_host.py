@@ -10,7 +10,7 @@ import pytest
 from core.cameras.camera import CameraError, CameraSettings, CameraTimeout
 from core.cameras.host.hosted import HostedCamera
 from core.cameras.stream import frames
-from core.processes import child_environment
+from core.system.processes import child_environment
 from tests.core.cameras.reading import PATIENCE_S, failure_of, take, wait_until
 from tests.core.cameras.stand_ins import faulty
 

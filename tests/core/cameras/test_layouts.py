@@ -5,12 +5,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from app.camera_options import calibration_from
+from app.commands.shared.camera_options import calibration_from
 from core.cameras.camera import Calibration, CameraError, NeedsCalibration
 from core.cameras.layouts import list_frames
 from core.cameras.sidecars import append_time, read_timed_list, write_camera_file
-from core.errors import UserError
 from core.frame import Intrinsics
+from core.system.errors import UserError
 from tests.core.cameras.folders import (
     LENS,
     MILLIMETRES,

@@ -7,7 +7,7 @@ from core.cameras.camera import CameraError, CameraState, NeedsCalibration
 from core.cameras.feed import CameraFeed
 from core.cameras.sources import camera_title, make_camera
 from core.cameras.stream import frames
-from core.errors import UserError
+from core.system.errors import UserError
 from tests.core.cameras.folders import (
     described,
     numbers_in,

@@ -14,15 +14,15 @@ from core.engines.choice import open_engine
 from core.engines.cpu import NETWORK_FILE, compiled_folder
 from core.engines.engine import LARGEST_BATCH
 from core.engines.probes import agreement
-from core.errors import UserError
 from core.frame import Region
 from core.models.inputs import prepare, stack
-from core.processes import child_environment
-from core.progress import Cancelled
+from core.system.errors import UserError
+from core.system.processes import child_environment
+from core.system.progress import Cancelled
 from tests.benchmarks.demo_model import demo_views
 from tests.benchmarks.scenes import default_engine
 from training.datasets import read_dataset
-from training.features import sample_features
+from training.features.extraction import sample_features
 
 
 @pytest.fixture(scope="module")

@@ -7,12 +7,12 @@ import torch
 
 from core.cameras.demo import Simulation
 from core.engines.choice import open_engine
-from core.errors import UserError
 from core.models.inputs import prepare
 from core.models.network import load_stream
 from core.models.streams import pretrained_streams, save_streams
+from core.system.errors import UserError
 from tests.benchmarks.demo_model import demo_model, demo_views
-from training.recipe_files import load_recipe
+from training.recipes.files import load_recipe
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
 

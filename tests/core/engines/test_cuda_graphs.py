@@ -12,7 +12,7 @@ from core.engines import cuda, cuda_graphs
 from core.engines.cuda_graphs import Graphs
 from core.models.inputs import prepare
 from tests.training.teaching import table
-from training.trainer.graphs import EAGER_STEPS, Replayed
+from training.finetune.graphs import EAGER_STEPS, Replayed
 
 
 @pytest.fixture

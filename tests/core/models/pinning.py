@@ -24,12 +24,12 @@ from core.frame import Box, Frame, Intrinsics, Region
 from core.models import cues, definition
 from core.models.architecture import STREAM_NAMES, StreamSpec
 from core.models.inputs import canvas
-from core.models.store import ModelStore
 from core.models.weights import pretrained_file
 from core.project.project import Project
+from core.project.versions.store import ModelStore
 from core.scene.masks import mask_in_box
-from training.opening import open_model
-from training.recipe_files import load_recipe
+from training.recipes.files import load_recipe
+from training.versions.opening import open_model
 
 PINNED = Path(__file__).with_name("pinned")
 RELEASE, CURRENT = PINNED / "release", PINNED / "current"

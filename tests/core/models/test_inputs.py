@@ -14,7 +14,7 @@ from core.models.chords import BULGES, LENGTHS, chord_histogram
 from core.models.cropping import squared
 from core.models.inputs import prepare
 from tests.benchmarks.blinding import BLINDINGS
-from training.recipe_files import load_recipe, recipe_names
+from training.recipes.files import load_recipe, recipe_names
 
 QUICK = load_recipe("quick").architecture
 

@@ -11,13 +11,13 @@ import torchvision
 from safetensors.torch import save_file
 
 from core.depth.metric_normals import NO_SURFACE
-from core.errors import UserError
-from core.folders import home_folder
 from core.models.architecture import StreamSpec
 from core.models.backbones import BACKBONES
 from core.models.nets.dinov2 import EARLIER_SHARE
 from core.models.network import IMAGENET_DEVIATION, IMAGENET_MEAN, build_stream
 from core.models.weights import pretrained_file
+from core.system.errors import UserError
+from core.system.folders import home_folder
 from tests.commands import refusal
 
 

@@ -9,8 +9,8 @@ from core.models.inputs import prepare, stack
 from tests.commands import run
 from tests.disks import kill_while_writing
 from tests.training.teaching import in_the_dark, teach
-from training.learner import Learner
-from training.opening import open_model
+from training.teach import Learner
+from training.versions.opening import open_model
 
 
 def test_onnx_runtime_gives_the_apps_scores(small_project, tmp_path):

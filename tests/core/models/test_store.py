@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 
 from core.engines.choice import open_engine
-from core.errors import UserError
 from core.models.heads import Features
-from core.models.store import ModelStore
 from core.project.project import Project
+from core.project.versions.store import ModelStore
+from core.system.errors import UserError
 from tests.commands import refusal, run
-from training.features import sample_features
+from training.features.extraction import sample_features
 
 
 @pytest.fixture

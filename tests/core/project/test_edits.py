@@ -3,11 +3,11 @@ import shutil
 
 import pytest
 
-from core.errors import UserError
 from core.frame import Box, Region
 from core.project import history
 from core.project.lesson import Lesson
 from core.project.project import Fix, Project
+from core.system.errors import UserError
 from tests.core.project.editing import random_edit
 from tests.core.project.making import class_id, counts, record, small_frame, small_region, snapshot
 

@@ -7,9 +7,9 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from core.errors import UserError
 from core.project.project import Project
 from core.project.settings import Settings
+from core.system.errors import UserError
 from tests.core.project.making import contents, counts, files_under, record, snapshot
 
 # Made from the demo camera by the first release. It is never made again.

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from core.errors import UserError
 from core.project.names import class_key, clean_name
+from core.system.errors import UserError
 from tests.core.project.making import AWKWARD_NAMES, counts, record
 
 

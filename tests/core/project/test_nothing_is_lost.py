@@ -14,9 +14,9 @@ import numpy as np
 import pytest
 
 from core.cameras.layouts import list_frames
-from core.disk import RESERVE_BYTES
-from core.errors import UserError
 from core.project.project import Project
+from core.system.disk import RESERVE_BYTES
+from core.system.errors import UserError
 from tests.core.project import workloads
 from tests.core.project.making import contents, counts, record, small_frame, snapshot
 from training.datasets import import_dataset, read_dataset

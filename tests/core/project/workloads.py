@@ -12,10 +12,10 @@ import sys
 import time
 from pathlib import Path
 
-from core.errors import UserError
 from core.project.lesson import Lesson
 from core.project.project import Project
 from core.project.recorder import Recorder
+from core.system.errors import UserError
 from tests.core.project.editing import random_edit
 from tests.core.project.making import counts, record, small_frame, small_region
 from training.datasets import import_dataset, read_dataset

@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 from PIL import Image
 from pydantic import ValidationError
 
-from core.errors import UserError
 from core.scene import board
 from core.scene.scene import Scene
 from core.scene.settings import SceneSettings
 from core.scene.transform import as_matrix, read_transform
+from core.system.errors import UserError
 from tests.core.scene.solids import TABLE, WALL, Viewpoint, standing
 
 CARTON = standing(0.1, 0.05, (0.16, 0.07, 0.12))

@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 
 from core.cameras.demo import Simulation
-from core.errors import UserError
 from core.frame import Box
 from core.scene.scene import Scene
 from core.scene.settings import SceneSettings
+from core.system.errors import UserError
 from tests.core.scene.solids import BLUE, GREEN, TABLE, WALL, Ball, Block, Viewpoint, standing
 
 CARTON = standing(-0.15, 0, (0.1, 0.06, 0.14))

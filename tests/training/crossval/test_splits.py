@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.errors import UserError
 from core.frame import Intrinsics
 from core.samples import FrameFiles, Sample
+from core.system.errors import UserError
 from training.crossval.splits import every_fifth_frame, read_splits
 
 

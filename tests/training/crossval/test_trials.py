@@ -2,13 +2,13 @@ import shutil
 
 import pytest
 
-from core.errors import UserError
 from core.project.project import Project
+from core.system.errors import UserError
 from tests.training.turntable import write_objects, write_splits
 from training.crossval.trials import cross_validate
 from training.jobs.reporter import Reporter
-from training.order import Order
-from training.recipe_files import load_recipe
+from training.recipes.files import load_recipe
+from training.recipes.request import Order
 
 
 @pytest.fixture

@@ -12,10 +12,10 @@ from PIL import Image
 
 from core.cameras.camera import Calibration
 from core.cameras.layouts import list_frames
-from core.disk import DiskFull
 from core.frame import Box, Intrinsics, Region
-from core.progress import quietly
 from core.project.project import Fix, Project
+from core.system.disk import DiskFull
+from core.system.progress import quietly
 from tests.commands import run
 from tests.core.project.making import LENS, contents, counts, files_under, small_frame
 from tests.disks import leave_room

@@ -6,9 +6,9 @@ import pytest
 from PIL import Image
 
 from core.cameras.camera import Calibration, NeedsCalibration
-from core.errors import UserError
 from core.frame import Intrinsics
 from core.project.project import Project
+from core.system.errors import UserError
 from tests.core.project.making import LENS, contents, counts, files_under, small_frame
 from tests.training.datasets.making import write_crop, write_pair
 from training.datasets import import_dataset, plan_import, read_dataset

@@ -9,8 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
-from core.errors import UserError
 from core.frame import Box
+from core.system.errors import UserError
 from tests.training.datasets.making import write_crop, write_labels, write_scene
 from training.datasets import read_dataset
 from training.datasets.mat_file import MAX_UNPACKED_BYTES

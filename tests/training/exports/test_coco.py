@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from pycocotools.coco import COCO
 
 from core import images
-from core.errors import UserError
-from core.progress import Cancelled
 from core.project.project import Project
+from core.system.errors import UserError
+from core.system.progress import Cancelled
 from tests.core.project.making import contents
 from tests.training.datasets.making import write_crop
 from training.datasets import import_dataset, read_dataset

@@ -5,8 +5,8 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from core import images
-from core.errors import UserError
 from core.project.project import Project
+from core.system.errors import UserError
 from tests.core.project.making import record
 from training.exports import export_yolo
 

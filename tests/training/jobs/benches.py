@@ -8,14 +8,14 @@ from contextlib import contextmanager
 import psutil
 
 from core.cameras.demo import Simulation
-from core.processes import child_environment
 from core.project.project import Project
 from core.project.recorder import Recorder
+from core.system.processes import child_environment
 from training.exports.coco import export_coco
 from training.jobs.folder import JobFolder, Owner, Request, read_record, write_record
 from training.jobs.queue import JobQueue
-from training.order import Order
-from training.recipe_files import load_recipe
+from training.recipes.files import load_recipe
+from training.recipes.request import Order
 from training.train import train
 
 PATIENCE_S = 280

@@ -6,10 +6,10 @@ import sys
 import psutil
 import pytest
 
-from core.errors import UserError
-from core.models.store import ModelStore
-from core.processes import child_environment
 from core.project.project import Project
+from core.project.versions.store import ModelStore
+from core.system.errors import UserError
+from core.system.processes import child_environment
 from tests.commands import refusal
 from tests.training.jobs.benches import end_all, ended, process_of, record, stalled_job, wait_until
 from training.jobs.folder import JobFolder, JobState, Owner, Request, write_record

@@ -5,7 +5,7 @@ import sqlite3
 
 import pytest
 
-from core.errors import UserError
+from core.system.errors import UserError
 from training.jobs import failures
 from training.jobs.folder import JobFolder, JobState, Status, read_record
 from training.jobs.reporter import Comparison

@@ -3,7 +3,7 @@ import pytest
 from tests.training.small_recipes import write_staged
 from tests.training.turntable import write_objects
 from training.datasets import read_dataset
-from training.recipe_files import load_recipe
+from training.recipes.files import load_recipe
 
 
 @pytest.fixture(scope="session")

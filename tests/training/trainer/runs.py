@@ -1,12 +1,12 @@
 """Setting the staged trainer to work without a project."""
 
 from core.models.streams import pretrained_streams
-from training.holdout import hold_out
+from training.datasets.holdout import hold_out
+from training.finetune.batches import Loader
+from training.finetune.hardware import Hardware
+from training.finetune.stages import new_network
+from training.finetune.tuning import plan_run
 from training.jobs.reporter import Reporter
-from training.trainer.batches import Loader
-from training.trainer.hardware import Hardware
-from training.trainer.stages import new_network
-from training.trainer.tuning import plan_run
 
 FROM_SCRATCH = ["weights.color=random", "weights.depth=random"]
 

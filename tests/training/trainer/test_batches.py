@@ -9,12 +9,12 @@ from hypothesis import strategies as st
 from core.frame import Box, Frame, Intrinsics, Region
 from core.models.inputs import canvas, prepare
 from tests.training.trainer.runs import prepare_run
-from training.noise_bank import draw_bank, pack_holes
-from training.recipe_files import load_recipe
-from training.trainer.batches import cut
-from training.trainer.checkpoint import Position
-from training.trainer.sampling import balanced, shuffled
-from training.trainer.views import another_view
+from training.finetune.batches import cut
+from training.finetune.checkpoint import Position
+from training.finetune.sampling import balanced, shuffled
+from training.finetune.views import another_view
+from training.noise.bank import draw_bank, pack_holes
+from training.recipes.files import load_recipe
 
 PLAIN = ["augmentation.views=0", "augmentation.flip=false", "augmentation.random_crop=false"]
 

@@ -4,9 +4,9 @@ import pytest
 import torch
 
 from tests.training.trainer.runs import FROM_SCRATCH, prepare_run
-from training.recipe_files import load_recipe
-from training.trainer.checkpoint import Checkpoint, Position
-from training.trainer.stages import train_stages
+from training.finetune.checkpoint import Checkpoint, Position
+from training.finetune.stages import train_stages
+from training.recipes.files import load_recipe
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
 
@@ -44,7 +44,7 @@ def test_replayed_updates_equal_eager_ones_through_every_schedule(
     recipe, weights = small("fusion_units=0", "stages.depth.anchor=5.0"), []
     monkeypatch.setattr(torch.backends.cudnn, "deterministic", True)
     for eager_steps in (3, 1000):
-        monkeypatch.setattr("training.trainer.graphs.EAGER_STEPS", eager_steps)
+        monkeypatch.setattr("training.finetune.graphs.EAGER_STEPS", eager_steps)
         network, run = prepare_run(recipe, samples, tmp_path / str(eager_steps), device="cuda")
         train_stages(network, run)
         weights.append(network.state_dict())

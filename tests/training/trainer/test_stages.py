@@ -6,13 +6,13 @@ import numpy as np
 import pytest
 import torch
 
-from core.errors import UserError
-from core.progress import Cancelled
+from core.system.errors import UserError
+from core.system.progress import Cancelled
 from tests.training.trainer.runs import FROM_SCRATCH, Curves, prepare_run
 from training.datasets import read_dataset
-from training.recipe_files import changed, load_recipe
-from training.trainer.checkpoint import Checkpoint
-from training.trainer.stages import train_stages
+from training.finetune.checkpoint import Checkpoint
+from training.finetune.stages import train_stages
+from training.recipes.files import changed, load_recipe
 
 
 class Snapshots(Curves):

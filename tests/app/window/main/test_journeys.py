@@ -13,10 +13,10 @@ from PySide6.QtWidgets import QWizard
 from app.window.review.dialog import ReviewDialog
 from core.cameras.camera import CameraState
 from core.cameras.demo import STRANGER, TAUGHT_KINDS
-from core.folders import default_project, demo_project, home_folder
-from core.models.store import ModelStore
-from core.progress import Cancelled
 from core.project.project import Project
+from core.project.versions.store import ModelStore
+from core.system.folders import default_project, demo_project, home_folder
+from core.system.progress import Cancelled
 from tests.app.window.review.driving import answer, click_row, press
 from tests.app.window.user import wait_until
 from tests.app.window.wizard.driving import button, message, type_into
@@ -110,7 +110,9 @@ def start_fine_tuning(user):
 
 @pytest.fixture
 def project(tmp_path, monkeypatch):
-    monkeypatch.setattr("core.processes.NICENESS", 0)  # on a busy machine a nice job would starve
+    monkeypatch.setattr(
+        "core.system.processes.NICENESS", 0
+    )  # on a busy machine a nice job would starve
     yield (project := Project(tmp_path / "bench"))
     end_all(project)
 

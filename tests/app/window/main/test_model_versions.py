@@ -2,7 +2,7 @@ import pytest
 from PySide6.QtWidgets import QMessageBox
 
 from core.models import definition
-from core.models.store import ModelStore
+from core.project.versions.store import ModelStore
 from tests.app.window.user import wait_until
 from tests.core.models.pinning import released_project
 from tests.training.teaching import class_ids, teach

@@ -6,11 +6,11 @@ from contextlib import closing
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QMessageBox
 
-from app.window.camera_dialogs import CalibrationDialog
 from app.window.crashes import ErrorDialog, ErrorReporter, log_file
-from app.window.scene_settings import SceneSettingsDialog
-from core.folders import default_project, demo_project
+from app.window.dialogs.camera import CalibrationDialog
+from app.window.dialogs.scene_settings import SceneSettingsDialog
 from core.project.project import Project
+from core.system.folders import default_project, demo_project
 from tests.app.window.user import wait_until
 
 

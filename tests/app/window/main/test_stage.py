@@ -3,7 +3,7 @@ import threading
 
 import pytest
 
-from app.window.live.stage import Stage
+from app.window.state.workers.stage import Stage
 
 
 @pytest.fixture

@@ -2,11 +2,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QInputDialog, QMessageBox
 
-from app.window.controls.collecting import Activity
+from app.window.state.collecting import Activity
 from core.cameras.demo import Simulation
-from core.models.store import ModelStore
 from core.project.project import Project
 from core.project.recorder import Recorder
+from core.project.versions.store import ModelStore
 from tests.app.window.user import LEFT, wait_until
 
 CONTROL = Qt.KeyboardModifier.ControlModifier

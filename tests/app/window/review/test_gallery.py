@@ -3,8 +3,8 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QMessageBox
 
 from app.window.review.dialog import ReviewDialog
-from core.errors import UserError
 from core.project.project import Project
+from core.system.errors import UserError
 from tests.app.window.review.driving import agree, answer, click_row, opened, press, push, titles
 from tests.app.window.user import wait_until
 from tests.core.project.making import counts, record, small_frame

@@ -1,6 +1,6 @@
 from PySide6.QtWidgets import QMessageBox
 
-from app.window.camera_dialogs import CalibrationDialog
+from app.window.dialogs.camera import CalibrationDialog
 from app.window.review.export_dialog import ExportDialog
 from app.window.review.import_dialog import ImportDialog
 from core.cameras.camera import Calibration

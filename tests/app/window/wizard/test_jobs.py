@@ -1,8 +1,8 @@
 from PySide6.QtCore import Qt
 
-from app.window.jobs_indicator import JobsIndicator
+from app.window.live.jobs_indicator import JobsIndicator
 from app.window.wizard.job_watcher import POLL_MS
-from core.models.store import ModelStore
+from core.project.versions.store import ModelStore
 from tests.app.window.wizard.driving import (
     button,
     cells,
@@ -16,7 +16,7 @@ from tests.training.jobs.benches import dataset, process_of, record, stalled_job
 from training.jobs.folder import JobFolder, JobState, Owner, Request, Status, write_record
 from training.jobs.queue import JobQueue
 from training.jobs.reporter import Comparison
-from training.learner import activate_keeping_classes
+from training.teach import activate_keeping_classes
 
 ENDLESS = {"iterations": "1000000", "epochs": "", "iterations_per_core": "", "patience": ""}
 

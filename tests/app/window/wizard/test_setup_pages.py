@@ -1,11 +1,11 @@
 import subprocess
 import sys
 
-from core.processes import child_environment
 from core.project.project import Project
+from core.system.processes import child_environment
 from tests.app.window.wizard.driving import button, cells, open_wizard, press, type_into, wait
 from tests.training.jobs.benches import record, train_quickly
-from training.noise import bank_path
+from training.noise.augmentation import bank_path
 
 
 def test_an_empty_project_is_told_what_to_do(qtbot, tmp_path):
@@ -90,7 +90,7 @@ WITHOUT_TORCH = """
 import pathlib, sys, time
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
-from app.window.evaluation_dialog import EvaluationDialog
+from app.window.dialogs.evaluation import EvaluationDialog
 from app.window.wizard.wizard import TrainingWizard
 from core.project.project import Project
 

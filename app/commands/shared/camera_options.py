@@ -1,0 +1,63 @@
+"""Options that choose a camera, and describe a folder that does not describe itself."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from core.cameras.camera import Calibration
+
+_CAMERA = typer.Option(
+    "--camera",
+    metavar="C",
+    help="kinect, kinect1, kinect2, realsense, realsense:SERIAL, demo, "
+    "or the path of a folder of frames or of a .bag or .db3 recording.",
+)
+CameraOption = Annotated[str, _CAMERA]
+OptionalCameraOption = Annotated[str | None, _CAMERA]
+DepthScaleOption = Annotated[
+    float | None,
+    typer.Option(
+        "--depth-scale",
+        metavar="UNITS",
+        help="A folder's depth units per metre: 1000 for millimetres, 1 for metres.",
+    ),
+]
+IntrinsicsOption = Annotated[
+    str | None,
+    typer.Option("--intrinsics", metavar="FX,FY,CX,CY", help="A folder's intrinsics, in pixels."),
+]
+RotatedBitsOption = Annotated[
+    bool | None,
+    typer.Option(
+        "--rotated-bits/--no-rotated-bits",
+        show_default=False,
+        help="Whether a folder's depth is rotated by three bits, as in SUN RGB-D.",
+    ),
+]
+TrustAlignmentOption = Annotated[
+    bool,
+    typer.Option("--trust-alignment", help="Use a folder's depth even if it looks unaligned."),
+]
+
+
+def calibration_from(
+    depth_scale: float | None,
+    intrinsics: str | None,
+    rotated_bits: bool | None = None,
+    trust_alignment: bool = False,
+) -> "Calibration":
+    from core.cameras.camera import Calibration
+    from core.frame import Intrinsics
+    from core.system.errors import UserError
+
+    rest = Calibration(depth_scale, None, rotated_bits, trust_alignment=trust_alignment or None)
+    if intrinsics is None:
+        return rest
+    try:
+        fx, fy, cx, cy = map(float, intrinsics.replace(",", " ").split())
+    except ValueError as error:
+        raise UserError(
+            f"--intrinsics takes four numbers, such as 525,525,319.5,239.5, not {intrinsics!r}."
+        ) from error
+    return Calibration(intrinsics=Intrinsics(fx, fy, cx, cy)).over(rest)

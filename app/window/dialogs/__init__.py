@@ -1,0 +1,1 @@
+"""The dialogs for cameras, finding and evaluation."""

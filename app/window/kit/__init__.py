@@ -1,0 +1,1 @@
+"""The theme, widgets and background tasks that every screen is built from."""

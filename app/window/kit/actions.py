@@ -1,0 +1,29 @@
+"""Making the actions that menus, toolbars and lists share."""
+
+from collections.abc import Callable
+
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QWidget
+
+from app.window.kit.theme import icon
+
+Keys = str | QKeySequence.StandardKey
+
+
+def make_action(
+    parent: QWidget,
+    text: str,
+    act: Callable[[], object],
+    icon_name: str = "",
+    keys: Keys = "",
+    tip: str = "",
+) -> QAction:
+    """It is added to `parent`, so that its shortcut works wherever that is shown."""
+    action = parent.addAction(text)
+    action.setShortcut(QKeySequence(keys))
+    action.triggered.connect(lambda: act())
+    if icon_name:
+        action.setIcon(icon(icon_name))
+    shortcut = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+    action.setToolTip((tip or action.toolTip()) + (f" ({shortcut})" if shortcut else ""))
+    return action

@@ -1,0 +1,129 @@
+"""The menu of cameras and recordings, with the remedy for each camera that cannot be used."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QAction, QActionGroup
+from PySide6.QtWidgets import QMenu, QWidget
+
+from app.window.kit.file_dialogs import ask_file, ask_folder
+from app.window.kit.tasks import Task
+from app.window.kit.theme import icon
+from app.window.kit.widgets import menu_text, plain_tooltip, show_message
+from core.cameras.diagnosis import Cause
+from core.cameras.sources import DEMOS, RECORDING_SUFFIXES
+from core.cameras.survey import Finding, survey
+
+
+class CameraMenu(QMenu):
+    """It looks for cameras again, in the background, each time that it opens."""
+
+    chosen = Signal(str)  # a name for `make_camera`
+    settings_requested = Signal()
+    surveyed = Signal(list)  # of Finding
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__("&Camera", parent)
+        self.setToolTipsVisible(True)
+        self._owner = parent
+        self._choices = QActionGroup(self)
+        self._choices.setExclusionPolicy(QActionGroup.ExclusionPolicy.ExclusiveOptional)
+        self._current = ""
+        self._task: Task | None = None
+        self._findings: list[Finding] = []
+        self._hardware = [self.addAction("Looking for cameras…")]
+        self._hardware[0].setEnabled(False)
+        self._after_hardware = self.addSeparator()
+        self._demos = {name: self._choice(name, title) for name, title in DEMOS.items()}
+        self.addActions(list(self._demos.values()))
+        self.addSeparator()
+        self._add("folder-open-outline", "Open a &folder of frames…", self.open_folder)
+        self._add("filmstrip", "Open a RealSense &recording…", self.open_recording)
+        self.addSeparator()
+        self._add("tune-variant", "Camera &settings…", self.settings_requested.emit)
+        self.aboutToShow.connect(self.refresh)
+
+    def refresh(self) -> None:
+        if self._task is None:
+            self._task = Task(survey, self)
+            self._task.finished.connect(self._forget_task)
+            self._task.succeeded.connect(self._take_findings)
+            self._task.failed.connect(self._show_failure)
+
+    def set_current(self, name: str) -> None:
+        self._current = name
+        for demo, action in self._demos.items():
+            action.setChecked(demo == name)
+        if self._findings:
+            self._show_hardware(list(map(self._entry, self._findings)))
+
+    def open_folder(self) -> None:
+        ask_folder(self._owner, "Open a folder of frames", self._choose_path)
+
+    def open_recording(self) -> None:
+        kinds = f"RealSense recordings ({' '.join(f'*{end}' for end in RECORDING_SUFFIXES)})"
+        ask_file(self._owner, "Open a RealSense recording", kinds, self._choose_path)
+
+    def _choose_path(self, path: Path) -> None:
+        self.chosen.emit(str(path))
+
+    def _add(self, icon_name: str, text: str, act: Callable[[], object]) -> None:
+        self.addAction(icon(icon_name), text).triggered.connect(lambda: act())
+
+    def _forget_task(self) -> None:
+        self._task = None
+
+    def _take_findings(self, findings: list[Finding]) -> None:
+        if findings != self._findings:  # rebuilding would take the entry from under the mouse
+            self._findings = findings
+            self._show_hardware(list(map(self._entry, findings)))
+        self.surveyed.emit(findings)
+
+    def _show_failure(self, message: str) -> None:
+        self._findings = []
+        self._show_hardware([self._explanation("Could not look for cameras", message)])
+
+    def _show_hardware(self, actions: list[QAction]) -> None:
+        for action in self._hardware:
+            self.removeAction(action)
+            self._choices.removeAction(action)
+            action.deleteLater()
+        self._hardware = actions
+        self.insertActions(self._after_hardware, actions)
+
+    def _entry(self, finding: Finding) -> QAction:
+        title = f"{finding.title} {finding.camera.partition(':')[2]}".strip()
+        advice = f"{finding.problem} {finding.remedy}".strip()
+        is_current = self._is_current(finding)
+        if finding.cause is Cause.BUSY and is_current:  # this window is what keeps it busy
+            return self._choice(finding.camera, title, is_current)
+        if not finding.ready:
+            return self._explanation(f"{title}: {finding.cause}", advice)
+        text = f"{title} ({finding.cause})" if finding.cause else title
+        action = self._choice(finding.camera, text, is_current)
+        action.setToolTip(plain_tooltip(advice))
+        return action
+
+    def _is_current(self, finding: Finding) -> bool:
+        """A loose name, such as kinect or realsense, means the first such camera that is there."""
+        present = (other for other in self._findings if other.ready or other.cause is Cause.BUSY)
+        meant = (other for other in present if other.camera.startswith(self._current))
+        return bool(self._current) and finding == next(meant, None)
+
+    def _choice(self, name: str, text: str, checked: bool = False) -> QAction:
+        action = QAction(menu_text(text), self, checkable=True)
+        self._choices.addAction(action).setChecked(checked)
+        action.triggered.connect(partial(self._choose, name))
+        return action
+
+    def _choose(self, name: str, _checked: bool = False) -> None:
+        self.set_current(name)
+        self.chosen.emit(name)
+
+    def _explanation(self, title: str, advice: str) -> QAction:
+        action = QAction(icon("help-circle-outline"), menu_text(f"{title}…"), self)
+        action.setToolTip(plain_tooltip(advice))
+        action.triggered.connect(lambda: show_message(self._owner, title, advice))
+        return action

@@ -1,0 +1,74 @@
+"""The middle column: the live views, or the start page while there is no picture."""
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QStackedLayout, QVBoxLayout, QWidget
+
+from app.window.dialogs.camera_note import FolderCalibrationLine
+from app.window.kit.theme import SPACING
+from app.window.live.camera_menu import CameraMenu
+from app.window.live.guide import Guide
+from app.window.live.notice_bar import NoticeBar
+from app.window.live.opener import Dialogs
+from app.window.live.playback_bar import PlaybackBar
+from app.window.live.start_page import StartPage
+from app.window.state.workbench import Workbench
+from app.window.views.view_area import ViewArea
+from core.cameras.camera import CameraState
+
+
+class Centre(QWidget):
+    def __init__(self, bench: Workbench, cameras: CameraMenu, dialogs: Dialogs) -> None:
+        super().__init__()
+        self._bench, self._cameras, self._dialogs = bench, cameras, dialogs
+        self.start_page = StartPage()
+        self.notice = NoticeBar()
+        self.views = ViewArea()
+        self.playback = PlaybackBar(self)
+        self.calibration = FolderCalibrationLine(bench)
+        self.guide = Guide(bench, self.notice)
+
+        self._live_page = QWidget()
+        column = QVBoxLayout(self._live_page)
+        column.setContentsMargins(0, SPACING // 2, 0, 0)
+        column.setSpacing(SPACING // 2)
+        column.addWidget(self.notice)
+        column.addWidget(self.views, stretch=1)
+        column.addWidget(self.playback)
+        column.addWidget(self.calibration)
+        self._pages = QStackedLayout(self)
+        self._pages.addWidget(self.start_page)
+        self._pages.addWidget(self._live_page)
+
+        cameras.chosen.connect(bench.choose_camera)
+        cameras.settings_requested.connect(dialogs.camera_settings)
+        cameras.surveyed.connect(self.start_page.show_findings)
+        self.start_page.camera_chosen.connect(bench.choose_camera)
+        self.start_page.folder_wanted.connect(cameras.open_folder)
+        self.start_page.survey_wanted.connect(cameras.refresh)
+        self.start_page.calibration_wanted.connect(dialogs.calibrate)
+        bench.camera.switched.connect(self._follow_camera)
+        bench.camera.status_changed.connect(self._explain)
+        bench.camera.status_changed.connect(dialogs.calibrate)
+        bench.live.picture.connect(self._turn_page)
+        bench.live.settled.connect(lambda: self.playback.hold_at_end(bench.boxes.any_follows()))
+        self._follow_camera()
+        self._explain()
+        if bench.camera.source is None:
+            QTimer.singleShot(0, cameras, cameras.refresh)
+
+    def _follow_camera(self) -> None:
+        camera = self._bench.camera
+        self.playback.set_feed(camera.feed)
+        self._cameras.set_current(camera.source.name if camera.source else "")
+
+    def _explain(self) -> None:
+        camera = self._bench.camera
+        self.start_page.show_status(camera.source.title if camera.source else "", camera.status)
+        self._turn_page()
+
+    def _turn_page(self) -> None:
+        failed = self._bench.camera.state is CameraState.FAILED
+        page = self.start_page if failed or self._bench.live.frame() is None else self._live_page
+        if page is not self._pages.currentWidget():
+            self._pages.setCurrentWidget(page)
+            self.views.large.setFocus()

@@ -1,0 +1,79 @@
+"""Keeps the views and the object panel showing the newest results, and passes edits back."""
+
+from PySide6.QtCore import QEvent, QObject
+from PySide6.QtWidgets import QWidget
+
+from app.window.live.object_panel import STRICTNESS_STEPS, ObjectPanel
+from app.window.state.workbench import Workbench
+from app.window.views.marks import marks_of
+from app.window.views.view_area import ViewArea
+from core.scene.settings import RegionOfInterest
+
+VISIBILITY_EVENTS = (QEvent.Type.Show, QEvent.Type.Hide, QEvent.Type.WindowStateChange)
+
+
+class LiveDisplay(QObject):
+    def __init__(self, bench: Workbench, views: ViewArea, panel: ObjectPanel, window: QWidget):
+        super().__init__(window)
+        self._bench, self._views, self._panel, self._window = bench, views, panel, window
+        bench.live.picture.connect(self._draw)
+        bench.live.settled.connect(self._draw)
+        bench.live.settled.connect(self._describe)
+        bench.boxes.changed.connect(bench.live.settled)
+        bench.projects.settings_changed.connect(self._show_settings)
+        views.rearranged.connect(self._order_depth_views)
+        views.large.painted.connect(bench.live.note_painted)
+        views.large.clicked.connect(bench.boxes.select)
+        views.large.drawn.connect(bench.boxes.add)
+        views.large.moved.connect(bench.boxes.move)
+        panel.map.clicked.connect(bench.boxes.select)
+        self._show_settings()
+        panel.setEnabled(False)
+        panel.strictness.valueChanged.connect(self._set_strictness)
+        window.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() in VISIBILITY_EVENTS:
+            self._order_depth_views()
+        return False
+
+    def _is_seen(self) -> bool:
+        return self._window.isVisible() and not self._window.isMinimized()
+
+    def _order_depth_views(self) -> None:
+        widths = self._views.depth_widths() if self._is_seen() else {}
+        self._bench.live.pipeline.set_depth_views(widths)
+
+    def _draw(self) -> None:
+        if not self._is_seen():
+            return
+        live, boxes = self._bench.live, self._bench.boxes
+        self._views.show_frame(live.frame(), live.snapshot.depth_pictures)
+        class_ids = self._bench.projects.overview.class_ids
+        self._views.show_marks(marks_of(live.snapshot, class_ids, boxes.names, boxes.selected_id))
+        region = self._bench.projects.settings.scene.region
+        self._views.show_region(None if region == RegionOfInterest() else region)
+
+    def _describe(self) -> None:
+        if not (self._is_seen() and self._panel.isVisible()):
+            return
+        snapshot, track = self._bench.live.snapshot, self._bench.boxes.featured()
+        naming = snapshot.namings.get(track.id) if track and not track.lost else None
+        self._panel.setEnabled(snapshot.captured is not None)
+        self._panel.show_object(track, naming, snapshot.view.coordinates)
+        marks = self._views.large.marks
+        self._panel.map.show_scene(
+            snapshot.view,
+            {mark.id: mark.text or None for mark in marks},
+            {mark.id: mark.color for mark in marks},
+            track.id if track else None,
+        )
+
+    def _show_settings(self) -> None:
+        strictness = self._bench.projects.settings.strictness
+        self._panel.strictness.blockSignals(True)
+        self._panel.strictness.setValue(round(strictness * STRICTNESS_STEPS))
+        self._panel.strictness.blockSignals(False)
+
+    def _set_strictness(self, step: int) -> None:
+        self._bench.projects.change_settings(strictness=step / STRICTNESS_STEPS)

@@ -1,0 +1,148 @@
+"""The left-hand panel: the project's classes, sessions and model versions."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QSplitter
+
+from app.window.kit.actions import make_action
+from app.window.kit.entry_list import Entry, EntryList
+from app.window.kit.theme import SPACING, colors, icon
+from app.window.kit.widgets import ask_text, confirm, show_problem
+from app.window.live.covers import Covers
+from app.window.live.opener import Dialogs
+from app.window.state.camera import Source
+from app.window.state.workbench import Workbench
+from app.window.views.entries import class_counts, session_entry, when
+from core.system.errors import UserError
+from core.system.wording import counted
+
+if TYPE_CHECKING:
+    from core.models.model import ModelCard
+
+
+class ProjectPanel(QSplitter):
+    class_picked = Signal(str)
+
+    def __init__(self, bench: Workbench, dialogs: Dialogs) -> None:
+        super().__init__(Qt.Orientation.Vertical, childrenCollapsible=False)
+        self.setMinimumWidth(210)
+        self._bench, self._projects = bench, bench.projects
+        self.classes = EntryList("Classes", "Click an object in the picture to teach it.", 64)
+        self.sessions = EntryList("Sessions", "What you teach or record is kept here.", 20)
+        self.versions = EntryList("Models", "Teaching or training makes one.", 20)
+        self.setContentsMargins(SPACING, 0, 0, 0)
+        for section in (self.classes, self.sessions, self.versions):
+            self.addWidget(section)
+        self.setSizes([3300, 1600, 1500])
+        self._covers = Covers(self)
+
+        offer = self._offer
+        offer(self.classes, "Review", "image-multiple-outline", lambda e: dialogs.review(e.id))
+        offer(self.classes, "Rename or merge…", "pencil-outline", self._rename_class)
+        offer(self.classes, "Delete", "delete-outline", self._delete_class)
+        offer(
+            self.sessions, "Review", "image-multiple-outline", lambda e: dialogs.review(None, e.id)
+        )
+        offer(self.sessions, "Replay as the camera", "play-outline", self._replay)
+        offer(self.sessions, "Rename…", "pencil-outline", self._rename_session)
+        offer(self.sessions, "Move to the trash", "delete-outline", self._delete_session)
+        offer(self.versions, "Use this version", "check", lambda e: bench.models.use(e.id))
+        offer(
+            self.versions, "Evaluate…", "clipboard-check-outline", lambda e: dialogs.evaluate(e.id)
+        )
+        offer(self.versions, "Delete…", "delete-outline", self._delete_version)
+        self.classes.picked.connect(lambda entry: self.class_picked.emit(entry.title))
+        self._covers.loaded.connect(self._show_classes)
+        bench.projects.changed.connect(self._show)
+
+    def _offer(
+        self, section: EntryList, text: str, icon_name: str, act: Callable[[Entry], object]
+    ) -> None:
+        def act_on_current() -> None:
+            if entry := section.current():
+                act(entry)
+
+        section.offer(make_action(section, text, act_on_current, icon_name))
+
+    def _show(self) -> None:
+        overview = self._projects.overview
+        self._covers.want([each.cover for each in overview.classes])
+        self._show_classes()
+        newest_first = sorted(overview.sessions, key=lambda each: -each.id)
+        self.sessions.show_entries(list(map(session_entry, newest_first)))
+        active, idle = icon("check-circle", colors().accent), icon("circle-outline")
+        self.versions.show_entries(
+            [
+                _version_entry(number, card, active if number == overview.active_id else idle)
+                for number, card in reversed([*overview.versions.items()])
+            ]
+        )
+
+    def _show_classes(self) -> None:
+        overview = self._projects.overview
+        hints = {hint.class_id: hint.text for hint in overview.hints}
+        self.classes.show_entries(
+            [
+                Entry(
+                    each.id,
+                    each.name,
+                    class_counts(each),
+                    self._covers.icon_of(each.cover),
+                    hints.get(each.id, ""),
+                )
+                for each in overview.classes
+            ]
+        )
+
+    def _rename_class(self, entry: Entry) -> None:
+        def rename(name: str) -> None:
+            self._projects.edit(lambda project: project.rename_class(entry.id, name))
+
+        prompt = "New name. The name of another class merges this one into it."
+        ask_text(self, "Rename the class", prompt, rename, entry.title)
+
+    def _delete_class(self, entry: Entry) -> None:
+        self._projects.edit(lambda project: project.delete_class(entry.id))
+
+    def _rename_session(self, entry: Entry) -> None:
+        def rename(name: str) -> None:
+            self._projects.edit(lambda project: project.rename_session(entry.id, name), False)
+
+        ask_text(self, "Rename the session", "New name", rename, entry.title)
+
+    def _delete_session(self, entry: Entry) -> None:
+        self._projects.edit(lambda project: project.delete_session(entry.id))
+
+    def _delete_version(self, entry: Entry) -> None:
+        if entry.id == self._projects.overview.active_id:
+            show_problem(self, f"Model {entry.id} is in use. Use another version first.")
+        else:
+            question = f"Delete model {entry.id}? This cannot be undone. The samples stay."
+            confirm(self, question, "Delete", lambda: self._bench.models.delete(entry.id))
+
+    def _replay(self, entry: Entry) -> None:
+        session = next(each for each in self._projects.overview.sessions if each.id == entry.id)
+        if session.replayable:
+            self._bench.start_camera(Source(str(session.folder), session=session.name))
+        else:
+            show_problem(
+                self, "This session holds crops or mixed frames, so it cannot be replayed."
+            )
+
+
+def _version_entry(number: int, card: "ModelCard | UserError", mark: QIcon) -> Entry:
+    if isinstance(card, UserError):
+        return Entry(number, f"{number}", "cannot be opened", icon("alert-outline"), str(card))
+    more = f"{counted(len(card.classes), 'class')}, {counted(card.samples, 'sample')}, "
+    more += when(card.created.timestamp())
+    score = card.validation and card.validation.accuracy.get("fused")
+    if card.validation is None or score is None:
+        detail = f"{counted(len(card.classes), 'class')} · not validated"
+    else:
+        detail = f"{score:.1%} of {card.validation.samples:,} held out"
+        more += f"\n{card.validation.split}"
+    title = f"{number} · {card.recipe}{' (shortened)' * card.shortened}"
+    return Entry(number, title, detail, mark, more)

@@ -1,0 +1,119 @@
+"""What takes the pictures' place while there are none: why not, and what to do next."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtWidgets import (
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QPushButton,
+    QScrollArea,
+    QVBoxLayout,
+    QWidget,
+)
+
+from app.window.kit.theme import MARGIN, SPACING, icon
+from app.window.kit.widgets import heading, menu_text, plain_label
+from core.cameras.camera import CameraState, NeedsCalibration
+from core.cameras.connection import FeedStatus
+from core.cameras.diagnosis import Unavailable
+from core.cameras.survey import Finding
+from core.system.wording import shortened
+
+COLUMN_WIDTH = 660
+
+
+class StartPage(QScrollArea):
+    camera_chosen = Signal(str)
+    folder_wanted = Signal()
+    calibration_wanted = Signal()
+    survey_wanted = Signal()
+
+    def __init__(self) -> None:
+        super().__init__(widgetResizable=True)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.title = heading("", 1.6)
+        self.title.setWordWrap(True)
+        self.message = _selectable("")
+        self.calibrate = _button("tune", "Enter the calibration…", "Depth scale and intrinsics")
+        self.demo = _button("cube-outline", "Try the demo", "A simulated table of objects")
+        self.replay = _button("folder-play-outline", "Open a recording…", "A folder of frames")
+        self.again = _button("refresh", "Look again", "Search for cameras that are plugged in")
+        self.calibrate.clicked.connect(self.calibration_wanted)
+        self.demo.clicked.connect(lambda: self.camera_chosen.emit("demo"))
+        self.replay.clicked.connect(self.folder_wanted)
+        self.again.clicked.connect(self.survey_wanted)
+        self._findings = QWidget()
+
+        buttons = QHBoxLayout()
+        for button in (self.calibrate, self.demo, self.replay, self.again):
+            buttons.addWidget(button)
+        buttons.addStretch()
+        column = QWidget(maximumWidth=COLUMN_WIDTH)
+        self._column = QVBoxLayout(column)
+        self._column.setSpacing(MARGIN)
+        self._column.addStretch(1)
+        self._column.addWidget(self.title)
+        self._column.addWidget(self.message)
+        self._column.addLayout(buttons)
+        self._column.addWidget(self._findings)
+        self._column.addStretch(2)
+        page = QWidget()
+        QHBoxLayout(page).addWidget(column)
+        self.setWidget(page)
+
+    def show_status(self, camera: str, status: FeedStatus | None) -> None:
+        if status is None:
+            title = "Choose a camera"
+            message = "Plug in a Kinect or a RealSense, or try everything without one."
+        elif status.message:
+            title, message = f"{shortened(camera, 40)} is not ready", status.message
+            if isinstance(status.error, Unavailable):
+                message += "\n\nFusionSight keeps trying, and starts once the camera is ready."
+        else:
+            title, message = f"Opening {shortened(camera, 40)}…", ""
+        self.title.setText(title)
+        self.message.setText(message)
+        self.calibrate.setVisible(status is not None and isinstance(status.error, NeedsCalibration))
+        for button in (self.demo, self.replay):
+            button.setVisible(status is None or status.state is CameraState.FAILED)
+        self.again.setVisible(status is None)
+        self._findings.setVisible(status is None)
+
+    def show_findings(self, findings: Sequence[Finding]) -> None:
+        listing = QWidget()
+        layout = QVBoxLayout(listing)
+        layout.setContentsMargins(0, MARGIN, 0, 0)
+        layout.setSpacing(2)
+        for finding in sorted(findings, key=lambda finding: not finding.ready):
+            if finding.ready:
+                use = _button("camera", f"Use {finding.title}", "It is plugged in and ready")
+                use.clicked.connect(lambda _=False, f=finding: self.camera_chosen.emit(f.camera))
+                layout.addWidget(use, alignment=Qt.AlignmentFlag.AlignLeft)
+            else:
+                layout.addWidget(heading(finding.title))
+            if finding.problem:
+                layout.addWidget(_selectable(f"{finding.problem} {finding.remedy}", muted=True))
+            layout.addSpacing(SPACING)
+        self._column.replaceWidget(self._findings, listing)
+        listing.setHidden(self._findings.isHidden())
+        self._findings.hide()
+        self._findings.deleteLater()
+        self._findings = listing
+
+
+def _selectable(text: str, muted: bool = False) -> QLabel:
+    """Remedies hold commands, which the user will want to copy."""
+    label = plain_label(text, wrap=True, muted=muted)
+    label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+    return label
+
+
+def _button(icon_name: str, text: str, tip: str) -> QPushButton:
+    button = QPushButton(icon(icon_name), f" {menu_text(text)} ")
+    button.setToolTip(tip)
+    button.setIconSize(QSize(20, 20))
+    button.setMinimumHeight(36)
+    return button

@@ -1,1 +1,0 @@
-"""What surrounds the pictures: side panels, the notice and the status bar."""

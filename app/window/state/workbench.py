@@ -1,0 +1,99 @@
+"""Everything that the window works with, and how a change in one part reaches the others."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+
+from app.window.state.boxes import BoxControl
+from app.window.state.camera import CameraControl, Source
+from app.window.state.collecting import CollectControl
+from app.window.state.live import LiveControl
+from app.window.state.models import ModelControl
+from app.window.state.projects import ProjectControl
+from core.cameras.camera import CameraState
+from core.system.errors import UserError
+from training.demo_project import project_for
+
+
+class Workbench(QObject):
+    changed = Signal()  # anything that a button or the notice depends on
+    problem = Signal(str)
+
+    def __init__(self, camera: str | None, folder: Path | None, device: str) -> None:
+        """With no `folder`, the project goes with the camera: the demo has one of its own."""
+        super().__init__()
+        self.device = device
+        self._chosen_folder = folder
+        self.projects = ProjectControl(project_for(camera, folder), self)
+        self.live = LiveControl(self)
+        self.boxes = BoxControl(self.live)
+        self.camera = CameraControl(self.live.pipeline, self)
+        self.models = ModelControl(self.projects, self.live.pipeline, device, self)
+        self.collecting = CollectControl(self.projects, self.live, self.boxes, self.models)
+        self._camera_settings = self.projects.settings.camera
+
+        for signal in (
+            self.live.settled,
+            self.camera.status_changed,
+            self.projects.changed,
+            self.models.changed,
+            self.collecting.changed,
+        ):
+            signal.connect(self.changed)
+        self.projects.problem.connect(self.problem)
+        self.collecting.problem.connect(self.problem)
+        self.projects.settings_changed.connect(self._apply_settings)
+        self.live.picture.connect(self._load_model_once_needed)
+        self.camera.status_changed.connect(self._stop_collecting_without_frames)
+        self._apply_settings()
+        self.projects.refresh()
+
+    def choose_camera(self, name: str) -> None:
+        if self._open(project_for(name, self._chosen_folder)):
+            self.start_camera(Source(name))
+
+    def start_camera(self, source: Source) -> None:
+        """Unlike `choose_camera`, this stays in the project."""
+        self.collecting.stop()
+        self.boxes.remove_all()
+        self._camera_settings = self.projects.settings.camera
+        self.camera.start(source, self._camera_settings)
+
+    def open_project(self, folder: Path) -> None:
+        if self._open(folder):
+            self._chosen_folder = folder
+            self._load_model_once_needed()
+
+    def close(self) -> None:
+        self.camera.close()
+        self.models.close()
+        self.collecting.close()
+        self.live.close()
+        self.projects.close()
+
+    def _open(self, folder: Path) -> bool:
+        if folder == self.projects.project.folder:
+            return True
+        self.collecting.stop()
+        try:
+            self.projects.open(folder)
+        except (UserError, OSError) as error:
+            self.problem.emit(str(error))
+            return False
+        return True
+
+    def _apply_settings(self) -> None:
+        settings, feed = self.projects.settings, self.camera.feed
+        self.live.pipeline.set_scene_settings(settings.scene)
+        is_live = feed is not None and not feed.is_recording
+        if is_live and self.camera.source and settings.camera != self._camera_settings:
+            self.start_camera(self.camera.source)
+
+    def _load_model_once_needed(self) -> None:
+        """Not before there is a picture: it would slow the first one, and may need a download."""
+        if not self.models.started and self.live.frame() is not None:
+            self.models.load()
+
+    def _stop_collecting_without_frames(self) -> None:
+        if self.camera.state in (CameraState.FAILED, CameraState.ENDED):
+            self.collecting.stop()

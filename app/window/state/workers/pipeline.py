@@ -1,0 +1,223 @@
+"""From the camera to the screen, in stages that never wait for one another for long.
+
+    camera ─┬─ tracking ── naming
+            │      └────── teaching or recording
+            ├─ depth views
+            └─ presenting
+
+Each stage publishes an immutable result, which any thread may read.
+"""
+
+import itertools
+import threading
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Protocol, TypeVar
+
+from app.window.state.workers.meter import Meter
+from app.window.state.workers.pictures import depth_pictures
+from app.window.state.workers.stage import Stage
+from core.frame import Frame, Picture
+from core.scene.settings import SceneSettings
+from core.scene.track import SceneView, Track
+
+if TYPE_CHECKING:
+    from core.recognition.recognizer import Naming, Recognizer
+    from core.scene.scene import Scene
+
+Result = TypeVar("Result")
+
+IN_STEP_S = 0.025  # a picture waits this long for its own boxes and depth views
+
+
+class Collector(Protocol):
+    """Saves frames. `add` is called on the tracking thread, and `missed` on the camera's."""
+
+    patience: int  # how far tracking may fall behind before a frame is missed
+
+    def add(self, frame: Frame, view: SceneView) -> None: ...
+
+    def missed(self) -> None: ...
+
+
+@dataclass(frozen=True)
+class Captured:
+    frame: Frame
+    number: int
+    arrived_s: float  # by time.perf_counter()
+    shot: int  # counts up where the frames do not continue the earlier ones
+    collector: Collector | None
+
+
+@dataclass(frozen=True)
+class Tracked:
+    captured: Captured
+    view: SceneView
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """The newest of everything. The boxes may be older than the frame, and the names older yet."""
+
+    captured: Captured | None = None
+    depth_pictures: Mapping[str, Picture] = field(default_factory=dict)
+    view: SceneView = field(default_factory=SceneView)
+    namings: Mapping[int, "Naming"] = field(default_factory=dict)
+    is_tracking: bool = False  # not until finding has loaded, or on a first start, compiled
+
+    def track(self, track_id: int | None) -> Track | None:
+        return next((track for track in self.view.tracks if track.id == track_id), None)
+
+
+class LivePipeline:
+    def __init__(
+        self,
+        on_picture: Callable[[], object],
+        on_change: Callable[[], object],
+        on_error: Callable[[Exception], object],
+    ) -> None:
+        self.collector: Collector | None = None
+        self.naming_meter = Meter()
+        self._on_picture, self._on_change = on_picture, on_change
+        self._numbers = itertools.count(1)
+        self._shot = 0
+        self._source_began = 0  # results up to this frame number are from an earlier camera
+        self._scene_settings = SceneSettings()
+        self._recognizer: Recognizer | None = None
+        self._depth_widths: Mapping[str, int] = {}
+
+        self._progress = threading.Condition()
+        self._presented: Captured | None = None
+        self._tracked: Tracked | None = None
+        self._encoded: tuple[int, Mapping[str, Picture]] = (0, {})
+        self._namings: Mapping[int, Naming] = {}
+
+        self._presenting = Stage("presenting", self._present, on_error)
+        self._tracking = Stage("tracking", self._track_new, on_error)
+        self._encoding = Stage("depth views", self._encode, on_error)
+        self._naming = Stage("naming", self._name, on_error)
+
+    def submit(self, frame: Frame) -> None:
+        collector = self.collector
+        captured = Captured(frame, next(self._numbers), time.perf_counter(), self._shot, collector)
+        for dropped in self._tracking.put(captured, collector.patience if collector else 0):
+            if dropped.collector:
+                dropped.collector.missed()
+        self._encoding.put(captured)
+        self._presenting.put(captured)
+
+    def drain(self, collector: Collector, timeout_s: float) -> None:
+        """Wait until it has been given the frames that arrived while it was `collector`."""
+        self._tracking.await_none(lambda captured: captured.collector is collector, timeout_s)
+
+    def cut(self) -> None:
+        """The next frame does not follow from the last, as after a seek."""
+        self._shot += 1
+
+    def clear(self) -> None:
+        """Forget the last camera's frames."""
+        self.cut()
+        self._source_began = next(self._numbers)
+        self._on_picture()
+
+    def snapshot(self) -> Snapshot:
+        presented, tracked, (encoded, pictures) = self._presented, self._tracked, self._encoded
+        if presented is None or presented.number < self._source_began:
+            return Snapshot()
+        current = tracked is not None and tracked.captured.shot == presented.shot
+        return Snapshot(
+            presented,
+            pictures if encoded > self._source_began else {},
+            tracked.view if tracked and current else SceneView(),
+            self._namings,
+            tracked is not None,
+        )
+
+    def edit(
+        self,
+        change: Callable[["Scene", Tracked], Result],
+        then: Callable[[Result], object] | None = None,
+    ) -> None:
+        """Change the boxes on the tracking thread; `then` runs there once the change shows."""
+
+        def apply() -> None:
+            if self._tracked is not None:
+                result = change(self._scene, self._tracked)
+                self._track(self._tracked.captured)
+                if then is not None:
+                    then(result)
+
+        self._tracking.call(apply)
+
+    def set_scene_settings(self, settings: SceneSettings) -> None:
+        if settings != self._scene_settings:
+            self._scene_settings = settings
+            self.edit(lambda scene, tracked: None)
+
+    def set_recognizer(self, recognizer: "Recognizer | None") -> None:
+        self._recognizer = recognizer
+        if self._tracked is not None:
+            self._naming.put(self._tracked)
+
+    def set_depth_views(self, widths: Mapping[str, int]) -> None:
+        """Views that are left out cost nothing."""
+        if widths != self._depth_widths:
+            self._depth_widths = widths
+            if self._presented is not None:
+                self._encoding.put(self._presented)
+
+    def stop(self) -> None:
+        for stage in (self._presenting, self._tracking, self._encoding, self._naming):
+            stage.stop()
+
+    @cached_property
+    def _scene(self) -> "Scene":
+        from core.scene.scene import Scene  # slow, and the first picture need not wait for it
+
+        return Scene(self._scene_settings)
+
+    def _track_new(self, captured: Captured) -> None:
+        if self._tracked is not None and self._tracked.captured.shot != captured.shot:
+            self._scene.reset()
+        view = self._track(captured)
+        if captured.collector:
+            captured.collector.add(captured.frame, view)
+
+    def _track(self, captured: Captured) -> SceneView:
+        if self._scene.settings != self._scene_settings:
+            self._scene.settings = self._scene_settings
+        self._tracked = tracked = Tracked(captured, self._scene.update(captured.frame))
+        self._naming.put(tracked)
+        self._announce()
+        return tracked.view
+
+    def _encode(self, captured: Captured) -> None:
+        widths = self._depth_widths
+        self._encoded = (captured.number, depth_pictures(captured.frame, widths) if widths else {})
+        self._announce()
+
+    def _name(self, tracked: Tracked) -> None:
+        if (recognizer := self._recognizer) is None:
+            self._namings = {}
+        else:
+            seen = [track for track in tracked.view.tracks if not track.lost]
+            self._namings = recognizer.name(tracked.captured.frame, seen)
+            self.naming_meter.tick(tracked.captured.arrived_s)
+        self._on_change()
+
+    def _announce(self) -> None:
+        with self._progress:
+            self._progress.notify()
+        self._on_change()
+
+    def _present(self, captured: Captured) -> None:
+        def in_step() -> bool:
+            tracked = self._tracked.captured.number if self._tracked else 0
+            return min(tracked, self._encoded[0]) >= captured.number
+
+        with self._progress:
+            self._progress.wait_for(in_step, captured.arrived_s + IN_STEP_S - time.perf_counter())
+        self._presented = captured
+        self._on_picture()

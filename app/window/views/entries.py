@@ -1,0 +1,25 @@
+"""How classes and sessions are worded, in the main window and in the review alike."""
+
+import time
+
+from app.window.kit.entry_list import Entry
+from app.window.kit.theme import icon
+from core.project.records import ClassInfo, SessionInfo
+from core.system.wording import counted
+
+SESSION_ICONS = {"taught": "school-outline", "imported": "import"}
+
+
+def class_counts(info: ClassInfo) -> str:
+    return f"{counted(info.count, 'sample')} · {counted(info.sessions, 'session')}"
+
+
+def session_entry(session: SessionInfo) -> Entry:
+    counts = f"{counted(session.frames, 'frame')} · {counted(session.samples, 'sample')}"
+    picture = icon(SESSION_ICONS.get(session.kind, "filmstrip"))
+    more = f"{session.kind.capitalize()} {when(session.created)}"
+    return Entry(session.id, session.name, counts, picture, more)
+
+
+def when(unix_time: float) -> str:
+    return time.strftime("%Y-%m-%d %H:%M", time.localtime(unix_time))

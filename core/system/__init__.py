@@ -1,0 +1,1 @@
+"""Files, folders, processes, threads and errors: what every other part stands on."""

@@ -1,0 +1,1 @@
+"""Scoring models on labelled samples, and reporting on it."""

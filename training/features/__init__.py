@@ -1,0 +1,1 @@
+"""The streams' features of samples, and their cache."""

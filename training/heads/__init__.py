@@ -1,0 +1,1 @@
+"""Fitting the heads to frozen features, in closed form."""

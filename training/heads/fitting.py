@@ -1,0 +1,208 @@
+"""Fitting the heads to frozen features, in stages: colour, depth, fusion, and "unknown"."""
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from core.frame import Floats
+from core.models.architecture import STREAM_NAMES, Architecture, StreamName
+from core.models.cues import TRUST
+from core.models.heads import Features, Heads, Layer, best_recognitions, layer_tensors, similarity
+from core.samples import Sample
+from core.system.errors import UserError
+from core.system.threads import stop_competing_for_cores
+from training.datasets.holdout import Indices, folds
+from training.heads import exemplars
+from training.heads.calibration import Weighted, fit_gains, fit_threshold
+from training.heads.exemplars import Metric
+from training.heads.prototypes import Prototypes
+from training.heads.regression import Regression
+
+VIEW_FOLDS = 3
+COLOR_SHARE = 0.7  # in judging whether an object is familiar
+LONE_VIEW_HANDICAP = 0.1  # a stranger easily comes near to one view among many
+CUT_DEFERENCE = 0.5  # of depth's say, which passes to colour where the picture cuts an object
+USUAL_GAINS = {"fusion": (11.0, 3.0), "color": (13.0,), "depth": (10.0,)}
+
+
+class Kernel(NamedTuple):
+    metric: Metric
+    ridge: float  # of the recall, against classes that weigh 1 each
+    narrowing: float  # the power of similarity that recognition uses
+
+
+# Colour features are nearly linear in the class. Depth features lie closer together, and curve.
+KERNELS = {
+    "color": Kernel(Metric(features=0.125, shape=0, steadying=30), ridge=0.001, narrowing=8),
+    "depth": Kernel(Metric(features=1.2, shape=0.25, steadying=0), ridge=0.01, narrowing=1),
+}
+
+
+@dataclass(frozen=True)
+class _Stream:
+    tensors: dict[str, Floats]
+    weights: Floats  # of the samples: 0 where the stream is blind, and 1 in all for each class
+    unseen: Floats  # each sample's recall, had its session or stretch been left out
+    revisited: Floats  # its recognition, likewise
+    untaught: Floats  # its recognition, had its class been left out
+
+
+def fit_heads(features: Features, samples: Sequence[Sample], architecture: Architecture) -> Heads:
+    if not samples:
+        raise UserError("There is nothing to learn from. Teach, record or import an object first.")
+    classes, labels = np.unique([sample.label for sample in samples], return_inverse=True)
+    view_folds = folds(samples, VIEW_FOLDS)
+    color, depth = _fit_streams(features, samples, labels, view_folds, architecture)
+    tensors = color.tensors | depth.tensors
+    tensors["color_share"] = np.array([COLOR_SHARE], np.float32)
+    tensors["lone_view_handicap"] = np.array([LONE_VIEW_HANDICAP], np.float32)
+
+    # A class that is wholly inside one fold says nothing about unseen views.
+    testable = _varies_in_class(labels, view_folds)
+    revisited = _varies_in_class(labels, np.array([sample.group for sample in samples]))
+    readers = {"fusion": (color, depth), "color": (color,), "depth": (depth,)}
+    strangers = best_recognitions(np, COLOR_SHARE, color.untaught, depth.untaught)
+    revisits = best_recognitions(np, COLOR_SHARE, color.revisited, depth.revisited)
+    thresholds = []
+    for index, (head, streams) in enumerate(readers.items()):
+        weights = np.min([stream.weights for stream in streams], axis=0)
+        recalls = [stream.unseen for stream in streams]
+        gains = fit_gains(recalls, labels, weights * testable, USUAL_GAINS[head])
+        layer = Layer(np.kron(gains, np.eye(len(classes))), np.zeros(len(classes), np.float32))
+        tensors |= layer_tensors(head, [layer])
+        seen = np.all([np.bincount(labels, stream.weights) > 0 for stream in streams], axis=0)
+        as_strangers = Weighted(strangers[index][:, 0], weights * (seen.sum() > 1))
+        as_revisits = Weighted(revisits[index][:, 0], weights * revisited)
+        thresholds.append(fit_threshold(as_strangers, as_revisits))
+    tensors["thresholds"] = np.array(thresholds, np.float32)
+
+    has_color = any(sample.files.color for sample in samples)
+    names = STREAM_NAMES if has_color else STREAM_NAMES[1:]
+    tensors |= _trust_limits(names, architecture)
+    return Heads(tuple(classes.tolist()), names, adopted=False, tensors=tensors)
+
+
+def adopt_heads(
+    *,
+    color: list[Layer] | None,
+    depth: list[Layer] | None,
+    fusion: list[Layer] | None,
+    features: Features,
+    samples: Sequence[Sample],
+    architecture: Architecture,
+) -> Heads:
+    """Classifiers trained by back-propagation, with a fitted sense of what is unknown."""
+    fitted = fit_heads(features, samples, architecture)
+    count, tensors = len(fitted.classes), dict(fitted.tensors)
+    widths = architecture.color.width, architecture.depth.width
+    given = (
+        ("color", color, widths[0]),
+        ("depth", depth, widths[1]),
+        ("fusion", fusion, sum(widths)),
+    )
+    for head, layers, width in given:
+        untrained = Layer(np.zeros((count, width), np.float32), np.zeros(count, np.float32))
+        tensors |= layer_tensors(head, layers or [untrained])
+    names = tuple(
+        name for name in fitted.streams if fusion or (color if name == "color" else depth)
+    )
+    tensors |= _trust_limits(names, architecture)
+    return Heads(fitted.classes, names, adopted=True, tensors=tensors)
+
+
+def label_doubts(
+    features: Features, samples: Sequence[Sample], architecture: Architecture
+) -> Floats:
+    """For each sample, the chance that its label is wrong, judged by other views than its own."""
+    labels = np.unique([sample.label for sample in samples], return_inverse=True)[1]
+    view_folds = folds(samples, VIEW_FOLDS)
+    streams = _fit_streams(features, samples, labels, view_folds, architecture)
+    pairs = zip(USUAL_GAINS["fusion"], streams, strict=True)
+    odds = np.exp(sum(gain * stream.unseen for gain, stream in pairs))
+    doubts = 1 - odds[np.arange(len(labels)), labels] / odds.sum(axis=1)
+    return doubts * _varies_in_class(labels, view_folds)
+
+
+def _fit_streams(
+    features: Features,
+    samples: Sequence[Sample],
+    labels: Indices,
+    view_folds: Indices,
+    architecture: Architecture,
+) -> list[_Stream]:
+    sight, metric_size = _sight(features, samples, architecture), architecture.metric_size
+    sight = _without_glimpses(sight, labels)
+    sessions = np.unique([sample.group for sample in samples], return_inverse=True)[1]
+    lessons = sessions * (labels.max() + 1) + labels
+
+    def fit(name: StreamName, sees: Floats) -> _Stream:
+        rows = exemplars.choose(labels, lessons, sees)
+        return _fit_stream(name, features, labels, rows, view_folds, sees, metric_size)
+
+    stop_competing_for_cores()
+    with ThreadPoolExecutor(len(STREAM_NAMES), "heads") as pool:
+        return list(pool.map(fit, STREAM_NAMES, sight.T))
+
+
+def _fit_stream(
+    name: StreamName,
+    features: Features,
+    labels: Indices,
+    rows: Indices,
+    view_folds: Indices,
+    sight: Floats,
+    metric_size: bool,
+) -> _Stream:
+    """`rows` are the samples that it keeps as exemplars."""
+    weights = (sight / np.maximum(np.bincount(labels, sight), 1)[labels]).astype(np.float32)
+    own, kernel = getattr(features, name), KERNELS[name]
+    metric = kernel.metric if metric_size else kernel.metric._replace(shape=0)
+    tensors = exemplars.remember(name, own[rows], features.cues[rows], labels[rows], metric)
+    near = similarity(np, tensors, name, own, features.cues)
+    recall = Regression(near, rows, labels, weights, kernel.ridge)
+    recognition = Prototypes(near**kernel.narrowing, rows, labels, weights)
+    tensors[f"{name}.narrowing"] = np.array([kernel.narrowing], np.float32)
+    tensors[f"{name}.recall"] = np.ascontiguousarray(recall.coefficients())
+    tensors[f"{name}.recognition"] = recognition.coefficients
+    return _Stream(
+        tensors,
+        weights,
+        unseen=recall.leaving_out(view_folds),
+        revisited=recognition.leaving_out(view_folds),
+        untaught=recognition.as_strangers(),
+    )
+
+
+def _sight(features: Features, samples: Sequence[Sample], architecture: Architecture) -> Floats:
+    """How well colour and depth see each sample. A stream learns nothing where it is blind."""
+    sight = features.cues[:, TRUST] if architecture.stream_trust else np.float32(1)
+    has_color = np.array([sample.files.color is not None for sample in samples])
+    return np.where(has_color[:, None], sight, np.array([0, 1], np.float32))
+
+
+def _without_glimpses(sight: Floats, labels: Indices) -> Floats:
+    """A stream leaves a class to the other, if only the other ever saw it well."""
+    best = np.zeros((labels.max() + 1, len(STREAM_NAMES)))
+    np.maximum.at(best, labels, sight)
+    saw_well = best > exemplars.POOR_SIGHT
+    return sight * (saw_well | ~saw_well[:, ::-1])[labels]
+
+
+def _varies_in_class(labels: Indices, values: np.ndarray) -> np.ndarray:
+    """For each sample, whether the samples of its class have more than one of these values."""
+    first_of_class = np.unique(labels, return_index=True)[1]
+    return np.bincount(labels, values != values[first_of_class[labels]])[labels] > 0
+
+
+def _trust_limits(names: Sequence[StreamName], architecture: Architecture) -> dict[str, Floats]:
+    """A stream that learnt nothing is never trusted, and one that stands alone always is."""
+    most = np.array([name in names for name in STREAM_NAMES], np.float32)
+    may_defer = architecture.stream_trust and len(names) > 1
+    return {
+        "trust.most": most,
+        "trust.least": most * (not may_defer),
+        "trust.cut": np.array([CUT_DEFERENCE * may_defer], np.float32),
+    }

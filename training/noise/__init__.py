@@ -1,0 +1,1 @@
+"""Eitel's noise augmentation: patterns of missing depth."""

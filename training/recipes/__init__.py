@@ -1,0 +1,1 @@
+"""What to train: recipes, their files, and a user's request."""

@@ -1,0 +1,1 @@
+"""Opening, migrating and tidying a project's model versions."""

@@ -15,8 +15,8 @@ def cameras(project: ProjectOption, as_json: JsonOption = False) -> None:
     import json
     import textwrap
 
+    from core.cameras.discovery import Finding, survey
     from core.cameras.sources import DEMOS
-    from core.cameras.survey import Finding, survey
 
     findings = [*survey(), *(Finding(name, title, ready=True) for name, title in DEMOS.items())]
     if as_json:

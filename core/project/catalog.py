@@ -12,10 +12,10 @@ from pydantic import ValidationError
 
 from core.frame import Box, Intrinsics
 from core.images import MAX_PIXELS
+from core.project.contents import ClassInfo, KnownFrame, Listed, SessionInfo, StoredBox, StoredFrame
 from core.project.database import Database
 from core.project.folder import SessionFolder, refuse_escape
 from core.project.history import WITHDRAWN
-from core.project.records import ClassInfo, KnownFrame, Listed, SessionInfo, StoredBox, StoredFrame
 from core.project.settings import Settings
 from core.samples import FrameFiles, Sample
 from core.system.errors import explain

@@ -14,12 +14,12 @@ from typing import NamedTuple
 from core.cameras.sidecars import append_time, write_camera_file
 from core.frame import Box, Intrinsics
 from core.project.boxes import NewBox
+from core.project.contents import SessionInfo, StoredFrame
 from core.project.encoded import EncodedFrame
 from core.project.folder import SESSIONS, SessionFolder
 from core.project.history import Addition, Edit
 from core.project.names import MAX_NAME_LENGTH
 from core.project.project import Project
-from core.project.records import SessionInfo, StoredFrame
 from core.project.writer import Entry, new_session, write_whole
 from core.system.disk import keep_reserve
 from core.system.drafts import drafting

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from core.frame import Box, Frame, Region
 from core.images import DamagedImage
+from core.project.contents import StoredBox, StoredFrame
 from core.project.project import Fix
-from core.project.records import StoredBox, StoredFrame
 from core.scene.scene import Scene
 from core.scene.settings import SceneSettings
 from core.system.errors import UserError

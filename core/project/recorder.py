@@ -7,11 +7,11 @@ from dataclasses import dataclass
 
 from core.frame import Frame, Region
 from core.project.boxes import NewBox
+from core.project.contents import SessionKind
 from core.project.encoded import EncodedFrame
 from core.project.history import Addition
 from core.project.names import clean_name
 from core.project.project import Project
-from core.project.records import SessionKind
 from core.project.writer import Entry, SessionWriter
 from core.system.disk import keep_reserve
 from core.system.errors import UserError

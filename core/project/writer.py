@@ -12,13 +12,13 @@ from typing import Self, TypeVar
 
 from core.cameras.sidecars import append_time, write_camera_file
 from core.project.boxes import BoxInserter, NewBox
+from core.project.contents import SessionKind
 from core.project.database import advance_revision
 from core.project.encoded import EncodedFrame
 from core.project.folder import STORED_COLOR_SUFFIXES, SessionFolder
 from core.project.history import WITHDRAWN, Addition, Edit
 from core.project.names import clean_name
 from core.project.project import Project
-from core.project.records import SessionKind
 from core.system.disk import keep_reserve
 from core.system.errors import UserError
 

@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 
 from core import images
 from core.frame import Depth
+from core.project.contents import KnownFrame
 from core.project.encoded import stored_color
-from core.project.records import KnownFrame
 from core.samples import MILLIMETRES
 from core.system.errors import UserError
 from training.datasets.dataset import CheckedFrame

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from core.frame import Intrinsics
+from core.project.contents import KnownFrame, SessionInfo
 from core.project.project import Project
-from core.project.records import KnownFrame, SessionInfo
 from core.system.progress import Progress, quietly
 from core.system.wording import counted
 from training.datasets.dataset import CheckedFrame, Dataset

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from core import images
 from core.cameras.sidecars import Lens
+from core.project.contents import StoredBox, StoredFrame
 from core.project.project import Project
-from core.project.records import StoredBox, StoredFrame
 from core.system.errors import UserError
 from core.system.progress import Progress, quietly
 from training.datasets.coco_format import (

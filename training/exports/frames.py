@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from core.project.contents import StoredFrame
 from core.project.outputs import check_output
 from core.project.project import Project
-from core.project.records import StoredFrame
 from core.system.disk import keep_reserve
 from core.system.drafts import clear_drafts, drafting, is_draft
 from core.system.errors import UserError

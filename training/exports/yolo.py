@@ -4,8 +4,8 @@ from collections import Counter
 from pathlib import Path
 
 from core.frame import Box
+from core.project.contents import StoredFrame
 from core.project.project import Project
-from core.project.records import StoredFrame
 from core.system.errors import UserError
 from core.system.progress import Progress, quietly
 from training.datasets.holdout import HELD_OUT, hold_out

@@ -13,8 +13,8 @@ from app.window.kit.tasks import Task
 from app.window.kit.theme import icon
 from app.window.kit.widgets import menu_text, plain_tooltip, show_message
 from core.cameras.diagnosis import Cause
+from core.cameras.discovery import Finding, survey
 from core.cameras.sources import DEMOS, RECORDING_SUFFIXES
-from core.cameras.survey import Finding, survey
 
 
 class CameraMenu(QMenu):

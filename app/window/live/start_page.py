@@ -18,7 +18,7 @@ from app.window.kit.widgets import heading, menu_text, plain_label
 from core.cameras.camera import CameraState, NeedsCalibration
 from core.cameras.connection import FeedStatus
 from core.cameras.diagnosis import Unavailable
-from core.cameras.survey import Finding
+from core.cameras.discovery import Finding
 from core.system.wording import shortened
 
 COLUMN_WIDTH = 660

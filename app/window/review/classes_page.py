@@ -15,8 +15,8 @@ from app.window.review import parts
 from app.window.review.editor import Editor
 from app.window.review.gallery import Gallery
 from app.window.views.entries import class_counts
+from core.project.contents import Listed
 from core.project.names import class_key
-from core.project.records import Listed
 from core.system.progress import Progress
 from core.system.wording import counted
 

@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QWidget
 
 from app.window.kit.task_queue import TaskQueue
 from app.window.kit.widgets import show_problem
+from core.project.contents import ClassInfo, SessionInfo
 from core.project.project import Project
-from core.project.records import ClassInfo, SessionInfo
 from core.system.progress import Progress
 
 WATCH_MS = 1000  # for changes made by the live view or by a command

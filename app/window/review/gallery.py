@@ -19,8 +19,8 @@ from app.window.kit.entry_list import Index
 from app.window.kit.theme import MARGIN, colors, icon
 from app.window.kit.widgets import plain_tooltip
 from app.window.review.thumbnails import SIDE, Thumbnails
+from core.project.contents import Listed
 from core.project.project import Project
-from core.project.records import Listed
 
 PICTURE = SIDE // 2
 PADDING = 6

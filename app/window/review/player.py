@@ -16,7 +16,7 @@ from app.window.state.workers.pictures import COLOR
 from app.window.views.large_view import LargeView
 from app.window.views.overlay import Mark
 from core.frame import Box, Picture
-from core.project.records import StoredBox, StoredFrame
+from core.project.contents import StoredBox, StoredFrame
 from core.system.errors import UserError
 from core.system.progress import Progress
 

@@ -15,8 +15,8 @@ from app.window.review.editor import Editor
 from app.window.review.player import Player
 from app.window.views.entries import session_entry
 from core.frame import Box, Region
+from core.project.contents import StoredBox, StoredFrame
 from core.project.project import Fix
-from core.project.records import StoredBox, StoredFrame
 from core.system.progress import Progress
 
 HOW = "Drag a box or its edges to fix it. Drag elsewhere to add one."

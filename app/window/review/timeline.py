@@ -8,7 +8,7 @@ from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QAbstractSlider, QSizePolicy
 
 from app.window.kit.theme import class_color, colors
-from core.project.records import StoredFrame
+from core.project.contents import StoredFrame
 
 HEIGHT = 40
 INSET = 4

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from core.project.contents import ClassInfo, SessionInfo
 from core.project.lesson import Hint, hints
 from core.project.project import Project
-from core.project.records import ClassInfo, SessionInfo
 from core.system.errors import UserError
 
 if TYPE_CHECKING:

@@ -4,7 +4,7 @@ import time
 
 from app.window.kit.entry_list import Entry
 from app.window.kit.theme import icon
-from core.project.records import ClassInfo, SessionInfo
+from core.project.contents import ClassInfo, SessionInfo
 from core.system.wording import counted
 
 SESSION_ICONS = {"taught": "school-outline", "imported": "import"}

@@ -8,8 +8,8 @@ import numpy as np
 from core.images import DamagedImage
 from core.models.model import Model
 from core.models.sample_set import SampleSet, fingerprints
+from core.project.contents import Listed
 from core.project.project import Project
-from core.project.records import Listed
 from core.samples import Sample
 
 CHUNK = 64  # samples that are looked up at a time

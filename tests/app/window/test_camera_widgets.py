@@ -8,10 +8,10 @@ from app.window.live.camera_menu import CameraMenu
 from app.window.live.playback_bar import PlaybackBar
 from core.cameras.camera import Calibration, CameraSettings, NeedsCalibration
 from core.cameras.diagnosis import Cause
+from core.cameras.discovery import Finding
 from core.cameras.feed import CameraFeed
 from core.cameras.layouts import list_frames
 from core.cameras.sources import make_camera
-from core.cameras.survey import Finding
 from tests.core.cameras.folders import LENS, MILLIMETRES, described, save_frames
 
 PATIENCE_MS = 60_000

@@ -13,7 +13,7 @@ from core.project.versions.store import ModelStore
 from core.samples import Sample
 from core.system.errors import UserError
 from core.system.progress import Progress
-from core.system.validated import Record
+from core.system.validated import Validated
 from core.system.wording import counted, percent
 from training.datasets.holdout import Split, hold_out
 from training.evaluation.comparison import compare, is_worse
@@ -27,7 +27,7 @@ from training.versions.opening import made_usable
 from training.versions.tidying import tidy
 
 
-class Outcome(Record):
+class Outcome(Validated):
     model_id: int
     activated: bool
     validation: Validation | None

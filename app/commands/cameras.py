@@ -15,17 +15,17 @@ def cameras(project: ProjectOption, as_json: JsonOption = False) -> None:
     import json
     import textwrap
 
-    from core.cameras.discovery import Finding, survey
+    from core.cameras.discovery import Device, discover
     from core.cameras.sources import DEMOS
 
-    findings = [*survey(), *(Finding(name, title, ready=True) for name, title in DEMOS.items())]
+    devices = [*discover(), *(Device(name, title, ready=True) for name, title in DEMOS.items())]
     if as_json:
-        print(json.dumps(list(map(dataclasses.asdict, findings))))
+        print(json.dumps(list(map(dataclasses.asdict, devices))))
         return
-    width = max(len(finding.camera) for finding in findings) + 2
-    for finding in findings:
-        state = ", ".join(filter(None, ["ready" * finding.ready, finding.cause]))
-        print(f"{finding.camera:<{width}}{finding.title}: {state}")
-        if finding.problem:
-            print(textwrap.indent(f"{finding.problem} {finding.remedy}", " " * (width + 2)))
+    width = max(len(device.camera) for device in devices) + 2
+    for device in devices:
+        state = ", ".join(filter(None, ["ready" * device.ready, device.cause]))
+        print(f"{device.camera:<{width}}{device.title}: {state}")
+        if device.problem:
+            print(textwrap.indent(f"{device.problem} {device.remedy}", " " * (width + 2)))
     print("\nUse one with --camera NAME, or give --camera a folder of frames, a .bag or a .db3.")

@@ -17,7 +17,7 @@ from app.window.crashes import ErrorReporter
 from app.window.kit.theme import follow_system_theme
 from app.window.main_window import MainWindow
 from app.window.state.camera import Source
-from app.window.state.models import ModelControl
+from app.window.state.models import ModelState
 from app.window.state.workbench import Workbench
 from core.cameras.camera import Calibration
 from core.system.errors import UserError
@@ -48,7 +48,7 @@ def run_until_closed(window: MainWindow) -> None:
     _leave()
 
 
-def _freeze_once_loaded(models: ModelControl) -> None:
+def _freeze_once_loaded(models: ModelState) -> None:
     """By then the large libraries are in, and sweeping them for garbage would stall the window."""
 
     def freeze() -> None:

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from core.frame import Frame, Intrinsics
 from core.system.errors import UserError
-from core.system.validated import Record
+from core.system.validated import Validated
 
 DEPTH_SCALES = (1e-6, 1e9)
 MAX_LENS_PX = 1e6
@@ -45,7 +45,7 @@ class CameraState(Enum):
     ENDED = "ended"  # recordings only
 
 
-class CameraSettings(Record):
+class CameraSettings(Validated):
     """Wishes: a camera takes the nearest mode that it has, and ignores controls that it lacks."""
 
     width: int = Field(default=640, ge=160, le=1920)

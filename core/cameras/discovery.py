@@ -14,7 +14,7 @@ _POLL_S = 0.1
 
 
 @dataclass(frozen=True)
-class Finding:
+class Device:
     camera: str  # its name for `make_camera`
     title: str
     ready: bool
@@ -23,8 +23,8 @@ class Finding:
     remedy: str = ""
 
 
-def survey(progress: Progress = quietly) -> list[Finding]:
-    """A finding for each device, and for each kind that has none. The kinds are asked at once."""
+def discover(progress: Progress = quietly) -> list[Device]:
+    """An entry for each device, and for each kind that has none. The kinds are asked at once."""
     with ExitStack() as stack:
         processes = {}
         for kind, hardware in HARDWARE.items():
@@ -33,33 +33,33 @@ def survey(progress: Progress = quietly) -> list[Finding]:
             process.ask({"type": "find"}, FIND_LIMIT_S)
             processes[kind] = process
         return [
-            finding
+            device
             for kind, process in processes.items()
-            for finding in _findings(kind, process, progress)
+            for device in _devices(kind, process, progress)
         ]
 
 
-def _findings(kind: str, process: DriverProcess, progress: Progress) -> list[Finding]:
+def _devices(kind: str, process: DriverProcess, progress: Progress) -> list[Device]:
     while True:
         progress("Looking for cameras", 0, 0)
         try:
-            devices = process.answer(_POLL_S)["devices"]
+            reports = process.answer(_POLL_S)["devices"]
         except CameraTimeout:
             continue
         except Unavailable as error:
-            return [_finding(kind, HARDWARE[kind].title, False, error.trouble)]
+            return [_device(kind, HARDWARE[kind].title, False, error.trouble)]
         return [
-            _finding(
-                f"{kind}:{device['address']}".rstrip(":"),
-                device["title"],
-                device["usable"],
-                device["trouble"] and Trouble.from_json(device["trouble"]),
+            _device(
+                f"{kind}:{report['address']}".rstrip(":"),
+                report["title"],
+                report["usable"],
+                report["trouble"] and Trouble.from_json(report["trouble"]),
             )
-            for device in devices
+            for report in reports
         ]
 
 
-def _finding(camera: str, title: str, ready: bool, trouble: Trouble | None) -> Finding:
+def _device(camera: str, title: str, ready: bool, trouble: Trouble | None) -> Device:
     if trouble is None:
-        return Finding(camera, title, ready)
-    return Finding(camera, title, ready, trouble.cause, trouble.problem, trouble.remedy)
+        return Device(camera, title, ready)
+    return Device(camera, title, ready, trouble.cause, trouble.problem, trouble.remedy)

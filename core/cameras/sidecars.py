@@ -13,7 +13,7 @@ from core.frame import Intrinsics
 from core.samples import MILLIMETRES
 from core.system.errors import UserError, explain
 from core.system.files import read_text, write_atomically
-from core.system.validated import Record
+from core.system.validated import Validated
 
 CAMERA_FILE = "camera.json"
 TIMES_FILE = "times.txt"
@@ -30,7 +30,7 @@ _Focal = Annotated[float, Field(gt=1, lt=MAX_LENS_PX)]
 _Centre = Annotated[float, Field(gt=-MAX_LENS_PX, lt=MAX_LENS_PX)]
 
 
-class Lens(Record):
+class Lens(Validated):
     fx: _Focal
     fy: _Focal
     cx: _Centre
@@ -40,7 +40,7 @@ class Lens(Record):
         return Intrinsics(self.fx, self.fy, self.cx, self.cy)
 
 
-class CameraFile(Record):
+class CameraFile(Validated):
     """The parts of a `Calibration`."""
 
     format: Literal[1] = 1

@@ -17,13 +17,13 @@ from core.models.streams import Streams
 from core.system.errors import UserError
 from core.system.processes import run_module
 from core.system.progress import Progress
-from core.system.validated import Record
+from core.system.validated import Validated
 
 NETWORK_FILE = "network.blob"
 LABEL_FILE = "label.json"
 
 
-class Label(Record):
+class Label(Validated):
     """Written after its network, so it also marks the folder as whole."""
 
     precision: str

@@ -6,14 +6,14 @@ from pydantic import Field, model_validator
 
 from core.depth.encodings import ENCODINGS
 from core.models.backbones import BACKBONES
-from core.system.validated import Record
+from core.system.validated import Validated
 
 StreamName = Literal["color", "depth"]
 STREAM_NAMES: tuple[StreamName, StreamName] = ("color", "depth")
 CropRule = Literal["replicate", "warp", "pad"]
 
 
-class StreamSpec(Record):
+class StreamSpec(Validated):
     backbone: str  # a key of BACKBONES
     encoding: str = "rgb"  # for the depth stream, a key of ENCODINGS
     crop: CropRule = "pad"
@@ -55,7 +55,7 @@ class StreamSpec(Record):
         return self
 
 
-class Architecture(Record):
+class Architecture(Validated):
     color: StreamSpec
     depth: StreamSpec
     metric_size: bool = False  # the heads also see the object's size in metres

@@ -10,30 +10,30 @@ from core.models.definition import Definition, of_model
 from core.models.heads import Heads
 from core.models.sample_set import SampleSet
 from core.models.streams import Streams
-from core.system.validated import Record
+from core.system.validated import Validated
 
 FORMAT = 2
 Digest = Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
 
 
-class Validation(Record):
+class Validation(Validated):
     accuracy: dict[str, float | None]  # "fused", "color" and "depth", as fractions
     samples: int
     split: str  # what was held out, in words
 
 
-class TaughtClass(Record):
+class TaughtClass(Validated):
     id: int | None  # in the project, where it outlasts renaming
     name: str
 
 
-class Digests(Record):
+class Digests(Validated):
     color: Digest
     depth: Digest
     heads: Digest
 
 
-class ModelCard(Record):
+class ModelCard(Validated):
     """The content of model.json."""
 
     format: int = FORMAT

@@ -4,10 +4,10 @@ from pydantic import Field
 
 from core.cameras.camera import CameraSettings
 from core.scene.settings import SceneSettings
-from core.system.validated import Record
+from core.system.validated import Validated
 
 
-class Settings(Record):
+class Settings(Validated):
     scene: SceneSettings = SceneSettings()
     camera: CameraSettings = CameraSettings()
     strictness: float = Field(default=0.5, ge=0, le=1)  # how readily an object is "unknown"

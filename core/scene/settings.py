@@ -6,14 +6,14 @@ from pydantic import AfterValidator, Field, model_validator
 
 from core.frame import Box
 from core.scene.transform import Matrix, checked_transform
-from core.system.validated import Record
+from core.system.validated import Validated
 
 FARTHEST_M = 10.0
 
 Fraction = Annotated[float, Field(ge=0, le=1)]
 
 
-class RegionOfInterest(Record):
+class RegionOfInterest(Validated):
     """A part of the picture in fractions of its size, so that it outlasts a new resolution."""
 
     left: Fraction = 0.0
@@ -37,7 +37,7 @@ class RegionOfInterest(Record):
         )
 
 
-class SceneSettings(Record):
+class SceneSettings(Validated):
     """The range and the region limit what is found; boxes that the user draws are exempt."""
 
     find: bool = True

@@ -12,7 +12,7 @@ from core.models.streams import WeightFile
 from core.samples import Sample
 from core.system.errors import UserError, explain
 from core.system.files import read_bytes, write_atomically
-from core.system.validated import Record
+from core.system.validated import Validated
 from training.crossval.splits import Splits
 from training.evaluation.scoring import Accuracy
 from training.recipes.recipe import Recipe
@@ -22,7 +22,7 @@ MAX_BYTES = 1 << 20
 STREAMS = ("fused", "color", "depth")
 
 
-class Setup(Record):
+class Setup(Validated):
     """What must be the same for trials to be averaged. It does not depend on the machine."""
 
     recipe: str
@@ -53,7 +53,7 @@ class Setup(Record):
         )
 
 
-class Trial(Record):
+class Trial(Validated):
     format: Literal[1] = 1
     trial: int
     setup: Setup

@@ -12,7 +12,7 @@ from core.project.project import Project
 from core.samples import Sample
 from core.system.errors import UserError
 from core.system.files import is_inside, write_atomically
-from core.system.validated import Record
+from core.system.validated import Validated
 from training.recipes.request import Order, digest
 
 NOTE, CHECKPOINT = "run.json", "checkpoint.safetensors"
@@ -20,7 +20,7 @@ PATIENCE_S = 2  # with a folder that another process is only tidying
 KEPT_RUNS = 3  # a checkpoint can take a gigabyte
 
 
-class _Note(Record):
+class _Note(Validated):
     order: Order
     samples: tuple[tuple[str, str], ...]  # each one's key and label
 

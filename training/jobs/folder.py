@@ -17,7 +17,7 @@ from pydantic import Field, ValidationError
 
 from core.system.errors import UserError, explain
 from core.system.files import write_atomically
-from core.system.validated import Record
+from core.system.validated import Validated
 from training.jobs.reporter import Comparison
 
 JOB_NAME = re.compile(r"[0-9]{6}-[0-9a-f]{8}")  # its place in the queue, and a unique tag
@@ -26,7 +26,7 @@ MAX_SECONDS = 1e9
 MAX_RECORD_BYTES = 1_000_000
 SHARING_RETRIES = 20
 T = TypeVar("T")
-R = TypeVar("R", bound=Record)
+R = TypeVar("R", bound=Validated)
 
 
 class JobState(StrEnum):
@@ -47,7 +47,7 @@ class JobState(StrEnum):
         return self in (JobState.FINISHED, JobState.STOPPED_EARLY)
 
 
-class Request(Record):
+class Request(Validated):
     """What the user asked for."""
 
     format: Literal[1] = 1
@@ -56,7 +56,7 @@ class Request(Record):
     device: Literal["auto", "cpu", "cuda"] = "auto"
 
 
-class Status(Record):
+class Status(Validated):
     state: JobState = JobState.QUEUED
     activity: str = ""
     done: int = Field(default=0, ge=0, lt=2**63)
@@ -67,7 +67,7 @@ class Status(Record):
     comparison: Comparison | None = None
 
 
-class Point(Record):
+class Point(Validated):
     stage: str
     step: int = Field(ge=0, le=10**12)
     loss: float | None = None
@@ -75,7 +75,7 @@ class Point(Record):
     validation_accuracy: float | None = None
 
 
-class Owner(Record):
+class Owner(Validated):
     pid: int = Field(gt=0, lt=2**31)
 
 
@@ -131,7 +131,7 @@ def read_record(path: Path, kind: type[R]) -> R:
         raise UserError(f"{path} is damaged or from a newer version: {explain(error)}") from error
 
 
-def write_record(path: Path, record: Record) -> None:
+def write_record(path: Path, record: Validated) -> None:
     _patiently(lambda: write_atomically(path, record.model_dump_json().encode()))
 
 

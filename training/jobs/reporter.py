@@ -1,10 +1,10 @@
 """What long work tells whoever watches it, and how it hears that it should stop."""
 
 from core.system.progress import Progress, quietly
-from core.system.validated import Record
+from core.system.validated import Validated
 
 
-class Comparison(Record):
+class Comparison(Validated):
     """A new model and the active one, scored on the same samples, which neither learnt from."""
 
     active_id: int

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, Strict, model_validator
 
 from core.models.architecture import STREAM_NAMES, Architecture, StreamName
-from core.system.validated import Record
+from core.system.validated import Validated
 
 PRETRAINED, RANDOM = "pretrained", "random"
 MAX_STAGES = 20
@@ -19,14 +19,14 @@ Fraction = Annotated[float, Strict(), Field(ge=0, le=1)]
 StageName = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{1,40}$")]
 
 
-class Drop(Record):
+class Drop(Validated):
     """From iteration `at` on, a step schedule uses this learning rate."""
 
     at: Count
     learning_rate: Rate
 
 
-class Stage(Record):
+class Stage(Validated):
     """One run of back-propagation. The descriptions are the wizard's tooltips."""
 
     trains: Literal["color", "depth", "fusion"] = Field(
@@ -75,7 +75,7 @@ class Stage(Record):
         return self
 
 
-class Weights(Record):
+class Weights(Validated):
     """For each stream: "pretrained", "random", or the path of a file."""
 
     color: str = Field(default=PRETRAINED, min_length=1)
@@ -92,7 +92,7 @@ class Weights(Record):
         return sorted({self.color, self.depth} - {PRETRAINED, RANDOM})
 
 
-class Augmentation(Record):
+class Augmentation(Validated):
     random_crop: bool = True  # cut the input from anywhere in its canvas, not from the centre
     flip: bool = True
     views: Fraction = 0.0  # the chance that a sample is turned, reshaped, moved away or cut off
@@ -102,7 +102,7 @@ class Augmentation(Record):
     noise: Fraction = 0.0  # the chance that a depth sample gets a pattern of missing readings
 
 
-class Recipe(Record):
+class Recipe(Validated):
     name: str = Field(min_length=1, max_length=100)
     summary: str = ""
     seed: Annotated[int, Strict(), Field(ge=0, lt=2**32)] = 0

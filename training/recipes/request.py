@@ -8,12 +8,12 @@ from dataclasses import replace
 from core.project.names import class_key
 from core.samples import Sample
 from core.system.errors import UserError
-from core.system.validated import Record
+from core.system.validated import Validated
 from training.recipes.files import load_recipe
 from training.recipes.recipe import PRETRAINED, Recipe
 
 
-class Order(Record):
+class Order(Validated):
     recipe: Recipe
     iterations: int | None = None  # caps each stage
     classes: tuple[str, ...] = ()  # empty for all of them

@@ -13,7 +13,7 @@ from app.window.kit.tasks import Task
 from app.window.kit.theme import icon
 from app.window.kit.widgets import menu_text, plain_tooltip, show_message
 from core.cameras.diagnosis import Cause
-from core.cameras.discovery import Finding, survey
+from core.cameras.discovery import Device, discover
 from core.cameras.sources import DEMOS, RECORDING_SUFFIXES
 
 
@@ -22,7 +22,7 @@ class CameraMenu(QMenu):
 
     chosen = Signal(str)  # a name for `make_camera`
     settings_requested = Signal()
-    surveyed = Signal(list)  # of Finding
+    discovered = Signal(list)  # of Device
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__("&Camera", parent)
@@ -32,7 +32,7 @@ class CameraMenu(QMenu):
         self._choices.setExclusionPolicy(QActionGroup.ExclusionPolicy.ExclusiveOptional)
         self._current = ""
         self._task: Task | None = None
-        self._findings: list[Finding] = []
+        self._devices: list[Device] = []
         self._hardware = [self.addAction("Looking for cameras…")]
         self._hardware[0].setEnabled(False)
         self._after_hardware = self.addSeparator()
@@ -47,17 +47,17 @@ class CameraMenu(QMenu):
 
     def refresh(self) -> None:
         if self._task is None:
-            self._task = Task(survey, self)
+            self._task = Task(discover, self)
             self._task.finished.connect(self._forget_task)
-            self._task.succeeded.connect(self._take_findings)
+            self._task.succeeded.connect(self._take_devices)
             self._task.failed.connect(self._show_failure)
 
     def set_current(self, name: str) -> None:
         self._current = name
         for demo, action in self._demos.items():
             action.setChecked(demo == name)
-        if self._findings:
-            self._show_hardware(list(map(self._entry, self._findings)))
+        if self._devices:
+            self._show_hardware(list(map(self._entry, self._devices)))
 
     def open_folder(self) -> None:
         ask_folder(self._owner, "Open a folder of frames", self._choose_path)
@@ -75,14 +75,14 @@ class CameraMenu(QMenu):
     def _forget_task(self) -> None:
         self._task = None
 
-    def _take_findings(self, findings: list[Finding]) -> None:
-        if findings != self._findings:  # rebuilding would take the entry from under the mouse
-            self._findings = findings
-            self._show_hardware(list(map(self._entry, findings)))
-        self.surveyed.emit(findings)
+    def _take_devices(self, devices: list[Device]) -> None:
+        if devices != self._devices:  # rebuilding would take the entry from under the mouse
+            self._devices = devices
+            self._show_hardware(list(map(self._entry, devices)))
+        self.discovered.emit(devices)
 
     def _show_failure(self, message: str) -> None:
-        self._findings = []
+        self._devices = []
         self._show_hardware([self._explanation("Could not look for cameras", message)])
 
     def _show_hardware(self, actions: list[QAction]) -> None:
@@ -93,24 +93,24 @@ class CameraMenu(QMenu):
         self._hardware = actions
         self.insertActions(self._after_hardware, actions)
 
-    def _entry(self, finding: Finding) -> QAction:
-        title = f"{finding.title} {finding.camera.partition(':')[2]}".strip()
-        advice = f"{finding.problem} {finding.remedy}".strip()
-        is_current = self._is_current(finding)
-        if finding.cause is Cause.BUSY and is_current:  # this window is what keeps it busy
-            return self._choice(finding.camera, title, is_current)
-        if not finding.ready:
-            return self._explanation(f"{title}: {finding.cause}", advice)
-        text = f"{title} ({finding.cause})" if finding.cause else title
-        action = self._choice(finding.camera, text, is_current)
+    def _entry(self, device: Device) -> QAction:
+        title = f"{device.title} {device.camera.partition(':')[2]}".strip()
+        advice = f"{device.problem} {device.remedy}".strip()
+        is_current = self._is_current(device)
+        if device.cause is Cause.BUSY and is_current:  # this window is what keeps it busy
+            return self._choice(device.camera, title, is_current)
+        if not device.ready:
+            return self._explanation(f"{title}: {device.cause}", advice)
+        text = f"{title} ({device.cause})" if device.cause else title
+        action = self._choice(device.camera, text, is_current)
         action.setToolTip(plain_tooltip(advice))
         return action
 
-    def _is_current(self, finding: Finding) -> bool:
+    def _is_current(self, device: Device) -> bool:
         """A loose name, such as kinect or realsense, means the first such camera that is there."""
-        present = (other for other in self._findings if other.ready or other.cause is Cause.BUSY)
+        present = (other for other in self._devices if other.ready or other.cause is Cause.BUSY)
         meant = (other for other in present if other.camera.startswith(self._current))
-        return bool(self._current) and finding == next(meant, None)
+        return bool(self._current) and device == next(meant, None)
 
     def _choice(self, name: str, text: str, checked: bool = False) -> QAction:
         action = QAction(menu_text(text), self, checkable=True)

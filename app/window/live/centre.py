@@ -41,10 +41,10 @@ class Centre(QWidget):
 
         cameras.chosen.connect(bench.choose_camera)
         cameras.settings_requested.connect(dialogs.camera_settings)
-        cameras.surveyed.connect(self.start_page.show_findings)
+        cameras.discovered.connect(self.start_page.show_devices)
         self.start_page.camera_chosen.connect(bench.choose_camera)
         self.start_page.folder_wanted.connect(cameras.open_folder)
-        self.start_page.survey_wanted.connect(cameras.refresh)
+        self.start_page.discovery_wanted.connect(cameras.refresh)
         self.start_page.calibration_wanted.connect(dialogs.calibrate)
         bench.camera.switched.connect(self._follow_camera)
         bench.camera.status_changed.connect(self._explain)

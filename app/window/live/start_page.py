@@ -18,7 +18,7 @@ from app.window.kit.widgets import heading, menu_text, plain_label
 from core.cameras.camera import CameraState, NeedsCalibration
 from core.cameras.connection import FeedStatus
 from core.cameras.diagnosis import Unavailable
-from core.cameras.discovery import Finding
+from core.cameras.discovery import Device
 from core.system.wording import shortened
 
 COLUMN_WIDTH = 660
@@ -28,7 +28,7 @@ class StartPage(QScrollArea):
     camera_chosen = Signal(str)
     folder_wanted = Signal()
     calibration_wanted = Signal()
-    survey_wanted = Signal()
+    discovery_wanted = Signal()
 
     def __init__(self) -> None:
         super().__init__(widgetResizable=True)
@@ -44,8 +44,8 @@ class StartPage(QScrollArea):
         self.calibrate.clicked.connect(self.calibration_wanted)
         self.demo.clicked.connect(lambda: self.camera_chosen.emit("demo"))
         self.replay.clicked.connect(self.folder_wanted)
-        self.again.clicked.connect(self.survey_wanted)
-        self._findings = QWidget()
+        self.again.clicked.connect(self.discovery_wanted)
+        self._devices = QWidget()
 
         buttons = QHBoxLayout()
         for button in (self.calibrate, self.demo, self.replay, self.again):
@@ -58,7 +58,7 @@ class StartPage(QScrollArea):
         self._column.addWidget(self.title)
         self._column.addWidget(self.message)
         self._column.addLayout(buttons)
-        self._column.addWidget(self._findings)
+        self._column.addWidget(self._devices)
         self._column.addStretch(2)
         page = QWidget()
         QHBoxLayout(page).addWidget(column)
@@ -80,28 +80,28 @@ class StartPage(QScrollArea):
         for button in (self.demo, self.replay):
             button.setVisible(status is None or status.state is CameraState.FAILED)
         self.again.setVisible(status is None)
-        self._findings.setVisible(status is None)
+        self._devices.setVisible(status is None)
 
-    def show_findings(self, findings: Sequence[Finding]) -> None:
+    def show_devices(self, devices: Sequence[Device]) -> None:
         listing = QWidget()
         layout = QVBoxLayout(listing)
         layout.setContentsMargins(0, MARGIN, 0, 0)
         layout.setSpacing(2)
-        for finding in sorted(findings, key=lambda finding: not finding.ready):
-            if finding.ready:
-                use = _button("camera", f"Use {finding.title}", "It is plugged in and ready")
-                use.clicked.connect(lambda _=False, f=finding: self.camera_chosen.emit(f.camera))
+        for device in sorted(devices, key=lambda device: not device.ready):
+            if device.ready:
+                use = _button("camera", f"Use {device.title}", "It is plugged in and ready")
+                use.clicked.connect(lambda _=False, f=device: self.camera_chosen.emit(f.camera))
                 layout.addWidget(use, alignment=Qt.AlignmentFlag.AlignLeft)
             else:
-                layout.addWidget(heading(finding.title))
-            if finding.problem:
-                layout.addWidget(_selectable(f"{finding.problem} {finding.remedy}", muted=True))
+                layout.addWidget(heading(device.title))
+            if device.problem:
+                layout.addWidget(_selectable(f"{device.problem} {device.remedy}", muted=True))
             layout.addSpacing(SPACING)
-        self._column.replaceWidget(self._findings, listing)
-        listing.setHidden(self._findings.isHidden())
-        self._findings.hide()
-        self._findings.deleteLater()
-        self._findings = listing
+        self._column.replaceWidget(self._devices, listing)
+        listing.setHidden(self._devices.isHidden())
+        self._devices.hide()
+        self._devices.deleteLater()
+        self._devices = listing
 
 
 def _selectable(text: str, muted: bool = False) -> QLabel:

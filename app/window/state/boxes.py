@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
-from app.window.state.live import LiveControl
+from app.window.state.live import LiveState
 from app.window.state.workers.pipeline import Tracked
 from core.frame import Box
 from core.scene.track import Track
@@ -17,11 +17,11 @@ if TYPE_CHECKING:
 OUT_OF_SIGHT_S = 2.0  # a selection outlasts an occlusion this long
 
 
-class BoxControl(QObject):
+class BoxState(QObject):
     changed = Signal()
     selected = Signal(bool)  # whether the user wants to type a name for it next
 
-    def __init__(self, live: LiveControl) -> None:
+    def __init__(self, live: LiveState) -> None:
         super().__init__(live)
         self.selected_id: int | None = None
         self.names: dict[int, str] = {}  # replaced, never changed: the tracking thread reads it

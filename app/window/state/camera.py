@@ -32,7 +32,7 @@ class Source:
         return Path(self.name).expanduser()
 
 
-class CameraControl(QObject):
+class SourceState(QObject):
     switched = Signal()
     status_changed = Signal()
 

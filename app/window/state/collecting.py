@@ -5,10 +5,10 @@ from enum import Enum, auto
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from app.window.kit.task_queue import TaskQueue
-from app.window.state.boxes import BoxControl
-from app.window.state.live import LiveControl
-from app.window.state.models import ModelControl
-from app.window.state.projects import ProjectControl
+from app.window.state.boxes import BoxState
+from app.window.state.live import LiveState
+from app.window.state.models import ModelState
+from app.window.state.projects import ProjectState
 from app.window.state.workers.collectors import Recording, Teaching
 
 WATCH_MS = 250
@@ -22,13 +22,13 @@ class Activity(Enum):
     RECORDING = auto()
 
 
-class CollectControl(QObject):
+class CollectingState(QObject):
     changed = Signal()
     ended = Signal(object)  # the Teaching or Recording, once all of it is on disk
     problem = Signal(str)
 
     def __init__(
-        self, projects: ProjectControl, live: LiveControl, boxes: BoxControl, models: ModelControl
+        self, projects: ProjectState, live: LiveState, boxes: BoxState, models: ModelState
     ) -> None:
         super().__init__(live)
         self._projects, self._live, self._boxes, self._models = projects, live, boxes, models

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 SETTLE_MS = 80  # figures that change any faster cannot be read
 
 
-class LiveControl(QObject):
+class LiveState(QObject):
     """Nothing here runs while no frames come, so a paused window is idle."""
 
     picture = Signal()  # `snapshot` has a new frame

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from app.window.kit.task_queue import TaskQueue
-from app.window.state.projects import WATCH_MS, ProjectControl
+from app.window.state.projects import WATCH_MS, ProjectState
 from app.window.state.workers.learning import Learning
 from app.window.state.workers.pipeline import LivePipeline
 from core.project.project import Project
@@ -22,12 +22,12 @@ if TYPE_CHECKING:
 SETTLE_MS = WATCH_MS * 3 // 2  # an import that is still running shows a change within this
 
 
-class ModelControl(QObject):
+class ModelState(QObject):
     changed = Signal()
     news = Signal(str)
 
     def __init__(
-        self, projects: ProjectControl, pipeline: LivePipeline, device: str, parent: QObject
+        self, projects: ProjectState, pipeline: LivePipeline, device: str, parent: QObject
     ) -> None:
         super().__init__(parent)
         self._projects, self._pipeline, self._device = projects, pipeline, device

@@ -15,7 +15,7 @@ WATCH_MS = 2000  # for what commands, jobs and other windows do
 SAVE_DELAY_MS = 400  # a slider that is being dragged is saved once
 
 
-class ProjectControl(QObject):
+class ProjectState(QObject):
     switched = Signal()
     changed = Signal()  # of `overview`
     edited = Signal()  # labels have changed here, so the model is out of date

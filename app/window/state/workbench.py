@@ -4,12 +4,12 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
-from app.window.state.boxes import BoxControl
-from app.window.state.camera import CameraControl, Source
-from app.window.state.collecting import CollectControl
-from app.window.state.live import LiveControl
-from app.window.state.models import ModelControl
-from app.window.state.projects import ProjectControl
+from app.window.state.boxes import BoxState
+from app.window.state.camera import Source, SourceState
+from app.window.state.collecting import CollectingState
+from app.window.state.live import LiveState
+from app.window.state.models import ModelState
+from app.window.state.projects import ProjectState
 from core.cameras.camera import CameraState
 from core.system.errors import UserError
 from training.demo_project import project_for
@@ -24,12 +24,12 @@ class Workbench(QObject):
         super().__init__()
         self.device = device
         self._chosen_folder = folder
-        self.projects = ProjectControl(project_for(camera, folder), self)
-        self.live = LiveControl(self)
-        self.boxes = BoxControl(self.live)
-        self.camera = CameraControl(self.live.pipeline, self)
-        self.models = ModelControl(self.projects, self.live.pipeline, device, self)
-        self.collecting = CollectControl(self.projects, self.live, self.boxes, self.models)
+        self.projects = ProjectState(project_for(camera, folder), self)
+        self.live = LiveState(self)
+        self.boxes = BoxState(self.live)
+        self.camera = SourceState(self.live.pipeline, self)
+        self.models = ModelState(self.projects, self.live.pipeline, device, self)
+        self.collecting = CollectingState(self.projects, self.live, self.boxes, self.models)
         self._camera_settings = self.projects.settings.camera
 
         for signal in (

@@ -48,7 +48,7 @@ class NoisePage(QWizardPage):
         self._plan = plan
         self._round = 0
         self._watcher = JobWatcher(plan.queue, self)
-        self._watcher.looked.connect(self._show_build)
+        self._watcher.updated.connect(self._show_build)
         self.setTitle("Depth noise")
         self.setCommitPage(True)
 

@@ -33,7 +33,7 @@ class ProgressPage(QWizardPage):
         self._plan = plan
         self._points: CurveReader | None = None
         self._watcher = JobWatcher(plan.queue, self)
-        self._watcher.looked.connect(self._show)
+        self._watcher.updated.connect(self._show)
         self.setTitle("Progress")
 
         self.headline = ElidedLabel()
@@ -52,7 +52,7 @@ class ProgressPage(QWizardPage):
         self.cancel_button.clicked.connect(self._ask_to_cancel)
         self.resume_button.clicked.connect(self._check_and_resume)
         self.restart_button.clicked.connect(self.restart_requested)
-        self.log_button.toggled.connect(self._watcher.look)
+        self.log_button.toggled.connect(self._watcher.poll)
 
         buttons = QHBoxLayout()
         for button in (self.stop_button, self.cancel_button, self.resume_button):
@@ -100,7 +100,7 @@ class ProgressPage(QWizardPage):
         job = self._plan.job = self._watcher.job
         if self._points and self._points.catch_up():
             self.curves.show_stages(self._points.stages)
-            self._watcher.keep_looking()
+            self._watcher.keep_polling()
         self.headline.setText(_headline(job) if job else "This job has been removed")
         self.explanation.setText(_explanation(job, self._plan.queue) if job else "")
         self._show_controls(job)
@@ -135,7 +135,7 @@ class ProgressPage(QWizardPage):
     def _stop_early(self) -> None:
         if self._plan.job:
             self._plan.queue.stop_early(self._plan.job)
-            self._watcher.look()
+            self._watcher.poll()
 
     def _ask_to_cancel(self) -> None:
         confirm(self, "End this job without a result?", "End the job", self._cancel)
@@ -143,7 +143,7 @@ class ProgressPage(QWizardPage):
     def _cancel(self) -> None:
         if self._plan.job:
             self._plan.queue.cancel(self._plan.job)
-            self._watcher.look()
+            self._watcher.poll()
 
     def _check_and_resume(self) -> None:
         job, queue = self._plan.job, self._plan.queue

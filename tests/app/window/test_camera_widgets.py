@@ -8,7 +8,7 @@ from app.window.live.camera_menu import CameraMenu
 from app.window.live.playback_bar import PlaybackBar
 from core.cameras.camera import Calibration, CameraSettings, NeedsCalibration
 from core.cameras.diagnosis import Cause
-from core.cameras.discovery import Finding
+from core.cameras.discovery import Device
 from core.cameras.feed import CameraFeed
 from core.cameras.layouts import list_frames
 from core.cameras.sources import make_camera
@@ -17,9 +17,9 @@ from tests.core.cameras.folders import LENS, MILLIMETRES, described, save_frames
 PATIENCE_MS = 60_000
 LEFT = Qt.MouseButton.LeftButton
 PLUGGED_IN = [
-    Finding("realsense:11", "D435 <b>&", True, Cause.USB_2, "It is slow.", "Change the cable."),
-    Finding("realsense:22", "D405", True),
-    Finding("kinect2", "Kinect v2", False, Cause.BUSY, "It is busy.", "Close the other."),
+    Device("realsense:11", "D435 <b>&", True, Cause.USB_2, "It is slow.", "Change the cable."),
+    Device("realsense:22", "D405", True),
+    Device("kinect2", "Kinect v2", False, Cause.BUSY, "It is busy.", "Close the other."),
 ]
 
 
@@ -31,9 +31,9 @@ def parent(qtbot):
     return widget
 
 
-def surveyed_menu(qtbot, parent):
+def listed_menu(qtbot, parent):
     menu = CameraMenu(parent)
-    with qtbot.waitSignal(menu.surveyed, timeout=PATIENCE_MS):
+    with qtbot.waitSignal(menu.discovered, timeout=PATIENCE_MS):
         menu.aboutToShow.emit()
     return menu
 
@@ -47,7 +47,7 @@ def press_ok(qtbot, dialog):
 
 
 def test_the_menu_gives_the_remedy_for_a_camera_that_is_not_set_up(qtbot, parent):
-    menu = surveyed_menu(qtbot, parent)
+    menu = listed_menu(qtbot, parent)
     with qtbot.assertNotEmitted(menu.chosen):
         entry(menu, "Kinect v2: no binding").trigger()
     box = parent.findChild(QMessageBox)
@@ -56,8 +56,8 @@ def test_the_menu_gives_the_remedy_for_a_camera_that_is_not_set_up(qtbot, parent
 
 
 def test_the_menu_offers_what_is_plugged_in_and_marks_what_is_in_use(qtbot, parent, monkeypatch):
-    monkeypatch.setattr(camera_menu, "survey", lambda progress: PLUGGED_IN)
-    menu, chosen = surveyed_menu(qtbot, parent), []
+    monkeypatch.setattr(camera_menu, "discover", lambda progress: PLUGGED_IN)
+    menu, chosen = listed_menu(qtbot, parent), []
     menu.chosen.connect(chosen.append)
 
     def checked():

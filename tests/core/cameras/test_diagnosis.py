@@ -18,13 +18,13 @@ def broken_bindings(tmp_path, monkeypatch):
 
 
 def test_cameras_gives_each_cause_its_own_remedy(broken_bindings):
-    found = {finding["camera"]: finding for finding in json.loads(run("cameras", "--json").stdout)}
+    found = {device["camera"]: device for device in json.loads(run("cameras", "--json").stdout)}
     assert found["realsense"]["cause"] == "no library"
     assert "libusb-1.0.so.0" in found["realsense"]["problem"]
     assert "apt install libusb" in found["realsense"]["remedy"]
     assert found["kinect1"]["cause"] == "no binding"
     assert "pip install freenect" in found["kinect1"]["remedy"]
-    assert [name for name, finding in found.items() if finding["ready"]] == ["demo", "demo:hand"]
+    assert [name for name, device in found.items() if device["ready"]] == ["demo", "demo:hand"]
 
 
 def test_cameras_lists_what_is_ready_and_what_is_absent(install):

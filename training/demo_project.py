@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from core.cameras.sources import DEMOS
+from core.cameras.capture.sources import DEMOS
 from core.project.project import Project
 from core.project.recorder import Recorder
 from core.system.errors import UserError

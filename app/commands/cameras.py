@@ -15,8 +15,8 @@ def cameras(project: ProjectOption, as_json: JsonOption = False) -> None:
     import json
     import textwrap
 
-    from core.cameras.discovery import Device, discover
-    from core.cameras.sources import DEMOS
+    from core.cameras.capture.discovery import Device, discover
+    from core.cameras.capture.sources import DEMOS
 
     devices = [*discover(), *(Device(name, title, ready=True) for name, title in DEMOS.items())]
     if as_json:

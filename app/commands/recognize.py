@@ -55,8 +55,8 @@ def recognize(
 ) -> None:
     """Print one JSON line per frame. Without --box, find the objects."""
     from core.cameras.camera import Recording
-    from core.cameras.sources import make_camera
-    from core.cameras.stream import frames
+    from core.cameras.capture.sources import make_camera
+    from core.cameras.capture.stream import frames
     from core.project.project import Project
     from training.demo_project import project_for
 

@@ -48,7 +48,7 @@ def record(
 ) -> None:
     """Record a labelled session."""
     from app.commands.shared.recording import record_session
-    from core.cameras.sources import make_camera
+    from core.cameras.capture.sources import make_camera
     from core.project.names import clean_name
     from core.project.project import Project
     from core.system.errors import UserError

@@ -11,7 +11,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from core.cameras.sidecars import append_time, write_camera_file
+from core.cameras.folders.sidecars import append_time, write_camera_file
 from core.frame import Box, Intrinsics
 from core.project.boxes import NewBox
 from core.project.contents import SessionInfo, StoredFrame

@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Self, TypeVar
 
-from core.cameras.sidecars import append_time, write_camera_file
+from core.cameras.folders.sidecars import append_time, write_camera_file
 from core.project.boxes import BoxInserter, NewBox
 from core.project.contents import SessionKind
 from core.project.database import advance_revision

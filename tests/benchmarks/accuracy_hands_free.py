@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 import numpy as np
 
 from core.cameras.demo import TAUGHT_KINDS, Simulation
-from core.cameras.layouts import list_frames
+from core.cameras.folders.layouts import list_frames
 from core.project.lesson import Lesson
 from core.project.project import Project
 from core.recognition.recognizer import Recognizer

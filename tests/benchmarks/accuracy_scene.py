@@ -9,7 +9,7 @@ from scipy.io import loadmat
 from scipy.optimize import linear_sum_assignment
 
 from core.cameras.demo import STRANGER, TAUGHT_KINDS, Simulation
-from core.cameras.layouts import list_frames
+from core.cameras.folders.layouts import list_frames
 from core.frame import Box, Intrinsics
 from core.samples import FrameFiles
 from core.scene.scene import Scene

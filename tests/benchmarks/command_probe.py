@@ -7,7 +7,7 @@ from contextlib import suppress
 
 import psutil
 
-from core.cameras.replay import READ_AHEAD
+from core.cameras.folders.replay import READ_AHEAD
 from tests.commands import command_line
 
 

@@ -8,11 +8,11 @@ from contextlib import closing, suppress
 import psutil
 
 from core.cameras.camera import CameraError, CameraSettings
+from core.cameras.folders.layouts import list_frames
 from core.cameras.host.hosted import HostedCamera
-from core.cameras.layouts import list_frames
 from tests.benchmarks.table import Row
 from tests.commands import command_line, refusal
-from tests.core.cameras.folders import described, save_frames
+from tests.core.cameras.folders.making import described, save_frames
 from tests.core.cameras.reading import PATIENCE_S, wait_until
 from tests.core.cameras.stand_ins import faulty, kinect2_scene
 

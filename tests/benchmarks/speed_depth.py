@@ -7,7 +7,7 @@ import numpy as np
 
 from core import images
 from core.cameras.demo import Simulation, mixed_kinds
-from core.cameras.layouts import list_frames
+from core.cameras.folders.layouts import list_frames
 from core.depth.encodings import ENCODINGS
 from core.depth.normals import normals
 from core.project.project import Project

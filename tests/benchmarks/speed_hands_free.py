@@ -3,7 +3,7 @@
 import time
 
 from core.cameras.demo import TAUGHT_KINDS, Simulation
-from core.cameras.layouts import list_frames
+from core.cameras.folders.layouts import list_frames
 from tests.benchmarks.accuracy_hands_free import Watcher
 from tests.benchmarks.demo_model import demo_model, frame_to_scores
 from tests.benchmarks.scenes import SCENES_V2, TABLE, both_ways, default_engine

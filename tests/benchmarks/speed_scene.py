@@ -1,7 +1,7 @@
 """Finding, tracking and locating alone, with no recognition and no file decoding."""
 
 from core.cameras.demo import Simulation, mixed_kinds
-from core.cameras.layouts import list_frames
+from core.cameras.folders.layouts import list_frames
 from core.scene.masks import mask_in_box
 from core.scene.scene import Scene
 from core.scene.settings import SceneSettings

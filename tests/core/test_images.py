@@ -12,7 +12,7 @@ from PIL import Image
 from core import images
 from core.images import DamagedImage
 from core.system.errors import UserError
-from tests.core.cameras.folders import save, truncate
+from tests.core.cameras.folders.making import save, truncate
 
 SHAPES = array_shapes(min_dims=2, max_dims=2, max_side=20)
 NOISE = np.random.default_rng(0).integers(0, 256, (60, 80, 3), np.uint8)

@@ -5,8 +5,8 @@ import numpy as np
 
 from core import images
 from core.cameras.camera import Calibration
-from core.cameras.public_datasets import WASHINGTON_INTRINSICS
-from core.cameras.sidecars import amend_camera_file
+from core.cameras.folders.public_datasets import WASHINGTON_INTRINSICS
+from core.cameras.folders.sidecars import amend_camera_file
 
 # Each class has a colour and a profile: its height over the table, by distance from its middle.
 SHAPES = {

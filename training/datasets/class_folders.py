@@ -5,10 +5,10 @@ A class's folder holds the pairs itself, or one folder of them for each object o
 
 from pathlib import Path
 
-from core.cameras.calibrating import NoDepth
 from core.cameras.camera import Calibration
-from core.cameras.layouts import list_frames
-from core.cameras.pairing import pair_files
+from core.cameras.folders.calibrating import NoDepth
+from core.cameras.folders.layouts import list_frames
+from core.cameras.folders.pairing import pair_files
 from core.system.errors import UserError
 from training.datasets.dataset import Listing
 

@@ -7,9 +7,16 @@ from pathlib import Path, PureWindowsPath
 from pydantic import ValidationError
 
 from core import images
-from core.cameras.calibrating import WHOLE_FRAME_PX, Claim, NoDepth, calibrate, probe, stored_claims
 from core.cameras.camera import Calibration
-from core.cameras.pairing import Pair
+from core.cameras.folders.calibrating import (
+    WHOLE_FRAME_PX,
+    Claim,
+    NoDepth,
+    calibrate,
+    probe,
+    stored_claims,
+)
+from core.cameras.folders.pairing import Pair
 from core.frame import Box
 from core.samples import FrameFiles
 from core.system.errors import UserError, explain

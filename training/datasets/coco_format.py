@@ -5,7 +5,7 @@ from typing import Annotated, Self
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from core.cameras.sidecars import DepthScale, Lens
+from core.cameras.folders.sidecars import DepthScale, Lens
 from core.frame import Box, Mask
 from core.images import MAX_PIXELS
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from core.cameras.calibrating import Calibrated
+from core.cameras.folders.calibrating import Calibrated
 from core.frame import Box
 from core.samples import FrameFiles, Sample
 from core.system.wording import counted

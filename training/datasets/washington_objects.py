@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from core import images
-from core.cameras.calibrating import Calibrated, calibrate, probe, stored_claims
 from core.cameras.camera import Calibration
-from core.cameras.pairing import Pair
-from core.cameras.public_datasets import NOMINAL_RATE, recognise_crops
+from core.cameras.folders.calibrating import Calibrated, calibrate, probe, stored_claims
+from core.cameras.folders.pairing import Pair
+from core.cameras.folders.public_datasets import NOMINAL_RATE, recognise_crops
 from core.frame import Intrinsics
 from core.samples import FrameFiles
 from core.system.errors import UserError

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from core.cameras.camera import Calibration
-from core.cameras.layouts import list_frames
+from core.cameras.folders.layouts import list_frames
 from core.frame import Box
 from core.system.errors import UserError
 from core.system.files import read_bytes

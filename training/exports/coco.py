@@ -5,7 +5,7 @@ import json
 from pathlib import Path
 
 from core import images
-from core.cameras.sidecars import Lens
+from core.cameras.folders.sidecars import Lens
 from core.project.contents import StoredBox, StoredFrame
 from core.project.project import Project
 from core.system.errors import UserError

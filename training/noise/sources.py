@@ -8,7 +8,7 @@ import numpy as np
 
 from core import images
 from core.cameras.demo import Simulation, mixed_kinds
-from core.cameras.pairing import pair_files
+from core.cameras.folders.pairing import pair_files
 from core.project.project import Project
 from core.system.errors import UserError
 from core.system.progress import Progress

@@ -9,8 +9,8 @@ from itertools import chain, cycle, islice
 from typing import NamedTuple
 
 from app.commands.shared.box_options import visible_part
-from core.cameras import stream
 from core.cameras.camera import Camera, Recording
+from core.cameras.capture import stream
 from core.frame import Box, Frame
 from core.project.following import LabelledBoxes, central_object
 from core.project.names import MAX_NAME_LENGTH

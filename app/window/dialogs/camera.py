@@ -21,7 +21,7 @@ from PySide6.QtWidgets import (
 from app.window.kit.theme import MARGIN, SPACING
 from app.window.kit.widgets import ElidedLabel, embolden, plain_label
 from core.cameras.camera import Calibration, CameraSettings, NeedsCalibration
-from core.cameras.sidecars import CAMERA_FILE, amend_camera_file
+from core.cameras.folders.sidecars import CAMERA_FILE, amend_camera_file
 from core.frame import Intrinsics
 from core.system.errors import UserError
 

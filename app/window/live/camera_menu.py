@@ -12,9 +12,9 @@ from app.window.kit.file_dialogs import ask_file, ask_folder
 from app.window.kit.tasks import Task
 from app.window.kit.theme import icon
 from app.window.kit.widgets import menu_text, plain_tooltip, show_message
+from core.cameras.capture.discovery import Device, discover
+from core.cameras.capture.sources import DEMOS, RECORDING_SUFFIXES
 from core.cameras.diagnosis import Cause
-from core.cameras.discovery import Device, discover
-from core.cameras.sources import DEMOS, RECORDING_SUFFIXES
 
 
 class CameraMenu(QMenu):

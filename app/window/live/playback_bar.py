@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QComboBox, QHBoxLayout, QSlider, QToolButton, QWid
 
 from app.window.kit.theme import SPACING, icon
 from app.window.kit.widgets import plain_label, show_message
-from core.cameras.feed import CameraFeed
-from core.cameras.stream import describe_skipped
+from core.cameras.capture.feed import CameraFeed
+from core.cameras.capture.stream import describe_skipped
 
 RATES = (0.03, 0.1, 0.25, 0.5, 1.0, 2.0, 4.0)
 REFRESH_MS = 100

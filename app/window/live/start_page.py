@@ -16,9 +16,9 @@ from PySide6.QtWidgets import (
 from app.window.kit.theme import MARGIN, SPACING, icon
 from app.window.kit.widgets import heading, menu_text, plain_label
 from core.cameras.camera import CameraState, NeedsCalibration
-from core.cameras.connection import FeedStatus
+from core.cameras.capture.connection import FeedStatus
+from core.cameras.capture.discovery import Device
 from core.cameras.diagnosis import Unavailable
-from core.cameras.discovery import Device
 from core.system.wording import shortened
 
 COLUMN_WIDTH = 660

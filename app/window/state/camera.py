@@ -8,12 +8,12 @@ from PySide6.QtCore import QObject, Signal
 
 from app.window.kit.relay import Relay
 from app.window.state.workers.pipeline import LivePipeline
-from core.cameras.calibrating import Calibrated
 from core.cameras.camera import Calibration, Camera, CameraSettings, CameraState
-from core.cameras.connection import FeedStatus
-from core.cameras.feed import CameraFeed
-from core.cameras.replay import Replay
-from core.cameras.sources import camera_title, make_camera
+from core.cameras.capture.connection import FeedStatus
+from core.cameras.capture.feed import CameraFeed
+from core.cameras.capture.sources import camera_title, make_camera
+from core.cameras.folders.calibrating import Calibrated
+from core.cameras.folders.replay import Replay
 from core.system.errors import UserError
 
 

@@ -3,8 +3,8 @@
 import psutil
 import pytest
 
-from core.cameras import connection, sources
 from core.cameras.camera import CameraState
+from core.cameras.capture import connection, sources
 from tests.app.window.user import wait_until
 from tests.core.cameras.reading import PATIENCE_S
 from tests.core.cameras.stand_ins import faulty

@@ -7,12 +7,12 @@ from app.window.live import camera_menu
 from app.window.live.camera_menu import CameraMenu
 from app.window.live.playback_bar import PlaybackBar
 from core.cameras.camera import Calibration, CameraSettings, NeedsCalibration
+from core.cameras.capture.discovery import Device
+from core.cameras.capture.feed import CameraFeed
+from core.cameras.capture.sources import make_camera
 from core.cameras.diagnosis import Cause
-from core.cameras.discovery import Device
-from core.cameras.feed import CameraFeed
-from core.cameras.layouts import list_frames
-from core.cameras.sources import make_camera
-from tests.core.cameras.folders import LENS, MILLIMETRES, described, save_frames
+from core.cameras.folders.layouts import list_frames
+from tests.core.cameras.folders.making import LENS, MILLIMETRES, described, save_frames
 
 PATIENCE_MS = 60_000
 LEFT = Qt.MouseButton.LeftButton

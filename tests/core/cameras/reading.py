@@ -6,7 +6,7 @@ from contextlib import closing
 
 import pytest
 
-from core.cameras.stream import frames
+from core.cameras.capture.stream import frames
 from core.system.errors import UserError
 
 PATIENCE_S = 60

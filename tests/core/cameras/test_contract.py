@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 
 from core.cameras.camera import CameraSettings, Recording
+from core.cameras.capture.sources import ALIASES, DEMOS, HARDWARE, make_camera
 from core.cameras.host.hosted import HostedCamera
 from core.cameras.host.process import Hardware
-from core.cameras.sources import ALIASES, DEMOS, HARDWARE, make_camera
-from tests.core.cameras.folders import described, save_frames, save_tum
+from tests.core.cameras.folders.making import described, save_frames, save_tum
 from tests.core.cameras.reading import PATIENCE_S
 from tests.core.cameras.stand_ins import fakenect
 

@@ -8,8 +8,8 @@ import psutil
 import pytest
 
 from core.cameras.camera import CameraError, CameraSettings, CameraTimeout
+from core.cameras.capture.stream import frames
 from core.cameras.host.hosted import HostedCamera
-from core.cameras.stream import frames
 from core.system.processes import child_environment
 from tests.core.cameras.reading import PATIENCE_S, failure_of, take, wait_until
 from tests.core.cameras.stand_ins import faulty
@@ -19,7 +19,7 @@ APP = """
 import sys
 from core.cameras.camera import CameraSettings
 from core.cameras.host.hosted import HostedCamera
-from core.cameras.stream import frames
+from core.cameras.capture.stream import frames
 from tests.core.cameras.stand_ins import faulty
 for frame in frames(HostedCamera(faulty.hardware(), sys.argv[1], CameraSettings()), print):
     pass

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from core.cameras.camera import CameraError, CameraSettings
+from core.cameras.capture.sources import make_camera
 from core.cameras.diagnosis import Cause, Unavailable
 from core.cameras.drivers import kinect, kinect1, kinect2, kinect2_bindings
 from core.cameras.host.hosted import HostedCamera
-from core.cameras.sources import make_camera
 from tests.core.cameras.reading import PATIENCE_S, failure_of, take
 from tests.core.cameras.stand_ins import fakenect, kinect2_scene
 

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 from core.cameras.camera import CameraSettings, EndOfFrames
+from core.cameras.capture.sources import make_camera
 from core.cameras.diagnosis import Cause, Unavailable
 from core.cameras.drivers import realsense, realsense_file
-from core.cameras.sources import make_camera
-from tests.core.cameras.folders import truncate
+from tests.core.cameras.folders.making import truncate
 from tests.core.cameras.reading import PATIENCE_S, failure_of, take
 
 rs = pytest.importorskip("pyrealsense2")

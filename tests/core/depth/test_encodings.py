@@ -6,7 +6,7 @@ from hypothesis.extra.numpy import array_shapes, arrays
 
 from core import images
 from core.cameras.demo import Simulation
-from core.cameras.public_datasets import WASHINGTON_INTRINSICS
+from core.cameras.folders.public_datasets import WASHINGTON_INTRINSICS
 from core.depth import filters
 from core.depth.encodings import ENCODINGS
 from core.depth.hha import MM_PER_HEIGHT_LEVEL, find_up_and_ground, hha

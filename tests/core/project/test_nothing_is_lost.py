@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from core.cameras.layouts import list_frames
+from core.cameras.folders.layouts import list_frames
 from core.project.project import Project
 from core.system.disk import RESERVE_BYTES
 from core.system.errors import UserError

@@ -6,9 +6,9 @@ from contextlib import closing
 import numpy as np
 import pytest
 
-from core.cameras import stream
+from core.cameras.capture import stream
+from core.cameras.capture.sources import make_camera
 from core.cameras.demo import Simulation
-from core.cameras.sources import make_camera
 from core.project import recorder as recorder_module
 from core.project.lesson import Lesson, hints
 from core.project.recorder import BATCH_FRAMES, Recorder

@@ -9,7 +9,7 @@ from core.cameras.camera import Calibration, NeedsCalibration
 from core.project.project import Project
 from core.system.errors import UserError
 from tests.commands import refusal, run
-from tests.core.cameras.folders import busy_frame, rotated, save, save_frame, warped
+from tests.core.cameras.folders.making import busy_frame, rotated, save, save_frame, warped
 from tests.training.datasets.making import write_crop, write_labels, write_scene
 from training.datasets import import_dataset, read_dataset
 

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from core.cameras.camera import Calibration
-from core.cameras.layouts import list_frames
+from core.cameras.folders.layouts import list_frames
 from core.frame import Box, Intrinsics, Region
 from core.project.project import Fix, Project
 from core.system.disk import DiskFull

@@ -7,7 +7,7 @@ from core.cameras.camera import Calibration
 from core.project.project import Project
 from tests.app.window.review.driving import opened
 from tests.app.window.user import wait_until
-from tests.core.cameras.folders import busy_frame, described, rotated, save_frame, warped
+from tests.core.cameras.folders.making import busy_frame, described, rotated, save_frame, warped
 from tests.core.project.making import LENS, counts
 from tests.training.datasets.making import write_pair
 from training.datasets import read_dataset

@@ -4,9 +4,9 @@ from contextlib import ExitStack, closing
 from dataclasses import dataclass
 
 from core.cameras.camera import CameraTimeout
+from core.cameras.capture.sources import HARDWARE
 from core.cameras.diagnosis import Cause, Trouble, Unavailable
 from core.cameras.host.process import DriverProcess
-from core.cameras.sources import HARDWARE
 from core.system.progress import Progress, quietly
 
 FIND_LIMIT_S = 10.0

@@ -9,14 +9,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from core import images
-from core.cameras.alignment import find_misalignment
 from core.cameras.camera import Calibration, NeedsCalibration
-from core.cameras.layouts import list_frames
-from core.cameras.pairing import pair_files
+from core.cameras.folders.alignment import find_misalignment
+from core.cameras.folders.layouts import list_frames
+from core.cameras.folders.pairing import pair_files
 from core.frame import Intrinsics
 from core.project.project import Project
 from core.project.recorder import Recorder
-from tests.core.cameras.folders import busy_frame, described, rotated, save_frame, warped
+from tests.core.cameras.folders.making import busy_frame, described, rotated, save_frame, warped
 
 REAL_FOLDERS = ["bin", "gripper", "mosd", "tum-desk", "washington-scenes/table/table_1"]
 

@@ -4,11 +4,11 @@ import threading
 import pytest
 
 from core.cameras.camera import CameraError, CameraState, NeedsCalibration
-from core.cameras.feed import CameraFeed
-from core.cameras.sources import camera_title, make_camera
-from core.cameras.stream import frames
+from core.cameras.capture.feed import CameraFeed
+from core.cameras.capture.sources import camera_title, make_camera
+from core.cameras.capture.stream import frames
 from core.system.errors import UserError
-from tests.core.cameras.folders import (
+from tests.core.cameras.folders.making import (
     described,
     numbers_in,
     save_color,

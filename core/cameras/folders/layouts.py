@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from core.cameras.calibrating import Calibrated, Claim, calibrate, probe, stored_claims
 from core.cameras.camera import Calibration, CameraError
-from core.cameras.pairing import Pair, Pairing, pair_files
-from core.cameras.public_datasets import NOMINAL_RATE, recognise_frames
-from core.cameras.sidecars import TIMES_FILE, is_session, read_timed_list
+from core.cameras.folders.calibrating import Calibrated, Claim, calibrate, probe, stored_claims
+from core.cameras.folders.pairing import Pair, Pairing, pair_files
+from core.cameras.folders.public_datasets import NOMINAL_RATE, recognise_frames
+from core.cameras.folders.sidecars import TIMES_FILE, is_session, read_timed_list
 from core.samples import FrameFiles
 
 _SESSION = Claim("the project", Calibration(rotated_bits=False, trust_alignment=True))

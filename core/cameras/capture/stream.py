@@ -4,8 +4,8 @@ import time
 from collections.abc import Callable, Generator
 
 from core.cameras.camera import Camera, CameraState, EndOfFrames, Recording
-from core.cameras.connection import STALL_S, Connection, FeedStatus
-from core.cameras.replay import Replay
+from core.cameras.capture.connection import STALL_S, Connection, FeedStatus
+from core.cameras.folders.replay import Replay
 from core.frame import Frame
 
 POLL_S = 0.1

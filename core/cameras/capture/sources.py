@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from core.cameras.camera import Calibration, Camera, CameraError, CameraSettings
+from core.cameras.folders.replay import Replay
 from core.cameras.host.hosted import HostedCamera, HostedRecording
 from core.cameras.host.process import Hardware
-from core.cameras.replay import Replay
 from core.frame import Frame
 
 _CPU_DECODER = {"LIBFREENECT2_PIPELINE": "cpu"}  # libfreenect2's default needs a working OpenGL

@@ -3,9 +3,9 @@
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
-from core.cameras.calibrating import Calibrated
 from core.cameras.camera import Calibration, CameraError, EndOfFrames
-from core.cameras.layouts import list_frames
+from core.cameras.folders.calibrating import Calibrated
+from core.cameras.folders.layouts import list_frames
 from core.frame import Frame
 from core.images import DamagedImage
 from core.samples import FrameFiles

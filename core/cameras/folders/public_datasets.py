@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.cameras.calibrating import Claim, Probe, readings
 from core.cameras.camera import Calibration
-from core.cameras.pairing import Pairing
+from core.cameras.folders.calibrating import Claim, Probe, readings
+from core.cameras.folders.pairing import Pairing
 from core.frame import Intrinsics
 
 NOMINAL_RATE = 30.0  # of frames that carry no times

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from core.cameras.camera import NeedsCalibration
-from core.cameras.layouts import list_frames
-from tests.core.cameras.folders import save_depth, save_frames, save_tum
+from core.cameras.folders.layouts import list_frames
+from tests.core.cameras.folders.making import save_depth, save_frames, save_tum
 
 FULL = (480, 640)
 DAYS = {1: 1305031102.0, 2: 1311868164.0, 3: 1341847980.0}

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from core.cameras.sidecars import TimedFile, read_header, read_timed_list
+from core.cameras.folders.sidecars import TimedFile, read_header, read_timed_list
 from core.images import COLOR_SUFFIXES, DEPTH_SUFFIXES
 from core.system.wording import natural_key
 

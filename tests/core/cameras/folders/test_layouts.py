@@ -7,11 +7,11 @@ from hypothesis import strategies as st
 
 from app.commands.shared.camera_options import calibration_from
 from core.cameras.camera import Calibration, CameraError, NeedsCalibration
-from core.cameras.layouts import list_frames
-from core.cameras.sidecars import append_time, read_timed_list, write_camera_file
+from core.cameras.folders.layouts import list_frames
+from core.cameras.folders.sidecars import append_time, read_timed_list, write_camera_file
 from core.frame import Intrinsics
 from core.system.errors import UserError
-from tests.core.cameras.folders import (
+from tests.core.cameras.folders.making import (
     LENS,
     MILLIMETRES,
     described,

@@ -14,10 +14,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core import images
-from core.cameras.alignment import find_misalignment
 from core.cameras.camera import Calibration, CameraError, NeedsCalibration
-from core.cameras.pairing import Pair
-from core.cameras.sidecars import CAMERA_FILE, read_camera_file
+from core.cameras.folders.alignment import find_misalignment
+from core.cameras.folders.pairing import Pair
+from core.cameras.folders.sidecars import CAMERA_FILE, read_camera_file
 from core.frame import Intrinsics, Picture
 from core.samples import FrameFiles
 

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 
 from core.cameras.camera import Camera, CameraState, EndOfFrames, Recording
-from core.cameras.connection import Connection, FeedStatus
+from core.cameras.capture.connection import Connection, FeedStatus
 from core.frame import Frame
 
 POLL_S = 0.1

@@ -1,0 +1,1 @@
+"""Choosing a camera by its name, and keeping its frames coming."""

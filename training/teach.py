@@ -8,8 +8,8 @@ from core.engines.engine import Engine
 from core.models.model import Model
 from core.models.streams import Streams, pretrained_streams
 from core.project.project import Project
-from core.project.versions.lessons import is_behind
-from core.project.versions.standing import should_catch_up, up_to_date_versions
+from core.project.versions.refitting import should_catch_up, up_to_date_versions
+from core.project.versions.staleness import is_behind
 from core.project.versions.store import ModelStore
 from core.system.errors import UserError
 from core.system.progress import Progress, quietly
@@ -17,8 +17,8 @@ from training.datasets.holdout import evenly_thinned
 from training.features.extraction import Extraction, extract, feature_cache
 from training.heads.fitting import fit_heads, label_doubts
 from training.recipes.files import load_recipe
+from training.versions.cleanup import tidy
 from training.versions.opening import NothingLeft, made_usable
-from training.versions.tidying import tidy
 
 DEFAULT_RECIPE = "quick"
 REFIT_MARK = " + taught"

@@ -18,13 +18,13 @@ from core.system.wording import counted, percent
 from training.datasets.holdout import Split, hold_out
 from training.evaluation.comparison import compare, is_worse
 from training.evaluation.scoring import Evaluation
-from training.finetune import runs
-from training.fitting import Fitter
-from training.jobs.reporter import Comparison, Reporter
+from training.monitoring.reporter import Comparison, Reporter
 from training.recipes.request import Order
+from training.runs import workspace
+from training.runs.trainer import Fitter
 from training.teach import activate_keeping_classes
+from training.versions.cleanup import tidy
 from training.versions.opening import made_usable
-from training.versions.tidying import tidy
 
 
 class Outcome(Validated):
@@ -55,12 +55,12 @@ def train(
             "or add samples with the record or import command."
         )
     order.choose(everything)  # an absent class is refused before an earlier run is cleared away
-    store, folder = ModelStore(project), runs.run_folder(project, order)
+    store, folder = ModelStore(project), workspace.run_folder(project, order)
     tidy(project)  # what a killed run left may be the room that this one needs
-    with runs.working_in(folder):
-        earlier = runs.begun_with(folder, everything) if resume else None
+    with workspace.working_in(folder):
+        earlier = workspace.begun_with(folder, everything) if resume else None
         if earlier is None:
-            runs.begin(folder, order, everything)
+            workspace.begin(folder, order, everything)
         samples = earlier or everything
         with closing(
             Fitter(project, order, order.choose(samples), device, folder, reporter)

@@ -42,7 +42,9 @@ def import_(
 ) -> None:
     """Add a labelled dataset to the project."""
     from core.project.project import Project
-    from training.datasets import import_dataset, plan_import, read_dataset
+    from training.datasets.importing import import_dataset
+    from training.datasets.planning import plan_import
+    from training.datasets.reading import read_dataset
 
     project = Project(folder)
     project.revision()  # refuses a damaged project before the dataset is read

@@ -40,7 +40,7 @@ def models(
         store.activate(model_id)
         say(f"Model {model_id} is now active.")
     else:
-        from training.versions.tidying import delete_version
+        from training.versions.cleanup import delete_version
 
         delete_version(store.project, model_id)
         say(f"Deleted model {model_id}.")

@@ -54,11 +54,11 @@ def recognize(
     folder: OptionalProjectOption = None,
 ) -> None:
     """Print one JSON line per frame. Without --box, find the objects."""
+    from app.demo_project import project_for
     from core.cameras.camera import Recording
     from core.cameras.capture.sources import make_camera
     from core.cameras.capture.stream import frames
     from core.project.project import Project
-    from training.demo_project import project_for
 
     project = Project(project_for(camera_name, folder))
     settings = project.settings()
@@ -88,9 +88,9 @@ def recognize(
 
 
 def _recognizer(project: "Project", model_id: int | None, device: str) -> "Recognizer":
+    from app.demo_project import ensure_demo_project
     from core.engines.choice import open_engine
     from core.recognition.recognizer import Recognizer
-    from training.demo_project import ensure_demo_project
     from training.versions.opening import open_model
 
     with progress_bar() as progress:

@@ -44,9 +44,9 @@ def train(
     """Train a model, and make it active unless it validates worse than the active one."""
     with reporting(job) as reporter:
         from core.project.project import Project
-        from training.finetune.runs import latest_order
         from training.recipes.files import load_recipe
         from training.recipes.request import Order
+        from training.runs.workspace import latest_order
         from training.train import train as train_model
 
         project = Project(folder)

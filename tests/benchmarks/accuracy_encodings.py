@@ -16,12 +16,12 @@ from core.models.streams import pretrained_streams
 from tests.benchmarks.across_scenes import SCENES
 from tests.benchmarks.table import Row
 from training.crossval.splits import read_splits
-from training.datasets import read_dataset
 from training.datasets.holdout import Split
+from training.datasets.reading import read_dataset
 from training.features.extraction import sample_features
-from training.fitting import Tuned
 from training.recipes.files import load_recipe
 from training.recipes.request import Order
+from training.runs.trainer import Tuned
 
 
 def measure(data, scratch):

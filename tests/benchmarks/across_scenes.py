@@ -3,7 +3,8 @@
 from core.engines.choice import open_engine
 from core.project.project import Project
 from core.project.versions.store import ModelStore
-from training.datasets import import_dataset, read_dataset
+from training.datasets.importing import import_dataset
+from training.datasets.reading import read_dataset
 from training.evaluation.scoring import evaluate
 from training.features.extraction import sample_features
 from training.recipes.request import Order

@@ -9,12 +9,12 @@ import torch
 
 from core.models.inputs import canvas
 from tests.benchmarks.table import Row
-from tests.training.trainer.runs import FROM_SCRATCH, prepare_run
+from tests.training.finetune.runs import FROM_SCRATCH, prepare_run
 from tests.training.turntable import write_objects
-from training.datasets import read_dataset
+from training.datasets.reading import read_dataset
 from training.finetune.canvases import frame_for
 from training.finetune.stages import train_stages
-from training.jobs.reporter import Reporter
+from training.monitoring.reporter import Reporter
 from training.recipes.files import changed, load_recipe
 
 WARM_UP, TIMED = 40, 80  # steps; the warm-up outlasts what the loaders have read ahead

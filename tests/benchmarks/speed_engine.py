@@ -23,7 +23,7 @@ from core.models.onnx_export import export_onnx
 from tests.benchmarks.demo_model import demo_model, described, frame_to_scores
 from tests.benchmarks.scenes import KITCHEN, TABLE, default_engine
 from tests.benchmarks.table import Row, median_ms, speedup
-from training.datasets import read_dataset
+from training.datasets.reading import read_dataset
 from training.features.extraction import sample_features
 from training.heads.fitting import fit_heads
 from training.recipes.files import load_recipe

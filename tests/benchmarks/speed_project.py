@@ -14,7 +14,8 @@ from core.project.folder import SessionFolder
 from core.project.project import Project
 from core.project.recorder import Recorder
 from tests.benchmarks.table import Row, median_ms
-from training.datasets import import_dataset, read_dataset
+from training.datasets.importing import import_dataset
+from training.datasets.reading import read_dataset
 
 SESSION_FRAMES, CLASSES = 100, 50
 

@@ -7,7 +7,7 @@ from tests.benchmarks.scenes import TABLE, default_engine
 from tests.benchmarks.table import Row, median_ms, speedup
 from tests.commands import run
 from tests.training.turntable import write_objects, write_splits
-from training.datasets import read_dataset
+from training.datasets.reading import read_dataset
 from training.features.extraction import sample_features
 from training.heads.fitting import fit_heads
 

@@ -3,6 +3,7 @@
 import shutil
 import statistics
 
+from app.demo_project import ensure_demo_project
 from core.cameras.demo import Simulation, mixed_kinds
 from core.project.project import Project
 from core.project.recorder import Recorder
@@ -10,7 +11,6 @@ from core.system.folders import demo_project
 from core.system.progress import quietly
 from tests.benchmarks.table import Row
 from tests.benchmarks.window_probe import probe
-from training.demo_project import ensure_demo_project
 from training.teach import Learner
 
 CLASSES, SAMPLES = 20, 5000

@@ -12,14 +12,15 @@ from core.system.progress import Cancelled
 from tests.commands import command_line, refusal
 from tests.training.small_recipes import write_staged
 from tests.training.turntable import write_objects
-from training import fitting
-from training.datasets import import_dataset, read_dataset
-from training.finetune.estimate import estimate_seconds
-from training.finetune.runs import latest_order
-from training.jobs.failures import explaining_shortages
-from training.jobs.reporter import Reporter
+from training.datasets.importing import import_dataset
+from training.datasets.reading import read_dataset
+from training.monitoring.failures import explaining_shortages
+from training.monitoring.reporter import Reporter
 from training.recipes.files import load_recipe
 from training.recipes.request import Order
+from training.runs import trainer as fitting
+from training.runs.estimate import estimate_seconds
+from training.runs.workspace import latest_order
 from training.train import train
 
 

@@ -14,12 +14,12 @@ from core.system.wording import counted
 from training.crossval.published import PUBLISHED_SAMPLES
 from training.crossval.results import Results, Setup, Summary, Trial
 from training.crossval.splits import Splits, every_fifth_frame, read_splits
-from training.datasets import read_dataset
 from training.datasets.holdout import Indices, Split, hold_out
-from training.finetune import runs
-from training.fitting import Fitter, score
-from training.jobs.reporter import Reporter
+from training.datasets.reading import read_dataset
+from training.monitoring.reporter import Reporter
 from training.recipes.request import Order, digest
+from training.runs import workspace
+from training.runs.trainer import Fitter, score
 
 
 def cross_validate(
@@ -47,13 +47,13 @@ def cross_validate(
     setup = Setup.of(order.recipe_for(samples), samples, splits, order.iterations)
     project.ensure_created()
     default = project.folder / "crossval" / digest(setup.model_dump())
-    results = Results(folder or runs.inside(project, default), setup)
+    results = Results(folder or workspace.inside(project, default), setup)
     notes = dataset.calibration_notes() + _notes(samples, splits, dataset.skipped)
     if to_do := [number for number in wanted if number not in results.finished()]:
         # Its name is the same next time, so that what a killed run leaves is cleared away.
         scratch = results.folder / f"encoded-{only or 'all'}"
         with (
-            runs.working_in(scratch),
+            workspace.working_in(scratch),
             closing(Fitter(project, order, samples, device, scratch, reporter)) as fitter,
         ):
             for number in to_do:
@@ -78,7 +78,7 @@ def _run_trial(fitter: Fitter, splits: Splits, number: int, results: Results) ->
     train = np.setdiff1d(np.arange(len(samples)), test)
     # The checkpoint is named by the setup, so that another run in this folder cannot take it up.
     folder = results.folder / f"running-{number}-{digest(results.setup.model_dump())}"
-    with runs.working_in(folder):
+    with workspace.working_in(folder):
         tuned = fitter.tune(_for_stages(fitter, train), folder)
         tuned, features = fitter.look(tuned, keeping=False)
         tested = score(tuned.heads(features, samples, train), features, samples, test)

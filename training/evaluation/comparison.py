@@ -12,8 +12,8 @@ from core.system.progress import Progress
 from training.datasets.holdout import Split
 from training.evaluation.scoring import Accuracy, Evaluation, Verdict
 from training.features.extraction import feature_cache, sample_features
-from training.fitting import Tuned, score
-from training.jobs.reporter import Comparison
+from training.monitoring.reporter import Comparison
+from training.runs.trainer import Tuned, score
 
 
 def compare(

@@ -12,11 +12,11 @@ from core.project.project import Project
 from core.samples import Sample
 from core.system.errors import UserError
 from core.system.progress import Progress
-from training.datasets import read_dataset
+from training.datasets.reading import read_dataset
 from training.evaluation.report import Report
 from training.evaluation.scoring import evaluate
 from training.features.extraction import extract, feature_cache
-from training.jobs.reporter import Comparison
+from training.monitoring.reporter import Comparison
 from training.versions.opening import open_model
 
 

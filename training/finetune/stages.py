@@ -23,7 +23,7 @@ from training.finetune.checkpoint import Checkpoint, Position, State
 from training.finetune.descent import loss_and_hits, new_optimizer, new_update
 from training.finetune.network import TwoStreamNetwork
 from training.finetune.schedule import learning_rate
-from training.jobs.reporter import Reporter
+from training.monitoring.reporter import Reporter
 from training.recipes.recipe import Recipe, Stage
 
 VALIDATIONS_PER_STAGE = 8

@@ -14,11 +14,11 @@ from core.models.streams import Streams, save_streams
 from training.datasets.holdout import Split
 from training.finetune.batches import Examples, Loader
 from training.finetune.checkpoint import Checkpoint
-from training.finetune.runs import CHECKPOINT
 from training.finetune.sampling import Rows
 from training.finetune.schedule import sized
 from training.finetune.stages import Run, new_network, train_stages
-from training.jobs.reporter import Reporter
+from training.monitoring.reporter import Reporter
+from training.runs.workspace import CHECKPOINT
 
 MOST_VALIDATED = 1000  # samples, each time that a stage validates
 

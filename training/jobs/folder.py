@@ -18,7 +18,7 @@ from pydantic import Field, ValidationError
 from core.system.errors import UserError, explain
 from core.system.files import write_atomically
 from core.system.validated import Validated
-from training.jobs.reporter import Comparison
+from training.monitoring.reporter import Comparison
 
 JOB_NAME = re.compile(r"[0-9]{6}-[0-9a-f]{8}")  # its place in the queue, and a unique tag
 MAX_JOBS = 40

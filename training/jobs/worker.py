@@ -12,7 +12,6 @@ from core.system.errors import UserError
 from core.system.files import write_atomically
 from core.system.processes import end_tree
 from core.system.progress import Cancelled
-from training.jobs.failures import explaining_shortages
 from training.jobs.folder import (
     MAX_SECONDS,
     JobFolder,
@@ -23,7 +22,8 @@ from training.jobs.folder import (
     job_folders,
     write_record,
 )
-from training.jobs.reporter import Comparison, Reporter
+from training.monitoring.failures import explaining_shortages
+from training.monitoring.reporter import Comparison, Reporter
 
 REPORT_EVERY_S = 0.25
 SPARE_BYTES = 64 * 1024

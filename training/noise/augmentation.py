@@ -14,7 +14,7 @@ from core.models.inputs import canvas
 from core.project.folder import refuse_links
 from core.project.project import Project
 from core.system.progress import Progress, quietly
-from training.noise import sources as noise_sources
+from training.noise import sources
 from training.noise.bank import MASKS, NoiseBank, TooFewHoles, draw_bank
 
 PROBABILITY = 0.5  # that a training sample is given a mask (Eitel's equation 3)
@@ -54,7 +54,7 @@ def build_bank(
     project: Project, folders: Sequence[Path] = (), progress: Progress = quietly
 ) -> Built:
     """Replace the project's bank with one from these folders, or else from its own sessions."""
-    built = _draw(project, folders, noise_sources.MAX_FRAMES, MASKS, progress)
+    built = _draw(project, folders, sources.MAX_FRAMES, MASKS, progress)
     project.ensure_created()
     built.bank.save(bank_path(project))
     return built
@@ -88,18 +88,18 @@ def bank_path(project: Project) -> Path:
 
 def _real_bank(project: Project) -> NoiseBank | None:
     bank = stored_bank(project)
-    return bank if bank and bank.source != noise_sources.DEMO_SOURCE else None
+    return bank if bank and bank.source != sources.DEMO_SOURCE else None
 
 
 def _draw(
     project: Project, folders: Sequence[Path], frames: int, masks: int, progress: Progress
 ) -> Built:
-    def drawn_from(holes: noise_sources.Holes) -> Built:
+    def drawn_from(holes: sources.Holes) -> Built:
         return Built(draw_bank(holes.bits, holes.source, progress, masks), holes.skipped)
 
     if folders:
-        return drawn_from(noise_sources.folder_holes(folders, progress, frames))
+        return drawn_from(sources.folder_holes(folders, progress, frames))
     try:
-        return drawn_from(noise_sources.session_holes(project, progress, frames))
+        return drawn_from(sources.session_holes(project, progress, frames))
     except TooFewHoles:
-        return drawn_from(noise_sources.demo_holes(progress))
+        return drawn_from(sources.demo_holes(progress))

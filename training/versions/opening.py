@@ -9,7 +9,7 @@ from core.engines.engine import Engine
 from core.models.model import Model
 from core.models.streams import Streams
 from core.project.project import Project
-from core.project.versions.lessons import is_behind
+from core.project.versions.staleness import is_behind
 from core.project.versions.store import ModelStore
 from core.system.errors import UserError
 from core.system.progress import Progress, quietly

@@ -10,7 +10,7 @@ import typer
 from app.commands.shared.terminal import progress_bar
 
 if TYPE_CHECKING:
-    from training.jobs.reporter import Reporter
+    from training.monitoring.reporter import Reporter
 
 JobOption = Annotated[
     Path | None,
@@ -21,9 +21,9 @@ JobOption = Annotated[
 @contextmanager
 def reporting(job: Path | None) -> Iterator["Reporter"]:
     """Wrap all of a command's work, imports included: a job first waits here for its turn."""
-    from training.jobs.failures import explaining_shortages
-    from training.jobs.reporter import Reporter
     from training.jobs.worker import working_as_job
+    from training.monitoring.failures import explaining_shortages
+    from training.monitoring.reporter import Reporter
 
     if job:
         with working_as_job(job) as reporter:

@@ -19,7 +19,9 @@ from core.cameras.camera import Calibration, NeedsCalibration
 from core.project.project import Project
 from core.system.progress import Progress
 from core.system.wording import counted
-from training.datasets import ImportPlan, import_dataset, plan_import, read_dataset
+from training.datasets.importing import import_dataset
+from training.datasets.planning import ImportPlan, plan_import
+from training.datasets.reading import read_dataset
 
 SKIPPED_SHOWN = 1000
 LAYOUTS = (

@@ -61,7 +61,7 @@ class ModelState(QObject):
 
     def delete(self, model_id: int) -> None:
         def delete(project: Project) -> None:
-            from training.versions.tidying import delete_version  # too slow for the GUI thread
+            from training.versions.cleanup import delete_version  # too slow for the GUI thread
 
             delete_version(project, model_id)
 

@@ -35,7 +35,7 @@ class Overview:
 
 def read_overview(project: Project, known: Overview) -> Overview:
     """Returns `known` itself, and at little cost, if nothing has changed."""
-    from core.project.versions.standing import should_catch_up
+    from core.project.versions.refitting import should_catch_up
     from core.project.versions.store import ModelStore
 
     store, revision = ModelStore(project), project.revision()

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
+from app.demo_project import project_for
 from app.window.state.boxes import BoxState
 from app.window.state.camera import Source, SourceState
 from app.window.state.collecting import CollectingState
@@ -12,7 +13,6 @@ from app.window.state.models import ModelState
 from app.window.state.projects import ProjectState
 from core.cameras.camera import CameraState
 from core.system.errors import UserError
-from training.demo_project import project_for
 
 
 class Workbench(QObject):

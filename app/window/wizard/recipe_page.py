@@ -23,9 +23,9 @@ from app.window.wizard.plan import Plan
 from app.window.wizard.stage_editor import StageEditor
 from core.system.errors import UserError
 from core.system.wording import duration, shortened
-from training.finetune.estimate import estimate_seconds
 from training.recipes.files import changed, dump_recipe, load_recipe, recipe_names
 from training.recipes.recipe import Recipe
+from training.runs.estimate import estimate_seconds
 
 RECOMMENDED = "finetune"
 FALLBACK = "quick"  # where there is one class, and so nothing for a network to tell apart

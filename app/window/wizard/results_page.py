@@ -21,7 +21,7 @@ from core.system.wording import counted, percent, shortened
 from training.evaluation.report import STREAM_TITLES
 from training.evaluation.running import Material, compare_with_active, own_material
 from training.evaluation.scoring import Accuracy
-from training.jobs.reporter import Comparison
+from training.monitoring.reporter import Comparison
 
 NO_FAIR_DATA = (
     "There is no data that neither model trained on, so they cannot be compared fairly. "

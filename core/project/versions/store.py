@@ -23,7 +23,7 @@ from core.models.sample_set import SampleSet
 from core.models.streams import Streams, WeightFile
 from core.project.project import Project
 from core.project.versions import format_1
-from core.project.versions.lessons import lessons_of, project_digest
+from core.project.versions.staleness import lessons_of, project_digest
 from core.samples import Sample
 from core.system.drafts import drafting
 from core.system.errors import UserError, explain

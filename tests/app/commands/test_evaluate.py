@@ -6,7 +6,8 @@ from core.project.project import Project
 from core.project.versions.store import ModelStore
 from tests.commands import refusal, run
 from tests.training.jobs.benches import dataset, record, train_quickly
-from training.datasets import import_dataset, read_dataset
+from training.datasets.importing import import_dataset
+from training.datasets.reading import read_dataset
 
 
 @pytest.fixture(scope="module")

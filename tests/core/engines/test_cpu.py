@@ -21,7 +21,7 @@ from core.system.processes import child_environment
 from core.system.progress import Cancelled
 from tests.benchmarks.demo_model import demo_views
 from tests.benchmarks.scenes import default_engine
-from training.datasets import read_dataset
+from training.datasets.reading import read_dataset
 from training.features.extraction import sample_features
 
 

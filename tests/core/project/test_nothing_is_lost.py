@@ -19,7 +19,8 @@ from core.system.disk import RESERVE_BYTES
 from core.system.errors import UserError
 from tests.core.project import workloads
 from tests.core.project.making import contents, counts, record, small_frame, snapshot
-from training.datasets import import_dataset, read_dataset
+from training.datasets.importing import import_dataset
+from training.datasets.reading import read_dataset
 from training.exports import export_coco, export_yolo
 
 ROOT = Path(__file__).parents[3]

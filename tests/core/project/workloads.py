@@ -18,7 +18,8 @@ from core.project.recorder import Recorder
 from core.system.errors import UserError
 from tests.core.project.editing import random_edit
 from tests.core.project.making import counts, record, small_frame, small_region
-from training.datasets import import_dataset, read_dataset
+from training.datasets.importing import import_dataset
+from training.datasets.reading import read_dataset
 from training.exports import export_coco
 
 

@@ -6,7 +6,7 @@ from core.project.project import Project
 from core.system.errors import UserError
 from tests.training.turntable import write_objects, write_splits
 from training.crossval.trials import cross_validate
-from training.jobs.reporter import Reporter
+from training.monitoring.reporter import Reporter
 from training.recipes.files import load_recipe
 from training.recipes.request import Order
 

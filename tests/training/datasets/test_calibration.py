@@ -11,7 +11,8 @@ from core.system.errors import UserError
 from tests.commands import refusal, run
 from tests.core.cameras.folders.making import busy_frame, rotated, save, save_frame, warped
 from tests.training.datasets.making import write_crop, write_labels, write_scene
-from training.datasets import import_dataset, read_dataset
+from training.datasets.importing import import_dataset
+from training.datasets.reading import read_dataset
 
 MUG = ("mug", 1, 5, 30, 5, 30)
 

@@ -20,9 +20,11 @@ from tests.commands import run
 from tests.core.project.making import LENS, contents, counts, files_under, small_frame
 from tests.disks import leave_room
 from tests.training.datasets.making import write_crop, write_pair, write_scene
-from training.datasets import import_dataset, plan_import, read_dataset
 from training.datasets.checking import check
 from training.datasets.dataset import Listing
+from training.datasets.importing import import_dataset
+from training.datasets.planning import plan_import
+from training.datasets.reading import read_dataset
 
 RIGHT = Calibration(1000, LENS)
 OTHER_LENS = Intrinsics(70.0, 70.0, 30.0, 20.0)

@@ -11,7 +11,9 @@ from core.project.project import Project
 from core.system.errors import UserError
 from tests.core.project.making import LENS, contents, counts, files_under, small_frame
 from tests.training.datasets.making import write_crop, write_pair
-from training.datasets import import_dataset, plan_import, read_dataset
+from training.datasets.importing import import_dataset
+from training.datasets.planning import plan_import
+from training.datasets.reading import read_dataset
 
 MILLIMETRES = Calibration(1000, LENS)
 

@@ -12,8 +12,8 @@ from PIL import Image
 from core.frame import Box
 from core.system.errors import UserError
 from tests.training.datasets.making import write_crop, write_labels, write_scene
-from training.datasets import read_dataset
 from training.datasets.mat_file import MAX_UNPACKED_BYTES
+from training.datasets.reading import read_dataset
 from training.datasets.washington_objects import read_corner
 from training.datasets.washington_scenes import read_scene_labels
 

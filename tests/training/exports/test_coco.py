@@ -14,7 +14,8 @@ from core.system.errors import UserError
 from core.system.progress import Cancelled
 from tests.core.project.making import contents
 from tests.training.datasets.making import write_crop
-from training.datasets import import_dataset, read_dataset
+from training.datasets.importing import import_dataset
+from training.datasets.reading import read_dataset
 from training.exports import export_coco
 
 JSON_VALUES = st.recursive(

@@ -6,10 +6,10 @@ import sqlite3
 import pytest
 
 from core.system.errors import UserError
-from training.jobs import failures
 from training.jobs.folder import JobFolder, JobState, Status, read_record
-from training.jobs.reporter import Comparison
 from training.jobs.worker import working_as_job
+from training.monitoring import failures
+from training.monitoring.reporter import Comparison
 
 
 @pytest.fixture

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
+from app.demo_project import ensure_demo_project
 from core.project.project import Project
 from core.system.progress import Progress
-from training.demo_project import ensure_demo_project
 
 if TYPE_CHECKING:
     from training.teach import Learner, Loaded
@@ -30,7 +30,7 @@ class Learning:
 
     def is_behind(self, progress: Progress) -> bool:
         """As when the window closed before a refit, or a command has added samples."""
-        from core.project.versions.standing import should_catch_up
+        from core.project.versions.refitting import should_catch_up
 
         with self._turn(progress) as learner:
             return should_catch_up(learner.store)

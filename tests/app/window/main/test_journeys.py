@@ -10,6 +10,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWizard
 
+from app.demo_project import ensure_demo_project
 from app.window.review.dialog import ReviewDialog
 from core.cameras.camera import CameraState
 from core.cameras.demo import STRANGER, TAUGHT_KINDS
@@ -23,7 +24,6 @@ from tests.app.window.wizard.driving import button, message, type_into
 from tests.commands import command_line, refusal, run
 from tests.core.project.making import class_id, counts
 from tests.training.jobs.benches import end_all
-from training.demo_project import ensure_demo_project
 from training.jobs.queue import JobQueue
 
 CONTROL = Qt.KeyboardModifier.ControlModifier

@@ -10,7 +10,7 @@ from tests.app.window.user import wait_until
 from tests.core.cameras.folders.making import busy_frame, described, rotated, save_frame, warped
 from tests.core.project.making import LENS, counts
 from tests.training.datasets.making import write_pair
-from training.datasets import read_dataset
+from training.datasets.reading import read_dataset
 
 
 def test_an_export_is_summarised_before_it_is_imported(show, project, tmp_path):

@@ -15,7 +15,7 @@ from tests.app.window.wizard.driving import (
 from tests.training.jobs.benches import dataset, process_of, record, stalled_job, train_quickly
 from training.jobs.folder import JobFolder, JobState, Owner, Request, Status, write_record
 from training.jobs.queue import JobQueue
-from training.jobs.reporter import Comparison
+from training.monitoring.reporter import Comparison
 from training.teach import activate_keeping_classes
 
 ENDLESS = {"iterations": "1000000", "epochs": "", "iterations_per_core": "", "patience": ""}

@@ -2,7 +2,7 @@ import pytest
 
 from tests.training.small_recipes import write_staged
 from tests.training.turntable import write_objects
-from training.datasets import read_dataset
+from training.datasets.reading import read_dataset
 from training.recipes.files import load_recipe
 
 

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from core.models.head_module import HeadModule
 from core.project.project import Project
+from tests.training.heads.test_heads import QUICK, clusters
 from tests.training.teaching import in_the_dark, names, table, teach, without_depth
-from tests.training.test_heads import QUICK, clusters
 from training.heads.fitting import fit_heads
 from training.teach import Learner
 

@@ -18,8 +18,8 @@ from core.samples import Sample
 from core.system.errors import UserError
 from training.datasets.holdout import hold_out
 from training.features.extraction import extract
-from training.jobs.failures import explaining_shortages
-from training.jobs.reporter import Reporter
+from training.monitoring.failures import explaining_shortages
+from training.monitoring.reporter import Reporter
 from training.recipes.recipe import Recipe
 from training.recipes.request import Order
 

@@ -6,7 +6,7 @@ from training.finetune.batches import Loader
 from training.finetune.hardware import Hardware
 from training.finetune.stages import new_network
 from training.finetune.tuning import plan_run
-from training.jobs.reporter import Reporter
+from training.monitoring.reporter import Reporter
 
 FROM_SCRATCH = ["weights.color=random", "weights.depth=random"]
 

@@ -22,7 +22,7 @@ from training.datasets.holdout import Indices, Split
 from training.evaluation.scoring import Evaluation, evaluate
 from training.features.extraction import extract, feature_cache, sample_features
 from training.heads.fitting import adopt_heads, fit_heads
-from training.jobs.reporter import Reporter
+from training.monitoring.reporter import Reporter
 from training.recipes.request import Order
 
 if TYPE_CHECKING:

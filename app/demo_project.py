@@ -25,7 +25,7 @@ def ensure_demo_project(project: Project, device: str, progress: Progress) -> No
     taught = project.folder / TAUGHT_FILE
     if project.folder != demo_project() or taught.exists():
         return
-    from training.jobs.reporter import Reporter
+    from training.monitoring.reporter import Reporter
     from training.recipes.files import load_recipe
     from training.recipes.request import Order
     from training.train import train

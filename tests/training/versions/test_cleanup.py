@@ -15,10 +15,10 @@ from core.system.errors import UserError
 from tests.commands import refusal, run
 from tests.training.teaching import save_tuned
 from training.features.extraction import extract, feature_cache
-from training.finetune import runs
+from training.runs import workspace
 from training.teach import Learner
+from training.versions.cleanup import delete_version, tidy
 from training.versions.opening import open_model
-from training.versions.tidying import delete_version, tidy
 
 LONG_AGO = 1e9, 1e9
 
@@ -135,7 +135,7 @@ def test_what_killed_runs_left_goes_and_what_running_ones_hold_stays(released):
         training / "b/depth",
         training / "c.lock",
     ]
-    with drafting(models) as draft, runs.working_in(training / "running"):
+    with drafting(models) as draft, workspace.working_in(training / "running"):
         held = [draft / "heads.safetensors", training / "running/depth"]
         for path in resumable + litter + held:
             path.parent.mkdir(parents=True, exist_ok=True)

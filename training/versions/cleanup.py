@@ -11,17 +11,17 @@ from core.project.versions.store import ModelStore
 from core.system.errors import UserError
 from training.features.cache import prune_caches
 from training.features.extraction import feature_cache
-from training.finetune import runs
+from training.runs import workspace
 
 
 def tidy(project: Project, deleted: Sequence[ModelCard] = ()) -> None:
     """It is safe beside other processes. What cannot be cleared now is left for the next time."""
     store = ModelStore(project)
     with suppress(UserError, OSError):
-        runs.clear_leftovers(project)
+        workspace.clear_leftovers(project)
     with suppress(UserError, OSError):
         compiled.prune(pruning.prune(store))
-        prune_caches(runs.inside(project, feature_cache(project)), store.cards(), deleted)
+        prune_caches(workspace.inside(project, feature_cache(project)), store.cards(), deleted)
 
 
 def delete_version(project: Project, model_id: int) -> None:

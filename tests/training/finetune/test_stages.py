@@ -8,8 +8,8 @@ import torch
 
 from core.system.errors import UserError
 from core.system.progress import Cancelled
-from tests.training.trainer.runs import FROM_SCRATCH, Curves, prepare_run
-from training.datasets import read_dataset
+from tests.training.finetune.runs import FROM_SCRATCH, Curves, prepare_run
+from training.datasets.reading import read_dataset
 from training.finetune.checkpoint import Checkpoint
 from training.finetune.stages import train_stages
 from training.recipes.files import changed, load_recipe

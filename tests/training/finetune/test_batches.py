@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from core.frame import Box, Frame, Intrinsics, Region
 from core.models.inputs import canvas, prepare
-from tests.training.trainer.runs import prepare_run
+from tests.training.finetune.runs import prepare_run
 from training.finetune.batches import cut
 from training.finetune.checkpoint import Position
 from training.finetune.sampling import balanced, shuffled

@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from core.project.project import Project
-from core.project.versions.standing import should_catch_up
+from core.project.versions.refitting import should_catch_up
 from core.project.versions.store import ModelStore
 from tests.commands import run
 from tests.core.models.pinning import view

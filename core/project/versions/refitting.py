@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from core.models.model import Model
 from core.project.versions import format_1
-from core.project.versions.lessons import is_behind
+from core.project.versions.staleness import is_behind
 from core.project.versions.store import ModelStore
 from core.system.errors import UserError
 

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 import torch
 
-from tests.training.trainer.runs import FROM_SCRATCH, prepare_run
+from tests.training.finetune.runs import FROM_SCRATCH, prepare_run
 from training.finetune.checkpoint import Checkpoint, Position
 from training.finetune.stages import train_stages
 from training.recipes.files import load_recipe

@@ -15,5 +15,5 @@ def estimate_seconds(
     """Stopping early, or features that are already cached, make the real run shorter."""
     with drafting(cache_folder() / "timing") as scratch:
         (scratch / "order.json").write_bytes(Order(recipe=recipe).model_dump_json().encode())
-        arguments = "training.finetune.timing", project.folder, device, scratch
+        arguments = "training.runs.timing", project.folder, device, scratch
         return float(run_module(*arguments, activity="Timing this machine", progress=progress))

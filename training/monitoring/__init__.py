@@ -1,0 +1,1 @@
+"""What long work tells whoever watches it: progress, curves and the causes of failure."""

@@ -27,11 +27,16 @@ def ensure_demo_project(project: Project, device: str, progress: Progress) -> No
         return
     from training.monitoring.reporter import Reporter
     from training.recipes.files import load_recipe
-    from training.recipes.request import Order
+    from training.recipes.request import TrainingRequest
     from training.train import train
 
     _record_sessions(project, progress)
-    train(project, Order(recipe=load_recipe("quick")), device=device, reporter=Reporter(progress))
+    train(
+        project,
+        TrainingRequest(recipe=load_recipe("quick")),
+        device=device,
+        reporter=Reporter(progress),
+    )
     write_atomically(taught, b"")
 
 

@@ -8,8 +8,8 @@ from core.engines.engine import Engine
 from core.models.model import Model
 from core.models.streams import Streams, pretrained_streams
 from core.project.project import Project
-from core.project.versions.refitting import should_catch_up, up_to_date_versions
-from core.project.versions.staleness import is_behind
+from core.project.versions.refitting import needs_refit, up_to_date_versions
+from core.project.versions.staleness import is_out_of_date
 from core.project.versions.store import ModelStore
 from core.system.errors import UserError
 from core.system.progress import Progress, quietly
@@ -17,7 +17,7 @@ from training.datasets.holdout import evenly_thinned
 from training.features.extraction import Extraction, extract, feature_cache
 from training.heads.fitting import fit_heads, label_doubts
 from training.recipes.files import load_recipe
-from training.versions.cleanup import tidy
+from training.versions.cleanup import clean_up
 from training.versions.opening import NothingLeft, made_usable
 
 DEFAULT_RECIPE = "quick"
@@ -47,8 +47,8 @@ class Learner:
                 return self._opened(stored, progress)
         return Loaded(None, self._engine_for(stored, progress))
 
-    def catch_up(self, session_id: int | None, progress: Progress = quietly) -> None:
-        """Look at one session's samples, or all, while the user teaches, so `refit` is quick."""
+    def cache_features(self, session_id: int | None, progress: Progress = quietly) -> None:
+        """Of one session's samples, or all, while the user teaches, so `refit` is quick."""
         self._extract(self._engine or self._teachable(progress)[1], progress, session_id)
 
     def refit(self, progress: Progress = quietly) -> Loaded:
@@ -58,14 +58,14 @@ class Learner:
     def follow_edit(self, progress: Progress = quietly) -> Loaded:
         """Refit, unless the edit changed nothing that is learnt, as a new name does not."""
         base, engine = self._teachable(progress)
-        if base and not should_catch_up(self.store):
+        if base and not needs_refit(self.store):
             return self.load(progress)
         return self._refit(base, engine, progress)
 
     def use(self, model_id: int, progress: Progress = quietly, keep_taught: bool = False) -> Loaded:
         """Activate a version. `keep_taught` refits it first if the samples have changed since."""
         model = self.store.read(model_id)
-        if keep_taught and is_behind(model, self.project):
+        if keep_taught and is_out_of_date(model, self.project):
             return self._refit(model, self._engine_for(model, progress), progress)
         loaded = self._opened(model, progress)
         self.store.activate(model_id)
@@ -114,7 +114,7 @@ class Learner:
         if self._active_id() != before:  # a command or another window has chosen meanwhile
             return self.load(progress)
         self.store.activate(loaded.model.card.id, automatic=True)
-        tidy(self.project)
+        clean_up(self.project)
         return loaded
 
     def _fitted_before(self, base: Model | None, progress: Progress) -> Loaded | None:
@@ -164,7 +164,7 @@ def activate_keeping_classes(
 ) -> int:
     """Activate a version with all that was taught since it began, and say which is now active."""
     learner = Learner(project, device)
-    if is_behind(learner.store.read(model_id), project):
+    if is_out_of_date(learner.store.read(model_id), project):
         learner.use(model_id, progress, keep_taught=True)
     else:
         learner.store.activate(model_id, automatic=True)  # with no need to open an engine

@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 
 from core.engines.choice import open_engine
+from core.models.heads import Features
 from core.models.model import Model, ModelCard, Validation
 from core.project.project import Project
 from core.project.versions.store import ModelStore
@@ -16,14 +17,14 @@ from core.system.progress import Progress
 from core.system.validated import Validated
 from core.system.wording import counted, percent
 from training.datasets.holdout import Split, hold_out
-from training.evaluation.comparison import compare, is_worse
-from training.evaluation.scoring import Evaluation
+from training.evaluation.comparison import compare_on_held_out
+from training.evaluation.scoring import Evaluation, evaluate
 from training.monitoring.reporter import Comparison, Reporter
-from training.recipes.request import Order
+from training.recipes.request import TrainingRequest
 from training.runs import workspace
-from training.runs.trainer import Fitter
+from training.runs.trainer import Trainer, Tuned
 from training.teach import activate_keeping_classes
-from training.versions.cleanup import tidy
+from training.versions.cleanup import clean_up
 from training.versions.opening import made_usable
 
 
@@ -39,7 +40,7 @@ class Outcome(Validated):
 
 def train(
     project: Project,
-    order: Order,
+    request: TrainingRequest,
     *,
     device: str = "auto",
     resume: bool = False,
@@ -54,47 +55,47 @@ def train(
             f"{project.folder} has no classes to train on. Teach an object in the window, "
             "or add samples with the record or import command."
         )
-    order.choose(everything)  # an absent class is refused before an earlier run is cleared away
-    store, folder = ModelStore(project), workspace.run_folder(project, order)
-    tidy(project)  # what a killed run left may be the room that this one needs
+    request.choose(everything)  # an absent class is refused before an earlier run is cleared away
+    store, folder = ModelStore(project), workspace.run_folder(project, request)
+    clean_up(project)  # what a killed run left may be the room that this one needs
     with workspace.working_in(folder):
         earlier = workspace.begun_with(folder, everything) if resume else None
         if earlier is None:
-            workspace.begin(folder, order, everything)
+            workspace.begin(folder, request, everything)
         samples = earlier or everything
         with closing(
-            Fitter(project, order, order.choose(samples), device, folder, reporter)
-        ) as fitter:
-            split = hold_out(fitter.samples)
-            tuned = fitter.tune(split, folder)
-        tuned, features = fitter.look(tuned, keeping=True)
+            Trainer(project, request, request.choose(samples), device, folder, reporter)
+        ) as trainer:
+            split = hold_out(trainer.samples)
+            tuned = trainer.tune(split, folder)
+        tuned, features = trainer.extract_features(tuned, will_keep=True)
 
         reporter.progress("Validating", 0, 0)
-        validated = tuned.validate(features, fitter.samples, split)
+        validated = _validate(tuned, features, trainer.samples, split)
         by_key = {sample.key: sample for sample in samples}
-        whole = [by_key[sample.key] for sample in fitter.samples]  # with any colour left out
-        active = _active_model(store, device, reporter.progress, fitter.notes)
+        whole = [by_key[sample.key] for sample in trainer.samples]  # with any colour left out
+        active = _active_model(store, device, reporter.progress, trainer.notes)
         comparison = None
         if active:
-            comparison = compare(
+            comparison = compare_on_held_out(
                 validated, active, project, whole, split, device, reporter.progress
             )
 
         reporter.progress("Fitting the heads to all the samples", 0, 0)
         model = store.save(
             tuned.streams,
-            tuned.heads(features, fitter.samples, np.arange(len(fitter.samples))),
-            recipe=order.recipe.name,
-            samples=fitter.samples,
+            tuned.heads(features, trainer.samples, np.arange(len(trainer.samples))),
+            recipe=request.recipe.name,
+            samples=trainer.samples,
             validation=_validation(validated, split),
-            shortened=order.is_shortened or tuned.stopped_early,
-            left_out=_left_out(project, samples, order),
+            shortened=request.is_shortened or tuned.stopped_early,
+            left_out=_left_out(project, samples, request),
         )
 
-    activated = activate and not (comparison and is_worse(comparison))
+    activated = activate and not (comparison and comparison.is_worse)
     verdict = _verdict(comparison, activated, active.card.id if active else None, model.card.id)
     if activated:
-        verdict += _activate(store, model, order, samples, device, reporter.progress)
+        verdict += _activate(store, model, request, samples, device, reporter.progress)
     resumed = ["It went on from an interrupted run."] if earlier else []
     return Outcome(
         model_id=model.card.id,
@@ -102,13 +103,23 @@ def train(
         validation=model.card.validation,
         comparison=comparison,
         shortened=model.card.shortened,
-        summary="\n".join([_summary(model.card), *resumed, *fitter.notes]),
+        summary="\n".join([_summary(model.card), *resumed, *trainer.notes]),
         verdict=verdict,
     )
 
 
-def _left_out(project: Project, samples: Sequence[Sample], order: Order) -> list[int]:
-    names = {each.label for each in samples} - {each.label for each in order.choose(samples)}
+def _validate(
+    tuned: Tuned, features: Features, samples: Sequence[Sample], split: Split
+) -> Evaluation:
+    """How heads that know only the split's training samples do on the others."""
+    if not len(held_out := split.validation):
+        return Evaluation([])
+    heads = tuned.heads(features, samples, split.train)
+    return evaluate(heads, features[held_out], [samples[row] for row in held_out])
+
+
+def _left_out(project: Project, samples: Sequence[Sample], request: TrainingRequest) -> list[int]:
+    names = {each.label for each in samples} - {each.label for each in request.choose(samples)}
     return [each.id for each in project.classes() if each.name in names]
 
 
@@ -139,15 +150,15 @@ def _validation(validated: Evaluation, split: Split) -> Validation | None:
 def _activate(
     store: ModelStore,
     model: Model,
-    order: Order,
+    request: TrainingRequest,
     begun_with: Sequence[Sample],
     device: str,
     progress: Progress,
 ) -> str:
     """Make the model active, with anything that was taught while it trained."""
     project, model_id = store.project, model.card.id
-    if order.classes or order.depth_only or project.samples() == list(begun_with):
-        store.activate(model_id, automatic=not (order.classes or order.depth_only))
+    if request.classes or request.depth_only or project.samples() == list(begun_with):
+        store.activate(model_id, automatic=not (request.classes or request.depth_only))
         return ""
     active = activate_keeping_classes(project, model_id, device, progress)
     return "" if active == model_id else f" With what was taught meanwhile, it is model {active}."
@@ -177,7 +188,7 @@ def _verdict(comparison: Comparison | None, activated: bool, active: int | None,
         grounds = f"There is no data that neither it nor model {active} has learnt from. "
     else:
         grounds = (
-            f"It validates {'worse' if is_worse(comparison) else 'no worse'} than model {active}: "
+            f"It validates {'worse' if comparison.is_worse else 'no worse'} than model {active}: "
             f"{percent(comparison.new['fused'])} against {percent(comparison.active['fused'])} on "
             f"{counted(comparison.samples, 'sample')} that neither learnt from. "
         )

@@ -68,19 +68,19 @@ def crossval(
     from training.crossval.published import PUBLISHED
     from training.crossval.trials import cross_validate
     from training.recipes.files import load_recipe
-    from training.recipes.request import Order
+    from training.recipes.request import TrainingRequest
 
     if results:
         check_output(results)
     recipe = load_recipe(recipe_name or "quick", settings or ())
-    order = Order(recipe=recipe, iterations=iterations, depth_only=depth_only)
+    request = TrainingRequest(recipe=recipe, iterations=iterations, depth_only=depth_only)
     calibration = calibration_from(depth_scale, intrinsics, rotated_bits)
     with reporting(None) as reporter:
         summary = cross_validate(
             Project(folder),
             path,
             splits,
-            order,
+            request,
             device,
             reporter,
             only=trial,

@@ -51,7 +51,7 @@ def evaluate(
     """Score the active model on labelled datasets."""
     from core.project.project import Project
     from training.evaluation.report_files import check_report_folder, write_report
-    from training.evaluation.running import Material, dataset_material, report_on
+    from training.evaluation.running import EvaluationSet, dataset_samples, report_on
     from training.versions.opening import open_model
 
     if report_folder:
@@ -60,11 +60,11 @@ def evaluate(
     calibration = calibration_from(depth_scale, intrinsics, rotated_bits, trust_alignment)
     with reporting(None) as reporter:
         model = open_model(project, model_id, device, reporter.progress, say)
-        datasets = (dataset_material(path, calibration, reporter.progress) for path in paths)
-        material = sum(datasets, Material())
-        report = report_on(project, model, material, device, reporter.progress)
+        datasets = (dataset_samples(path, calibration, reporter.progress) for path in paths)
+        data = sum(datasets, EvaluationSet())
+        report = report_on(project, model, data, device, reporter.progress)
     print(json.dumps(report.as_json()) if as_json else _table(report))
-    for note in (*material.calibrations, *report.cautions):
+    for note in (*data.calibrations, *report.cautions):
         say(note)
     if report_folder:
         say(f"Wrote {write_report(report, report_folder)}")

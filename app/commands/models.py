@@ -52,7 +52,7 @@ def _list(store: "ModelStore") -> None:
     active = None
     with suppress(UserError):  # it is told below, as its remedy needs the list
         active = store.active_id()
-    versions = store.survey()
+    versions = store.versions()
     if not versions:
         folder = store.project.folder
         say(f"{folder} has no models yet. Teach objects in the window, or run `train`.")
@@ -64,7 +64,7 @@ def _list(store: "ModelStore") -> None:
 
 
 def _say_how_the_active_one_stands(store: "ModelStore") -> None:
-    from training.versions.opening import behind_warning
+    from training.versions.opening import out_of_date_warning
 
     try:
         if (active := store.active_id()) is None:
@@ -74,7 +74,7 @@ def _say_how_the_active_one_stands(store: "ModelStore") -> None:
         model = store.read(active)
         if not model.card.is_runnable:
             say(f"Model {active} is from another release, and will be refitted when it is used.")
-        if warning := behind_warning(store.project, model):
+        if warning := out_of_date_warning(store.project, model):
             say(warning)
     except UserError as error:
         say(str(error))

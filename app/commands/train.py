@@ -45,15 +45,15 @@ def train(
     with reporting(job) as reporter:
         from core.project.project import Project
         from training.recipes.files import load_recipe
-        from training.recipes.request import Order
-        from training.runs.workspace import latest_order
+        from training.recipes.request import TrainingRequest
+        from training.runs.workspace import latest_request
         from training.train import train as train_model
 
         project = Project(folder)
         if resume and not (recipe_name or settings or iterations or classes or depth_only):
-            order = latest_order(project)
+            request = latest_request(project)
         else:
-            order = Order(
+            request = TrainingRequest(
                 recipe=load_recipe(recipe_name or "quick", settings or ()),
                 iterations=iterations,
                 classes=class_names(classes or (), [each.name for each in project.classes()]),
@@ -61,7 +61,7 @@ def train(
             )
         outcome = train_model(
             project,
-            order,
+            request,
             device=device,
             resume=resume,
             activate=not no_activate,

@@ -40,7 +40,7 @@ class Engine(ABC):
     def scores(self, inputs: Sequence[Inputs], heads: Heads) -> Scores:
         return Scores.join([self._scores(stack(part), heads) for part in _batches(inputs)])
 
-    def look(
+    def score_regions(
         self, frame: Frame, regions: Sequence[Region], heads: Heads
     ) -> tuple[Scores, list[Inputs]]:
         """The quickest way from a frame to scores. It also gives what the networks saw."""

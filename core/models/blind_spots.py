@@ -1,6 +1,6 @@
 """Naming where some classes were taught to one stream alone: in the dark, or without depth.
 
-A stream has no say on a class that it never saw. So the stream that did see such a class weighs it
+A stream has no vote on a class that it never saw. So the stream that did see such a class weighs it
 against the classes that both saw, and each group of classes claims an object only as far as the
 object is familiar to it. Like the heads, this runs on NumPy arrays and on torch tensors.
 """
@@ -21,14 +21,14 @@ class Group(NamedTuple):
     log_chance: Array  # of the object's being no stranger to them
 
 
-def weigh_groups(xp: Any, shared: Group, lone: Sequence[Group]) -> tuple[Array, Array]:
+def weigh_groups(xp: Any, shared: Group, single_stream: Sequence[Group]) -> tuple[Array, Array]:
     """Each object's logits, and its familiarity to the classes that they point to."""
-    groups, any_shared = (shared, *lone), xp.amax(shared.members, axis=0)
+    groups, any_shared = (shared, *single_stream), xp.amax(shared.members, axis=0)
     logits = NEVER * (1 - sum(group.members for group in groups))
     for group in groups:
-        # The shared classes are the common yardstick. With none, familiarity alone decides.
-        yardstick = shared.members + (1 - any_shared) * group.members
-        odds = group.logits - _log_sum(xp, group.logits + NEVER * (1 - yardstick))
+        # The shared classes are the common reference. With none, familiarity alone decides.
+        reference = shared.members + (1 - any_shared) * group.members
+        odds = group.logits - _log_sum(xp, group.logits + NEVER * (1 - reference))
         logits = logits + group.members * (odds + group.log_chance)
     chances = xp.exp(logits - _log_sum(xp, logits))
     claims = [(chances * group.members).sum(axis=1, keepdims=True) for group in groups]

@@ -1,9 +1,9 @@
 """From the streams' features to class probabilities, and to how familiar an object is.
 
-Each stream remembers exemplars of the taught objects, and weighs an object's similarity to them
-twice. A broad *recall* tells the taught classes apart. A narrow *recognition* is its likeness to
-each class as a whole, which is how a stranger is told without a junk class.
-Closed-form classifiers weigh the recall; those trained by back-propagation read the features.
+Each stream keeps exemplars of the taught objects, and uses an object's similarity to them, a
+Gaussian kernel, twice. Kernel ridge *regression* tells the taught classes apart. Under a narrower
+kernel, its likeness to each class's *prototype* tells a stranger without a junk class.
+Closed-form classifiers weigh the regression; those trained by back-propagation read the features.
 
 `forward` runs on NumPy arrays and on torch tensors, so the CPU, the CUDA graph and the ONNX export
 share one definition.
@@ -80,7 +80,7 @@ class Scores(Rows):
 class Heads:
     classes: tuple[str, ...]
     streams: tuple[StreamName, ...]  # those that had data to learn from
-    adopted: bool  # the classifiers were trained by back-propagation
+    backpropagated: bool  # the classifiers were trained so, and not fitted in closed form
     tensors: Mapping[str, Floats]
 
     def scores(self, features: Features) -> Scores:
@@ -91,7 +91,7 @@ class Heads:
         kept = [place for place in range(len(self.classes)) if place not in places]
         tensors = dict(self.tensors)
         for name in STREAM_NAMES:
-            tensors[f"{name}.recognition"] = tensors[f"{name}.recognition"][:, kept]
+            tensors[f"{name}.prototypes"] = tensors[f"{name}.prototypes"][:, kept]
         for head in "fusion", *STREAM_NAMES:
             last = _layer_names(tensors, head)[-1]
             tensors |= {key: tensors[key][kept] for key in (f"{last}.weight", f"{last}.bias")}
@@ -108,23 +108,23 @@ class Heads:
         """The fields of `Scores`. `xp` is the module, numpy or torch, that the arrays are from."""
         near_color = similarity(xp, tensors, "color", color, cues)
         near_depth = similarity(xp, tensors, "depth", depth, cues)
-        if not self.adopted:
+        if not self.backpropagated:
             color, depth = (
-                near_color @ tensors["color.recall"],
-                near_depth @ tensors["depth.recall"],
+                near_color @ tensors["color.regression"],
+                near_depth @ tensors["depth.regression"],
             )
         logits = [
-            _through(tensors, "fusion", xp.concat([color, depth], axis=1)),
-            _through(tensors, "color", color),
-            _through(tensors, "depth", depth),
+            _classify(tensors, "fusion", xp.concat([color, depth], axis=1)),
+            _classify(tensors, "color", color),
+            _classify(tensors, "depth", depth),
         ]
-        recognitions = best_recognitions(
+        likeness = best_likeness(
             xp,
             tensors["color_share"],
-            _recognition(xp, tensors, "color", near_color),
-            _recognition(xp, tensors, "depth", near_depth),
+            _likeness(xp, tensors, "color", near_color),
+            _likeness(xp, tensors, "depth", near_depth),
         )
-        margins = [each - tensors["thresholds"][index] for index, each in enumerate(recognitions)]
+        margins = [each - tensors["thresholds"][index] for index, each in enumerate(likeness)]
         trust = xp.clip(cues[:, TRUST], tensors["trust.least"], tensors["trust.most"])
         sees_color, sees_depth = trust[:, :1], trust[:, 1:]
         # Both streams decide together as far as both see; a blind one leaves it to the other.
@@ -142,11 +142,11 @@ class Heads:
         familiarity = familiarity - (1 - sum(shares))  # nothing is familiar to the blind
         if self.has_blind_spots:
             both = _seen(xp, tensors, "color") * _seen(xp, tensors, "depth")
-            lone = [
-                _lone_group(xp, tensors, "color", both, near_color, logits[1], sees_color),
-                _lone_group(xp, tensors, "depth", both, near_depth, logits[2], sees_depth),
+            single = [
+                _single_stream_group(xp, tensors, "color", both, near_color, logits[1], sees_color),
+                _single_stream_group(xp, tensors, "depth", both, near_depth, logits[2], sees_depth),
             ]
-            fused, familiarity = weigh_groups(xp, _group(xp, both, fused, familiarity), lone)
+            fused, familiarity = weigh_groups(xp, _group(xp, both, fused, familiarity), single)
         probabilities = (_softmax(xp, each) for each in (fused, *logits[1:]))
         return (*probabilities, trust, familiarity[:, 0])
 
@@ -157,10 +157,10 @@ def _log_odds(familiarity: Array) -> Array:
 
 def _seen(xp: Any, tensors: Mapping[str, Array], name: StreamName) -> Array:
     """1 for each class of which the stream has an exemplar, else 0."""
-    return xp.sign(xp.amax(xp.abs(tensors[f"{name}.recognition"]), axis=0))
+    return xp.sign(xp.amax(xp.abs(tensors[f"{name}.prototypes"]), axis=0))
 
 
-def _lone_group(
+def _single_stream_group(
     xp: Any,
     tensors: Mapping[str, Array],
     name: StreamName,
@@ -170,7 +170,7 @@ def _lone_group(
     trust: Array,
 ) -> Group:
     members = _seen(xp, tensors, name) - shared
-    best = xp.amax(_recognition(xp, tensors, name, near, members), axis=1, keepdims=True)
+    best = xp.amax(_likeness(xp, tensors, name, near, members), axis=1, keepdims=True)
     margin = best - tensors["thresholds"][1 + STREAM_NAMES.index(name)]
     return _group(xp, members, logits, trust * margin - (1 - trust))
 
@@ -179,18 +179,21 @@ def _group(xp: Any, members: Array, logits: Array, familiarity: Array) -> Group:
     return Group(members, logits, familiarity, -xp.log(1 + xp.exp(-_log_odds(familiarity))))
 
 
-def _recognition(
+def _likeness(
     xp: Any, tensors: Mapping[str, Array], name: StreamName, near: Array, among: Array = 1
 ) -> Array:
-    """Of each class and, so that a view unlike its class is still known, of the nearest view."""
-    narrow, shares = near ** tensors[f"{name}.narrowing"], tensors[f"{name}.recognition"] * among
+    """To each class and, so that a view unlike its class is still known, to the nearest view."""
+    narrow, shares = (
+        near ** tensors[f"{name}.prototype_power"],
+        tensors[f"{name}.prototypes"] * among,
+    )
     views = narrow * xp.sign(xp.amax(xp.abs(shares), axis=1))  # of those classes alone
-    nearest = xp.amax(views, axis=1, keepdims=True) - tensors["lone_view_handicap"]
+    nearest = xp.amax(views, axis=1, keepdims=True) - tensors["nearest_view_penalty"]
     return xp.concat([narrow @ shares, nearest], axis=1)
 
 
-def best_recognitions(xp: Any, color_share: Array, color: Array, depth: Array) -> list[Array]:
-    """Of the best class, for the streams together and for each alone."""
+def best_likeness(xp: Any, color_share: Array, color: Array, depth: Array) -> list[Array]:
+    """To the best class, for the streams together and for each alone."""
     both = color_share * color + (1 - color_share) * depth
     return [xp.amax(each, axis=1, keepdims=True) for each in (both, color, depth)]
 
@@ -199,8 +202,8 @@ def embed(
     xp: Any, tensors: Mapping[str, Array], name: StreamName, features: Array, cues: Array
 ) -> Array:
     """A point per object, in a space where squared distance is dissimilarity."""
-    drift = tensors[f"{name}.drift"]
-    parts = [unit_length(features - features @ drift.T @ drift), cues[:, SHAPE]]
+    nuisance = tensors[f"{name}.nuisance"]
+    parts = [unit_length(features - features @ nuisance.T @ nuisance), cues[:, SHAPE]]
     return xp.concat(parts, axis=1) * tensors[f"{name}.metric"] - tensors[f"{name}.centre"]
 
 
@@ -226,7 +229,7 @@ def layer_tensors(head: str, layers: list[Layer]) -> dict[str, Floats]:
     }
 
 
-def _through(tensors: Mapping[str, Array], head: str, values: Array) -> Array:
+def _classify(tensors: Mapping[str, Array], head: str, values: Array) -> Array:
     for index, layer in enumerate(_layer_names(tensors, head)):
         values = values.clip(min=0) if index else values
         values = values @ tensors[f"{layer}.weight"].T + tensors[f"{layer}.bias"]

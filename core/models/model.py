@@ -49,7 +49,7 @@ class ModelCard(Validated):
     definition: Definition = Field(default_factory=dict)
     classes: tuple[TaughtClass, ...] = Field(min_length=1)
     streams: tuple[StreamName, ...]
-    adopted: bool
+    backpropagated: bool
     digests: Digests
 
     @property
@@ -64,4 +64,7 @@ class Model:
     streams: Streams
     heads: Heads
     trained_on: SampleSet
-    lessons: SampleSet = field(default_factory=SampleSet)  # those samples, each with its class
+    labelled: SampleSet = field(default_factory=SampleSet)  # those samples, each with its class
+
+    def has_seen(self, sample_key: str) -> bool:
+        return sample_key in self.trained_on or sample_key in self.streams.tuned_on

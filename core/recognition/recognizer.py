@@ -115,7 +115,7 @@ class Recognizer:
 
     def _look_at(self, frame: Frame, tracks: list[Track]) -> None:
         regions = [track.region for track in tracks]
-        scores, inputs = self.engine.look(frame, regions, self.model.heads)
+        scores, inputs = self.engine.score_regions(frame, regions, self.model.heads)
         for row, track in enumerate(tracks):
             before, look = self._memories.get(track.id), scores[[row]]
             evidence, named = Evidence(look), False

@@ -20,13 +20,13 @@ from training.datasets.holdout import Split
 from training.datasets.reading import read_dataset
 from training.features.extraction import sample_features
 from training.recipes.files import load_recipe
-from training.recipes.request import Order
+from training.recipes.request import TrainingRequest
 from training.runs.trainer import Tuned
 
 
 def measure(data, scratch):
     table, kitchen = (read_dataset(data / "washington-scenes" / each).samples for each in SCENES)
-    scenes = Order(recipe=load_recipe("quick"), depth_only=True).choose(table + kitchen)
+    scenes = TrainingRequest(recipe=load_recipe("quick"), depth_only=True).choose(table + kitchen)
     in_table = np.arange(len(scenes)) < len(table)
     objects = read_dataset(data / "washington-depth-300").samples
     trials = read_splits(data / "washington-depth-300/testinstance_ids.txt").values()

@@ -7,7 +7,7 @@ from training.datasets.importing import import_dataset
 from training.datasets.reading import read_dataset
 from training.evaluation.scoring import evaluate
 from training.features.extraction import sample_features
-from training.recipes.request import Order
+from training.recipes.request import TrainingRequest
 from training.train import train
 
 SCENES = ("table/table_1", "kitchen_small/kitchen_small_1")
@@ -23,6 +23,6 @@ def directions(data, scratch):
 
 
 def trained_and_tested(recipe, project, samples):
-    outcome = train(project, Order(recipe=recipe), activate=False)
+    outcome = train(project, TrainingRequest(recipe=recipe), activate=False)
     model = ModelStore(project).load(outcome.model_id)
     return evaluate(model.heads, sample_features(samples, open_engine(model.streams)), samples)

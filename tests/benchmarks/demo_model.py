@@ -37,4 +37,4 @@ def demo_model(engine, seeds=(1, 2, 3), times=(0, 3, 6, 9, 12)):
 
 def frame_to_scores(engine, heads, frame, boxes):
     """The whole uncached pass: masks, crops, encodings, cues, both streams and the heads."""
-    return engine.look(frame, list(map(Region, boxes)), heads)[0]
+    return engine.score_regions(frame, list(map(Region, boxes)), heads)[0]

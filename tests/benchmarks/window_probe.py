@@ -118,7 +118,7 @@ def training(window, seconds):
         points = queue.folder(job.id).points
         while queue.find(job.id).state.ongoing and not (points.exists() and points.stat().st_size):
             run_loop(1)
-        return watch(window, seconds) | {"job": queue.find(job.id).standing}
+        return watch(window, seconds) | {"job": queue.find(job.id).status_text}
     finally:
         queue.cancel(job)
 

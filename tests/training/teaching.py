@@ -39,7 +39,7 @@ def teach(project, *kinds, spoil=lambda frame: frame, times=(0, 4, 8, 12)):
 def names(engine, model, view=None):
     """The name that each kind of object gets, or None."""
     frame, regions = view or table(2)
-    scores, _ = engine.look(frame, list(regions.values()), model.heads)
+    scores, _ = engine.score_regions(frame, list(regions.values()), model.heads)
     best = [model.heads.classes[place] for place in scores.fused.argmax(axis=1)]
     rows = zip(regions, best, scores.known(), strict=True)
     return {kind: name if known else None for kind, name, known in rows}

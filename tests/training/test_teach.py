@@ -37,7 +37,7 @@ def test_catching_up_on_a_lesson_leaves_nothing_for_the_refit(small_project, eng
     teach_duck(small_project)
     lesson = max(session.id for session in small_project.sessions())
     assert {sample.label for sample in small_project.samples(lesson)} == {"duck"}
-    Learner(small_project, "cpu").catch_up(lesson)
+    Learner(small_project, "cpu").cache_features(lesson)
     assert computed(small_project, engine)[1] == 0
 
 

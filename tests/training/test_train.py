@@ -17,10 +17,10 @@ from training.datasets.reading import read_dataset
 from training.monitoring.failures import explaining_shortages
 from training.monitoring.reporter import Reporter
 from training.recipes.files import load_recipe
-from training.recipes.request import Order
+from training.recipes.request import TrainingRequest
 from training.runs import trainer as fitting
 from training.runs.estimate import estimate_seconds
-from training.runs.workspace import latest_order
+from training.runs.workspace import latest_request
 from training.train import train
 
 
@@ -46,13 +46,13 @@ def small(tmp_path, monkeypatch):
     for module in ("fitting", "evaluation.comparison", "teach"):
         monkeypatch.setattr(f"training.{module}.open_engine", uncompiled)
     path = write_staged(tmp_path)
-    return lambda *settings, **options: Order(
+    return lambda *settings, **options: TrainingRequest(
         recipe=load_recipe(path, settings), **{"iterations": 3} | options
     )
 
 
 def quick(**options):
-    return Order(recipe=load_recipe("quick"), **options)
+    return TrainingRequest(recipe=load_recipe("quick"), **options)
 
 
 class Meddling(Reporter):
@@ -144,12 +144,12 @@ def test_a_class_taught_during_training_is_kept(project, small, tmp_path):
 
 def test_table_two_trains_depth_alone_on_chosen_classes_with_noise(project, small, tmp_path):
     add(project, tmp_path / "more", classes=["coffee_mug"], frames=[1], side=50)
-    order = small("augmentation.noise=0.5", classes=("Coffee_Mug", "ball"), depth_only=True)
+    request = small("augmentation.noise=0.5", classes=("Coffee_Mug", "ball"), depth_only=True)
 
-    outcome = train(project, order, device="cpu")
+    outcome = train(project, request, device="cpu")
 
     heads = ModelStore(project).load().heads
-    assert (heads.classes, heads.streams, heads.adopted) == (
+    assert (heads.classes, heads.streams, heads.backpropagated) == (
         ("ball", "coffee_mug"),
         ("depth",),
         True,
@@ -172,8 +172,8 @@ def test_stopping_early_still_gives_a_model_that_works(project, small):
 def test_a_damaged_frame_is_skipped_and_reported(project, small):
     project.samples()[0].files.depth.write_bytes(b"")
 
-    for order in (quick(), small()):
-        summary = train(project, order, device="cpu").summary
+    for request in (quick(), small()):
+        summary = train(project, request, device="cpu").summary
         assert "17 samples" in summary
         assert "Skipped 1 frame" in summary
 
@@ -200,16 +200,18 @@ def test_nothing_to_train_on_is_explained(project, tmp_path):
     with pytest.raises(UserError, match="no samples of 'cap'"):
         train(project, quick(classes=("ball", "cap")))
     with pytest.raises(UserError, match="no interrupted run"):
-        latest_order(project)
+        latest_request(project)
     assert not (tmp_path / "empty").exists()
 
 
 def test_a_stored_run_cannot_have_a_file_outside_the_project_read(project, tmp_path):
-    order = Order(recipe=load_recipe("quick", [f"weights.depth={tmp_path / 'private.pt'}"]))
+    request = TrainingRequest(
+        recipe=load_recipe("quick", [f"weights.depth={tmp_path / 'private.pt'}"])
+    )
     with pytest.raises(UserError, match="no weights file"):
-        train(project, order)
+        train(project, request)
     with pytest.raises(UserError, match=r"private\.pt.*add --resume"):
-        latest_order(project)
+        latest_request(project)
 
 
 def test_missing_weights_are_never_replaced_by_random_ones(project, small):
@@ -241,9 +243,9 @@ def test_a_failure_is_explained_and_leaves_the_active_model(project, small, monk
     if failure == "disk is full":
         monkeypatch.setattr("training.finetune.checkpoint.save_file", fill_disk)
     reporter = Meddling("Training: depth", exhaust_memory) if "memory" in failure else None
-    order = small(*wild, iterations=12) if failure == "NaN" else small()
+    request = small(*wild, iterations=12) if failure == "NaN" else small()
     with pytest.raises(UserError, match=failure), explaining_shortages():
-        train(project, order, device="cpu", reporter=reporter)
+        train(project, request, device="cpu", reporter=reporter)
 
     assert (ModelStore(project).ids(), ModelStore(project).active_id()) == ([1], 1)
     left = {path.name for path in project.folder.glob("cache/training/*/*")}
@@ -251,7 +253,7 @@ def test_a_failure_is_explained_and_leaves_the_active_model(project, small, monk
 
 
 def test_a_killed_run_resumes_to_the_same_streams(project, small, tmp_path):
-    order = small("stages.depth.iterations=40", iterations=None)
+    request = small("stages.depth.iterations=40", iterations=None)
     options = ["--recipe", write_staged(tmp_path), "--set", "stages.depth.iterations=40"]
     command = command_line("train", *options, "--device=cpu", "--project", project.folder)
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
@@ -260,8 +262,8 @@ def test_a_killed_run_resumes_to_the_same_streams(project, small, tmp_path):
     assert list(project.folder.glob("cache/training/*/checkpoint.safetensors"))
     assert not ModelStore(project).ids()
 
-    resumed = train(project, latest_order(project), device="cpu", resume=True)
-    unbroken = train(project, order, device="cpu")
+    resumed = train(project, latest_request(project), device="cpu", resume=True)
+    unbroken = train(project, request, device="cpu")
 
     assert "interrupted" in resumed.summary
     cards = [ModelStore(project).card(each.model_id) for each in (resumed, unbroken)]

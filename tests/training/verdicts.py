@@ -32,7 +32,7 @@ def report_of(folder, outcomes, shortened=False):
         architecture=load_recipe("quick").architecture,
         classes=[TaughtClass(id=None, name=given) for _, given in outcomes],
         streams=("color", "depth"),
-        adopted=False,
+        backpropagated=False,
         digests=Digests(color="0" * 64, depth="0" * 64, heads="0" * 64),
     )
     return Report(Evaluation(verdicts), card, ["bench"], [], "CPU", 0.5)

@@ -16,17 +16,18 @@ from training.crossval.results import Results, Setup, Summary, Trial
 from training.crossval.splits import Splits, every_fifth_frame, read_splits
 from training.datasets.holdout import Indices, Split, hold_out
 from training.datasets.reading import read_dataset
+from training.evaluation.scoring import evaluate
 from training.monitoring.reporter import Reporter
-from training.recipes.request import Order, digest
+from training.recipes.request import TrainingRequest, digest
 from training.runs import workspace
-from training.runs.trainer import Fitter, score
+from training.runs.trainer import Trainer
 
 
 def cross_validate(
     project: Project,
     data: Path,
     split_list: Path,
-    order: Order,
+    request: TrainingRequest,
     device: str,
     reporter: Reporter,
     *,
@@ -40,11 +41,11 @@ def cross_validate(
         raise UserError(f"{split_list} has no trial {only}, only {', '.join(map(str, splits))}.")
     wanted = list(splits) if only is None else [only]
     dataset = read_dataset(data, calibration, reporter.progress, select=every_fifth_frame)
-    samples = order.choose(dataset.samples)
+    samples = request.choose(dataset.samples)
     for number in wanted:
         _test_rows(samples, splits, number)
 
-    setup = Setup.of(order.recipe_for(samples), samples, splits, order.iterations)
+    setup = Setup.of(request.recipe_for(samples), samples, splits, request.iterations)
     project.ensure_created()
     default = project.folder / "crossval" / digest(setup.model_dump())
     results = Results(folder or workspace.inside(project, default), setup)
@@ -54,34 +55,35 @@ def cross_validate(
         scratch = results.folder / f"encoded-{only or 'all'}"
         with (
             workspace.working_in(scratch),
-            closing(Fitter(project, order, samples, device, scratch, reporter)) as fitter,
+            closing(Trainer(project, request, samples, device, scratch, reporter)) as trainer,
         ):
             for number in to_do:
                 if number not in results.finished():  # by another process, meanwhile
                     reporter.progress(f"Trial {number}", 0, 0)
-                    _run_trial(fitter, splits, number, results)
-        notes += fitter.notes
+                    _run_trial(trainer, splits, number, results)
+        notes += trainer.notes
     finished = results.finished()
     return Summary(
-        recipe=order.recipe.name,
+        recipe=request.recipe.name,
         samples=len(samples),
         trials=[finished[number] for number in wanted],
         missing=[number for number in splits if number not in finished],
-        shortened=order.is_shortened,
+        shortened=request.is_shortened,
         folder=results.folder,
         notes=notes,
     )
 
 
-def _run_trial(fitter: Fitter, splits: Splits, number: int, results: Results) -> None:
-    samples, test = fitter.samples, _test_rows(fitter.samples, splits, number)
+def _run_trial(trainer: Trainer, splits: Splits, number: int, results: Results) -> None:
+    samples, test = trainer.samples, _test_rows(trainer.samples, splits, number)
     train = np.setdiff1d(np.arange(len(samples)), test)
     # The checkpoint is named by the setup, so that another run in this folder cannot take it up.
     folder = results.folder / f"running-{number}-{digest(results.setup.model_dump())}"
     with workspace.working_in(folder):
-        tuned = fitter.tune(_for_stages(fitter, train), folder)
-        tuned, features = fitter.look(tuned, keeping=False)
-        tested = score(tuned.heads(features, samples, train), features, samples, test)
+        tuned = trainer.tune(_for_stages(trainer, train), folder)
+        tuned, features = trainer.extract_features(tuned, will_keep=False)
+        heads = tuned.heads(features, samples, train)
+        tested = evaluate(heads, features[test], [samples[row] for row in test])
         trial = Trial(
             trial=number,
             setup=results.setup,
@@ -93,11 +95,11 @@ def _run_trial(fitter: Fitter, splits: Splits, number: int, results: Results) ->
         results.save(trial)
 
 
-def _for_stages(fitter: Fitter, train: Indices) -> Split:
+def _for_stages(trainer: Trainer, train: Indices) -> Split:
     """Stages never see the test instances. One that stops early validates on training ones."""
-    if not any(stage.patience for stage in fitter.recipe.stages.values()):
+    if not any(stage.patience for stage in trainer.recipe.stages.values()):
         return Split(train, train[:0], "nothing")
-    inner = hold_out([fitter.samples[row] for row in train])
+    inner = hold_out([trainer.samples[row] for row in train])
     return Split(train[inner.train], train[inner.validation], inner.description)
 
 

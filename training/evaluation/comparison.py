@@ -1,22 +1,24 @@
-"""Whether a new model is worse than the active one, judged on samples that neither learnt from."""
+"""A new model against the active one, on samples that neither learnt from."""
 
 from collections.abc import Sequence
-
-import numpy as np
+from dataclasses import replace
 
 from core.engines.choice import open_engine
 from core.models.model import Model
+from core.project.names import class_key
 from core.project.project import Project
 from core.samples import Sample
 from core.system.progress import Progress
 from training.datasets.holdout import Split
-from training.evaluation.scoring import Accuracy, Evaluation, Verdict
+from training.evaluation.running import EvaluationSet, report_on
+from training.evaluation.scoring import Accuracy, Evaluation, Verdict, evaluate
 from training.features.extraction import feature_cache, sample_features
+from training.heads.fitting import fit_heads
 from training.monitoring.reporter import Comparison
-from training.runs.trainer import Tuned, score
+from training.versions.opening import open_model
 
 
-def compare(
+def compare_on_held_out(
     new: Evaluation,
     active: Model,
     project: Project,
@@ -25,33 +27,49 @@ def compare(
     device: str,
     progress: Progress,
 ) -> Comparison | None:
-    """`new` is the new model's validation on `split`. None if there is nothing to compare.
+    """`new` is the new model's validation on `split`. None if no sample is fair to both.
 
     The active model's closed-form heads have usually seen every sample, so they are fitted again
     without the held-out ones, for the classes that it knows. What its streams were tuned on cannot
     be undone, and is left out.
     """
-    fair = np.array([samples[row].key not in active.streams.tuned_on for row in split.validation])
-    if not fair.any():
+    held_out = (samples[row] for row in split.validation)
+    if not (fair := [each for each in held_out if each.key not in active.streams.tuned_on]):
         return None
-    engine = open_engine(active.streams, device, progress)
-    features = sample_features(samples, engine, feature_cache(project), progress)
-    heads = active.heads
-    taught = split.train[np.isin([samples[row].label for row in split.train], heads.classes)]
-    if not heads.adopted and len(taught):
-        heads = Tuned(active.streams).heads(features, samples, taught)
-    theirs = score(heads, features, samples, split.validation[fair])
+    engine, cache = open_engine(active.streams, device, progress), feature_cache(project)
+    taught = [samples[row] for row in split.train if samples[row].label in active.heads.classes]
+    if taught and not active.heads.backpropagated:
+        features = sample_features(taught, engine, cache, progress)
+        active = replace(active, heads=fit_heads(features, taught, active.streams.architecture))
+    theirs = evaluate(active.heads, sample_features(fair, engine, cache, progress), fair)
+    return _compare(new, theirs, active, split.description)
+
+
+def compare_on_unseen(
+    project: Project, model_id: int, data: EvaluationSet, device: str, progress: Progress
+) -> Comparison | None:
+    """On classes that both know, and groups that neither has seen: neighbours are near copies."""
+    models = [open_model(project, each, device, progress) for each in (model_id, None)]
+    shared = set.intersection(*({*map(class_key, model.heads.classes)} for model in models))
+    seen = {each.group for each in data.samples for model in models if model.has_seen(each.key)}
+    fair = [s for s in data.samples if s.group not in seen and class_key(s.label) in shared]
+    if not fair:
+        return None
+    data = replace(data, samples=fair)
+    new, theirs = (report_on(project, each, data, device, progress).evaluation for each in models)
+    return _compare(new, theirs, models[1], f"from {', '.join(data.sources)}")
+
+
+def _compare(new: Evaluation, theirs: Evaluation, active: Model, split: str) -> Comparison:
+    """Over the samples that the active model was scored on."""
+    keys = {each.sample.key for each in theirs.verdicts}
     return Comparison(
         active_id=active.card.id,
-        new=_accuracy([new.verdicts[place] for place in np.flatnonzero(fair).tolist()]),
+        new=_accuracy([each for each in new.verdicts if each.sample.key in keys]),
         active=_accuracy(theirs.verdicts),
         samples=len(theirs.verdicts),
-        split=split.description,
+        split=split,
     )
-
-
-def is_worse(comparison: Comparison) -> bool:
-    return (comparison.new["fused"] or 0) < (comparison.active["fused"] or 0)
 
 
 def _accuracy(verdicts: Sequence[Verdict]) -> Accuracy:

@@ -96,7 +96,7 @@ def _computed(
     try:
         done = 0
         for rows, features in pool.map(compute, _chunks(samples, missing)):
-            progress("Looking at the samples", done := done + len(rows), len(missing))
+            progress("Extracting features", done := done + len(rows), len(missing))
             if features:
                 yield rows, features
     finally:

@@ -75,8 +75,8 @@ def _update(
             total = loss_and_hits(network.heads[stage.trains](features), part.labels)
         loss = total[0]
         if anchors is not None:
-            drift = 1 - cosine_similarity(features.float(), anchors[part.rows].float())
-            loss = loss + stage.anchor * drift.sum()
+            distance = 1 - cosine_similarity(features.float(), anchors[part.rows].float())
+            loss = loss + stage.anchor * distance.sum()
         scaler.scale(loss / stage.batch_size).backward()
         totals.append(total.detach())
     scaler.step(optimizer)

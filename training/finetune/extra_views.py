@@ -35,7 +35,7 @@ def extra_views(
     rows = np.arange(count) * len(samples) // count
     rng, parts = np.random.default_rng(recipe.seed), []
     for start in range(0, count, LARGEST_BATCH):
-        progress("Looking at other views", start, count)
+        progress("Extracting features of augmented views", start, count)
         chunk = [samples[row] for row in rows[start : start + LARGEST_BATCH]]
         frames = {files: files.load() for files in {sample.files for sample in chunk}}
         views = [_view(recipe, frames[each.files], each, bank, rng) for each in chunk]

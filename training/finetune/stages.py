@@ -128,7 +128,9 @@ def _anchors(network: TwoStreamNetwork, stage: Stage, run: Run) -> torch.Tensor 
     network.eval()
     with torch.no_grad(), run.loader.hardware.mixed_precision():
         for batch in run.loader.validation(stage, Examples(rows, rows)):
-            run.reporter.progress("Noting the pretrained features", int(batch.rows[0]), len(rows))
+            run.reporter.progress(
+                "Extracting the pretrained features", int(batch.rows[0]), len(rows)
+            )
             found.append(network.features(batch.pictures))
     return torch.cat(found)
 

@@ -18,13 +18,12 @@ from training.finetune.sampling import Rows
 from training.finetune.schedule import sized
 from training.finetune.stages import Run, new_network, train_stages
 from training.monitoring.reporter import Reporter
-from training.runs.workspace import CHECKPOINT
 
 MOST_VALIDATED = 1000  # samples, each time that a stage validates
 
 
 def tune(start: Streams, run: Run) -> tuple[Streams, dict[str, list[Layer]], bool]:
-    """The streams, saved beside the checkpoint; the heads to adopt; whether it stopped early."""
+    """The streams, saved beside the checkpoint; any heads to keep; whether it stopped early."""
     reporter, loader = run.reporter, run.loader
     reporter.progress("Loading the networks", 0, 0)
     network = new_network(start, run)
@@ -35,13 +34,13 @@ def tune(start: Streams, run: Run) -> tuple[Streams, dict[str, list[Layer]], boo
     tuned = cast(dict[StreamName, Stream], dict(network.streams))
     streams = save_streams(start, tuned, run.checkpoint.path.parent, tuned_on)
     # Stopping early leaves later stages' heads untrained, so closed-form ones take their place.
-    adopting = finished and run.recipe.heads == "trained"
-    heads = {name: _layers(head) for name, head in network.heads.items() if adopting}
+    keeps_heads = finished and run.recipe.heads == "trained"
+    heads = {name: _layers(head) for name, head in network.heads.items() if keeps_heads}
     return streams, heads, not finished
 
 
 def plan_run(
-    loader: Loader, split: Split, iterations: int | None, folder: Path, reporter: Reporter
+    loader: Loader, split: Split, iterations: int | None, checkpoint: Path, reporter: Reporter
 ) -> Run:
     labels = [sample.label for sample in loader.samples]
     classes = sorted({labels[row] for row in split.train})
@@ -51,7 +50,7 @@ def plan_run(
         loader,
         _examples(split.train, labels, classes),
         _examples(validation, labels, classes),
-        Checkpoint(folder / CHECKPOINT),
+        Checkpoint(checkpoint),
         reporter,
     )
 

@@ -14,11 +14,11 @@ ERRORS_TO_HALVE_IT = 30
 NEWTON_STEPS = 8
 
 USUAL_THRESHOLD = 0.53
-LONE_THRESHOLD = 0.5  # a stranger has only one class to be mistaken for
+ONE_CLASS_THRESHOLD = 0.5  # a stranger has only one class to be mistaken for
 THRESHOLD_LIMITS = 0.45, 0.62
-# How far the threshold usually lies from the project's medians, and their say beside the usual 1.
-FROM_STRANGERS, STRANGERS_SAY = 0.125, 0.7
-FROM_REVISITS, REVISITS_SAY = -0.3, 0.4
+# How far the threshold usually lies from the project's medians, and their weights beside its 1.
+FROM_STRANGERS, STRANGERS_WEIGHT = 0.125, 0.7
+FROM_REVISITS, REVISITS_WEIGHT = -0.3, 0.4
 
 
 class Weighted(NamedTuple):
@@ -27,19 +27,19 @@ class Weighted(NamedTuple):
 
 
 def fit_gains(
-    recalls: Sequence[Floats], labels: Indices, weights: Floats, usual: Sequence[float]
+    outputs: Sequence[Floats], labels: Indices, weights: Floats, usual: Sequence[float]
 ) -> Floats:
-    """A factor for each stream's recall, so that the softmax of their sum is calibrated.
+    """A factor for each stream's outputs, so that their sum is calibrated: temperature scaling.
 
     Held-out views of one session are easier than real use, and often all right. The fit is
     therefore drawn towards `usual`, and departs from it as far as real errors show.
     """
     rows = np.flatnonzero(weights)
-    rows = rows[:: 1 + len(rows) * recalls[0].shape[1] // MOST_SCORES]
+    rows = rows[:: 1 + len(rows) * outputs[0].shape[1] // MOST_SCORES]
     gains = prior = np.array(usual)
     if not len(rows):
         return prior.astype(np.float32)
-    scores = np.stack([recall[rows] for recall in recalls], axis=2)
+    scores = np.stack([each[rows] for each in outputs], axis=2)
     share, right = weights[rows] / weights[rows].sum(), scores[np.arange(len(rows)), labels[rows]]
     errors = np.count_nonzero((scores @ prior).argmax(axis=1) != labels[rows])
     pull = PRIOR_STRENGTH / (1 + errors / ERRORS_TO_HALVE_IT)
@@ -61,16 +61,16 @@ def fit_threshold(strangers: Weighted, revisits: Weighted) -> float:
 
     Strangers are its classes, each scored as if it had not been taught. Revisits are samples
     scored without their session. A project has few of either, so they only pull at the threshold
-    that usually parts the two. Medians speak, so that one pair of look-alikes does not make every
-    class harder to recognise.
+    that usually parts the two. It takes medians, so that one pair of look-alikes does not make
+    every class harder to recognise.
     """
-    votes = [(USUAL_THRESHOLD if strangers.weights.any() else LONE_THRESHOLD, 1.0)]
-    for (scores, weights), gap, say in (
-        (strangers, FROM_STRANGERS, STRANGERS_SAY),
-        (revisits, FROM_REVISITS, REVISITS_SAY),
+    votes = [(USUAL_THRESHOLD if strangers.weights.any() else ONE_CLASS_THRESHOLD, 1.0)]
+    for (scores, weights), gap, weight in (
+        (strangers, FROM_STRANGERS, STRANGERS_WEIGHT),
+        (revisits, FROM_REVISITS, REVISITS_WEIGHT),
     ):
         if weights.any():
             own = np.quantile(scores, 0.5, weights=weights, method="inverted_cdf")
-            votes.append((float(own) + gap, say))
-    thresholds, says = zip(*votes, strict=True)
-    return float(np.clip(np.average(thresholds, weights=says), *THRESHOLD_LIMITS))
+            votes.append((float(own) + gap, weight))
+    thresholds, shares = zip(*votes, strict=True)
+    return float(np.clip(np.average(thresholds, weights=shares), *THRESHOLD_LIMITS))

@@ -1,4 +1,4 @@
-"""Choosing the samples that a stream remembers, and how it measures likeness to them."""
+"""Choosing the samples that a stream keeps as exemplars, and how it measures likeness to them."""
 
 from typing import NamedTuple
 
@@ -13,28 +13,28 @@ from training.datasets.holdout import Indices
 
 EXEMPLARS = 512
 EXEMPLARS_PER_CLASS = 4  # where that makes more
-POOR_SIGHT = 0.5
+POOR_TRUST = 0.5
 GOLDEN_RATIO = 0.618034
-DRIFT_DIRECTIONS = 32
+NUISANCE_DIRECTIONS = 32
 LEAST_VARIANCE = 1e-3  # views that differ by less differ only by rounding
 
 
 class Metric(NamedTuple):
     features: float  # how quickly similarity falls with the squared distance between features
     shape: float  # and between metric shapes
-    steadying: float  # how strongly the ways in which one class's views differ are played down
+    whitening: float  # how strongly the ways in which one class's views differ are played down
 
 
-def choose(labels: Indices, groups: Indices, sight: Floats) -> Indices:
+def choose(labels: Indices, groups: Indices, trust: Floats) -> Indices:
     """Classes take turns, and so do a class's sessions, each covering its views evenly.
 
     Views that the stream saw poorly come last in their class. Of blind ones, it takes one only if
     there is nothing else.
     """
-    spread, is_poor = _ranks(groups) * GOLDEN_RATIO % 1, sight <= POOR_SIGHT
+    spread, is_poor = _ranks(groups) * GOLDEN_RATIO % 1, trust <= POOR_TRUST
     turns = _ranks(labels, _ranks(groups, spread, is_poor), is_poor)
     wanted = max(EXEMPLARS, EXEMPLARS_PER_CLASS * (labels.max() + 1))
-    return np.lexsort([turns, sight == 0])[: np.clip(np.count_nonzero(sight), 1, wanted)]
+    return np.lexsort([turns, trust == 0])[: np.clip(np.count_nonzero(trust), 1, wanted)]
 
 
 def _ranks(sets: Indices, *keys: np.ndarray) -> Indices:
@@ -45,14 +45,14 @@ def _ranks(sets: Indices, *keys: np.ndarray) -> Indices:
     return ranks
 
 
-def remember(
+def kernel_tensors(
     name: StreamName, features: Floats, cues: Floats, labels: Indices, wanted: Metric
 ) -> dict[str, Floats]:
     """The tensors that `similarity` needs."""
     weights = np.repeat([wanted.features, wanted.shape], [features.shape[1], shape.COUNT])
     metric = {
         f"{name}.metric": np.sqrt(weights).astype(np.float32),
-        f"{name}.drift": _drift(unit_length(features), labels, wanted.steadying),
+        f"{name}.nuisance": _nuisance_directions(unit_length(features), labels, wanted.whitening),
     }
     points = embed(np, metric | {f"{name}.centre": 0}, name, features, cues)
     # Centring keeps the squares small, so that half precision can subtract them.
@@ -65,20 +65,22 @@ def remember(
     }
 
 
-def _drift(features: Floats, labels: Indices, steadying: float) -> Floats:
+def _nuisance_directions(features: Floats, labels: Indices, whitening: float) -> Floats:
     """The directions in which features vary most within a class: viewpoint, light and backdrop.
 
     Their lengths are such that taking them out of the features partly whitens that variation.
     """
-    if not steadying:
+    if not whitening:
         return np.zeros((1, features.shape[1]), np.float32)
     _, classes, sizes = np.unique(labels, return_inverse=True, return_counts=True)
     members = np.eye(len(sizes), dtype=np.float32)[classes]
-    strays = features - (members.T @ features)[classes] / sizes[classes, None].astype(np.float32)
-    strays /= np.sqrt(sizes[classes, None])
-    products = strays @ strays.T  # no larger than the exemplars are many, however wide the stream
-    strongest = max(len(strays) - DRIFT_DIRECTIONS, 0), len(strays) - 1
+    residuals = features - (members.T @ features)[classes] / sizes[classes, None].astype(np.float32)
+    residuals /= np.sqrt(sizes[classes, None])
+    products = (
+        residuals @ residuals.T
+    )  # no larger than the exemplars are many, however wide the stream
+    strongest = max(len(residuals) - NUISANCE_DIRECTIONS, 0), len(residuals) - 1
     variances, mixtures = linalg.eigh(products, subset_by_index=strongest, check_finite=False)
     shares = variances.clip(0) / (products.trace() + LEAST_VARIANCE)
-    removed = 1 - (1 + steadying * shares) ** -0.5
-    return (unit_length(mixtures.T @ strays) * np.sqrt(removed)[:, None]).astype(np.float32)
+    removed = 1 - (1 + whitening * shares) ** -0.5
+    return (unit_length(mixtures.T @ residuals) * np.sqrt(removed)[:, None]).astype(np.float32)

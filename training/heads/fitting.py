@@ -10,7 +10,7 @@ import numpy as np
 from core.frame import Floats
 from core.models.architecture import STREAM_NAMES, Architecture, StreamName
 from core.models.cues import TRUST
-from core.models.heads import Features, Heads, Layer, best_recognitions, layer_tensors, similarity
+from core.models.heads import Features, Heads, Layer, best_likeness, layer_tensors, similarity
 from core.samples import Sample
 from core.system.errors import UserError
 from core.system.threads import stop_competing_for_cores
@@ -23,21 +23,21 @@ from training.heads.regression import Regression
 
 VIEW_FOLDS = 3
 COLOR_SHARE = 0.7  # in judging whether an object is familiar
-LONE_VIEW_HANDICAP = 0.1  # a stranger easily comes near to one view among many
-CUT_DEFERENCE = 0.5  # of depth's say, which passes to colour where the picture cuts an object
+NEAREST_VIEW_PENALTY = 0.1  # a stranger easily comes near to one view among many
+TRUNCATED_SHIFT = 0.5  # of depth's weight, moved to colour where the picture cuts an object
 USUAL_GAINS = {"fusion": (11.0, 3.0), "color": (13.0,), "depth": (10.0,)}
 
 
 class Kernel(NamedTuple):
     metric: Metric
-    ridge: float  # of the recall, against classes that weigh 1 each
-    narrowing: float  # the power of similarity that recognition uses
+    ridge: float  # of the regression, against classes that weigh 1 each
+    prototype_power: float  # the power of similarity that the prototypes use
 
 
 # Colour features are nearly linear in the class. Depth features lie closer together, and curve.
 KERNELS = {
-    "color": Kernel(Metric(features=0.125, shape=0, steadying=30), ridge=0.001, narrowing=8),
-    "depth": Kernel(Metric(features=1.2, shape=0.25, steadying=0), ridge=0.01, narrowing=1),
+    "color": Kernel(Metric(features=0.125, shape=0, whitening=30), ridge=0.001, prototype_power=8),
+    "depth": Kernel(Metric(features=1.2, shape=0.25, whitening=0), ridge=0.01, prototype_power=1),
 }
 
 
@@ -45,9 +45,9 @@ KERNELS = {
 class _Stream:
     tensors: dict[str, Floats]
     weights: Floats  # of the samples: 0 where the stream is blind, and 1 in all for each class
-    unseen: Floats  # each sample's recall, had its session or stretch been left out
-    revisited: Floats  # its recognition, likewise
-    untaught: Floats  # its recognition, had its class been left out
+    out_of_fold: Floats  # each sample's regression outputs, had its fold been left out
+    revisited: Floats  # its likeness to the prototypes, likewise
+    untaught: Floats  # that likeness, had its class been left out
 
 
 def fit_heads(features: Features, samples: Sequence[Sample], architecture: Architecture) -> Heads:
@@ -58,19 +58,19 @@ def fit_heads(features: Features, samples: Sequence[Sample], architecture: Archi
     color, depth = _fit_streams(features, samples, labels, view_folds, architecture)
     tensors = color.tensors | depth.tensors
     tensors["color_share"] = np.array([COLOR_SHARE], np.float32)
-    tensors["lone_view_handicap"] = np.array([LONE_VIEW_HANDICAP], np.float32)
+    tensors["nearest_view_penalty"] = np.array([NEAREST_VIEW_PENALTY], np.float32)
 
     # A class that is wholly inside one fold says nothing about unseen views.
     testable = _varies_in_class(labels, view_folds)
     revisited = _varies_in_class(labels, np.array([sample.group for sample in samples]))
     readers = {"fusion": (color, depth), "color": (color,), "depth": (depth,)}
-    strangers = best_recognitions(np, COLOR_SHARE, color.untaught, depth.untaught)
-    revisits = best_recognitions(np, COLOR_SHARE, color.revisited, depth.revisited)
+    strangers = best_likeness(np, COLOR_SHARE, color.untaught, depth.untaught)
+    revisits = best_likeness(np, COLOR_SHARE, color.revisited, depth.revisited)
     thresholds = []
     for index, (head, streams) in enumerate(readers.items()):
         weights = np.min([stream.weights for stream in streams], axis=0)
-        recalls = [stream.unseen for stream in streams]
-        gains = fit_gains(recalls, labels, weights * testable, USUAL_GAINS[head])
+        outputs = [stream.out_of_fold for stream in streams]
+        gains = fit_gains(outputs, labels, weights * testable, USUAL_GAINS[head])
         layer = Layer(np.kron(gains, np.eye(len(classes))), np.zeros(len(classes), np.float32))
         tensors |= layer_tensors(head, [layer])
         seen = np.all([np.bincount(labels, stream.weights) > 0 for stream in streams], axis=0)
@@ -82,10 +82,10 @@ def fit_heads(features: Features, samples: Sequence[Sample], architecture: Archi
     has_color = any(sample.files.color for sample in samples)
     names = STREAM_NAMES if has_color else STREAM_NAMES[1:]
     tensors |= _trust_limits(names, architecture)
-    return Heads(tuple(classes.tolist()), names, adopted=False, tensors=tensors)
+    return Heads(tuple(classes.tolist()), names, backpropagated=False, tensors=tensors)
 
 
-def adopt_heads(
+def backpropagated_heads(
     *,
     color: list[Layer] | None,
     depth: list[Layer] | None,
@@ -110,7 +110,7 @@ def adopt_heads(
         name for name in fitted.streams if fusion or (color if name == "color" else depth)
     )
     tensors |= _trust_limits(names, architecture)
-    return Heads(fitted.classes, names, adopted=True, tensors=tensors)
+    return Heads(fitted.classes, names, backpropagated=True, tensors=tensors)
 
 
 def label_doubts(
@@ -121,7 +121,7 @@ def label_doubts(
     view_folds = folds(samples, VIEW_FOLDS)
     streams = _fit_streams(features, samples, labels, view_folds, architecture)
     pairs = zip(USUAL_GAINS["fusion"], streams, strict=True)
-    odds = np.exp(sum(gain * stream.unseen for gain, stream in pairs))
+    odds = np.exp(sum(gain * stream.out_of_fold for gain, stream in pairs))
     doubts = 1 - odds[np.arange(len(labels)), labels] / odds.sum(axis=1)
     return doubts * _varies_in_class(labels, view_folds)
 
@@ -133,18 +133,18 @@ def _fit_streams(
     view_folds: Indices,
     architecture: Architecture,
 ) -> list[_Stream]:
-    sight, metric_size = _sight(features, samples, architecture), architecture.metric_size
-    sight = _without_glimpses(sight, labels)
+    trust, metric_size = _trust(features, samples, architecture), architecture.metric_size
+    trust = _without_poorly_seen_classes(trust, labels)
     sessions = np.unique([sample.group for sample in samples], return_inverse=True)[1]
-    lessons = sessions * (labels.max() + 1) + labels
+    groups = sessions * (labels.max() + 1) + labels
 
     def fit(name: StreamName, sees: Floats) -> _Stream:
-        rows = exemplars.choose(labels, lessons, sees)
+        rows = exemplars.choose(labels, groups, sees)
         return _fit_stream(name, features, labels, rows, view_folds, sees, metric_size)
 
     stop_competing_for_cores()
     with ThreadPoolExecutor(len(STREAM_NAMES), "heads") as pool:
-        return list(pool.map(fit, STREAM_NAMES, sight.T))
+        return list(pool.map(fit, STREAM_NAMES, trust.T))
 
 
 def _fit_stream(
@@ -153,42 +153,42 @@ def _fit_stream(
     labels: Indices,
     rows: Indices,
     view_folds: Indices,
-    sight: Floats,
+    trust: Floats,
     metric_size: bool,
 ) -> _Stream:
     """`rows` are the samples that it keeps as exemplars."""
-    weights = (sight / np.maximum(np.bincount(labels, sight), 1)[labels]).astype(np.float32)
+    weights = (trust / np.maximum(np.bincount(labels, trust), 1)[labels]).astype(np.float32)
     own, kernel = getattr(features, name), KERNELS[name]
     metric = kernel.metric if metric_size else kernel.metric._replace(shape=0)
-    tensors = exemplars.remember(name, own[rows], features.cues[rows], labels[rows], metric)
+    tensors = exemplars.kernel_tensors(name, own[rows], features.cues[rows], labels[rows], metric)
     near = similarity(np, tensors, name, own, features.cues)
-    recall = Regression(near, rows, labels, weights, kernel.ridge)
-    recognition = Prototypes(near**kernel.narrowing, rows, labels, weights)
-    tensors[f"{name}.narrowing"] = np.array([kernel.narrowing], np.float32)
-    tensors[f"{name}.recall"] = np.ascontiguousarray(recall.coefficients())
-    tensors[f"{name}.recognition"] = recognition.coefficients
+    regression = Regression(near, rows, labels, weights, kernel.ridge)
+    prototypes = Prototypes(near**kernel.prototype_power, rows, labels, weights)
+    tensors[f"{name}.prototype_power"] = np.array([kernel.prototype_power], np.float32)
+    tensors[f"{name}.regression"] = np.ascontiguousarray(regression.coefficients())
+    tensors[f"{name}.prototypes"] = prototypes.coefficients
     return _Stream(
         tensors,
         weights,
-        unseen=recall.leaving_out(view_folds),
-        revisited=recognition.leaving_out(view_folds),
-        untaught=recognition.as_strangers(),
+        out_of_fold=regression.leaving_out(view_folds),
+        revisited=prototypes.leaving_out(view_folds),
+        untaught=prototypes.as_strangers(),
     )
 
 
-def _sight(features: Features, samples: Sequence[Sample], architecture: Architecture) -> Floats:
+def _trust(features: Features, samples: Sequence[Sample], architecture: Architecture) -> Floats:
     """How well colour and depth see each sample. A stream learns nothing where it is blind."""
-    sight = features.cues[:, TRUST] if architecture.stream_trust else np.float32(1)
+    trust = features.cues[:, TRUST] if architecture.stream_trust else np.float32(1)
     has_color = np.array([sample.files.color is not None for sample in samples])
-    return np.where(has_color[:, None], sight, np.array([0, 1], np.float32))
+    return np.where(has_color[:, None], trust, np.array([0, 1], np.float32))
 
 
-def _without_glimpses(sight: Floats, labels: Indices) -> Floats:
+def _without_poorly_seen_classes(trust: Floats, labels: Indices) -> Floats:
     """A stream leaves a class to the other, if only the other ever saw it well."""
     best = np.zeros((labels.max() + 1, len(STREAM_NAMES)))
-    np.maximum.at(best, labels, sight)
-    saw_well = best > exemplars.POOR_SIGHT
-    return sight * (saw_well | ~saw_well[:, ::-1])[labels]
+    np.maximum.at(best, labels, trust)
+    saw_well = best > exemplars.POOR_TRUST
+    return trust * (saw_well | ~saw_well[:, ::-1])[labels]
 
 
 def _varies_in_class(labels: Indices, values: np.ndarray) -> np.ndarray:
@@ -200,9 +200,9 @@ def _varies_in_class(labels: Indices, values: np.ndarray) -> np.ndarray:
 def _trust_limits(names: Sequence[StreamName], architecture: Architecture) -> dict[str, Floats]:
     """A stream that learnt nothing is never trusted, and one that stands alone always is."""
     most = np.array([name in names for name in STREAM_NAMES], np.float32)
-    may_defer = architecture.stream_trust and len(names) > 1
+    may_yield = architecture.stream_trust and len(names) > 1
     return {
         "trust.most": most,
-        "trust.least": most * (not may_defer),
-        "trust.cut": np.array([CUT_DEFERENCE * may_defer], np.float32),
+        "trust.least": most * (not may_yield),
+        "trust.cut": np.array([TRUNCATED_SHIFT * may_yield], np.float32),
     }

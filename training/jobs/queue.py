@@ -49,14 +49,14 @@ class Job:
     def __str__(self) -> str:
         title = self.request.title
         repeated = f"{title.partition(' ')[0]}: "  # as in "Training (finetune): Training: depth"
-        return f"{title}: {self.standing.removeprefix(repeated)}"
+        return f"{title}: {self.status_text.removeprefix(repeated)}"
 
     @property
     def state(self) -> JobState:
         return self.status.state
 
     @property
-    def standing(self) -> str:
+    def status_text(self) -> str:
         """A few words on where the job is, such as "Depth stream, 40%"."""
         if not self.state.ongoing:
             return self.state.capitalize()

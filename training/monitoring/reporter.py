@@ -13,6 +13,10 @@ class Comparison(Validated):
     samples: int
     split: str  # says which samples these are
 
+    @property
+    def is_worse(self) -> bool:
+        return (self.new["fused"] or 0) < (self.active["fused"] or 0)
+
 
 class Reporter:
     """Passes progress on, and nothing else. A background job's reporter keeps the rest too."""

@@ -13,7 +13,7 @@ from training.recipes.files import load_recipe
 from training.recipes.recipe import PRETRAINED, Recipe
 
 
-class Order(Validated):
+class TrainingRequest(Validated):
     recipe: Recipe
     iterations: int | None = None  # caps each stage
     classes: tuple[str, ...] = ()  # empty for all of them

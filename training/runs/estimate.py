@@ -6,7 +6,7 @@ from core.system.folders import cache_folder
 from core.system.processes import run_module
 from core.system.progress import Progress, quietly
 from training.recipes.recipe import Recipe
-from training.recipes.request import Order
+from training.recipes.request import TrainingRequest
 
 
 def estimate_seconds(
@@ -14,6 +14,8 @@ def estimate_seconds(
 ) -> float:
     """Stopping early, or features that are already cached, make the real run shorter."""
     with drafting(cache_folder() / "timing") as scratch:
-        (scratch / "order.json").write_bytes(Order(recipe=recipe).model_dump_json().encode())
+        (scratch / "request.json").write_bytes(
+            TrainingRequest(recipe=recipe).model_dump_json().encode()
+        )
         arguments = "training.runs.timing", project.folder, device, scratch
         return float(run_module(*arguments, activity="Timing this machine", progress=progress))

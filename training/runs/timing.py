@@ -21,7 +21,8 @@ from training.features.extraction import extract
 from training.monitoring.failures import explaining_shortages
 from training.monitoring.reporter import Reporter
 from training.recipes.recipe import Recipe
-from training.recipes.request import Order
+from training.recipes.request import TrainingRequest
+from training.runs.workspace import CHECKPOINT
 
 if TYPE_CHECKING:
     from training.finetune.hardware import Hardware
@@ -44,9 +45,11 @@ class Stopwatch(Reporter):
         return statistics.median(later - earlier for earlier, later in pairwise(self.times[stage]))
 
 
-def seconds(samples: Sequence[Sample], order: Order, device: str, scratch: Path) -> float:
+def seconds(
+    samples: Sequence[Sample], request: TrainingRequest, device: str, scratch: Path
+) -> float:
     started = time.perf_counter()
-    recipe = order.recipe_for(samples)
+    recipe = request.recipe_for(samples)
     start = pretrained_streams(recipe.architecture, weights=recipe.weights.sources)
     # Tuned streams have to be compiled. Timing them uncompiled allows for that.
     engine = open_engine(start, device, exact=bool(recipe.stages))
@@ -85,7 +88,7 @@ def _stage_seconds(
     timed = {name: stage.model_copy(update=changes) for name, stage in recipe.stages.items()}
     loader = Loader(recipe.model_copy(update={"stages": timed}), few, None, hardware, scratch)
     watch, steps = Stopwatch(), GPU_STEPS if hardware.is_gpu else CPU_STEPS
-    run = plan_run(loader, hold_out(few), steps, scratch, watch)
+    run = plan_run(loader, hold_out(few), steps, scratch / CHECKPOINT, watch)
     never = Checkpoint(run.checkpoint.path, first_after_s=math.inf)
     run = replace(run, validation=run.validation[:0], checkpoint=never)
     train_stages(new_network(start, run), run)
@@ -100,10 +103,10 @@ def _stage_seconds(
 
 
 def main(project: str, device: str, scratch: str) -> None:
-    order = Order.model_validate_json(Path(scratch, "order.json").read_bytes())
+    request = TrainingRequest.model_validate_json(Path(scratch, "request.json").read_bytes())
     try:
         with explaining_shortages():
-            print(seconds(Project(Path(project)).samples(), order, device, Path(scratch)))
+            print(seconds(Project(Path(project)).samples(), request, device, Path(scratch)))
     except (UserError, OSError) as error:
         sys.exit(str(error))
 

@@ -19,11 +19,11 @@ from core.system.errors import UserError
 from core.system.progress import Progress
 from core.system.wording import counted
 from training.datasets.holdout import Indices, Split
-from training.evaluation.scoring import Evaluation, evaluate
 from training.features.extraction import extract, feature_cache, sample_features
-from training.heads.fitting import adopt_heads, fit_heads
+from training.heads.fitting import backpropagated_heads, fit_heads
 from training.monitoring.reporter import Reporter
-from training.recipes.request import Order
+from training.recipes.request import TrainingRequest
+from training.runs.workspace import CHECKPOINT
 
 if TYPE_CHECKING:
     from training.finetune.batches import Loader
@@ -36,7 +36,7 @@ class Tuned:
     """Streams after a recipe's stages, if it has any."""
 
     streams: Streams
-    layers: Mapping[str, list[Layer]] = field(default_factory=dict)  # of heads to be adopted
+    layers: Mapping[str, list[Layer]] = field(default_factory=dict)  # of back-propagated heads
     stopped_early: bool = False
     views: tuple[Indices, Features] | None = None  # augmented, with their samples' rows
 
@@ -53,7 +53,7 @@ class Tuned:
         if not self.layers:
             return fit_heads(features, chosen, architecture)
         color, depth, fusion = map(self.layers.get, ("color", "depth", "fusion"))
-        return adopt_heads(
+        return backpropagated_heads(
             color=color,
             depth=depth,
             fusion=fusion,
@@ -62,35 +62,27 @@ class Tuned:
             architecture=architecture,
         )
 
-    def validate(self, features: Features, samples: Sequence[Sample], split: Split) -> Evaluation:
-        """How heads that know only the split's training samples do on the others."""
-        if not len(split.validation):
-            return Evaluation([])
-        return score(
-            self.heads(features, samples, split.train), features, samples, split.validation
-        )
 
-
-class Fitter:
+class Trainer:
     """Tunes streams on splits of `.samples`. Without stages, it never imports torch."""
 
     def __init__(
         self,
         project: Project,
-        order: Order,
+        request: TrainingRequest,
         samples: Sequence[Sample],
         device: str,
         scratch: Path,
         reporter: Reporter,
     ) -> None:
-        self.recipe = recipe = order.recipe_for(samples)
+        self.recipe = recipe = request.recipe_for(samples)
         self.start = pretrained_streams(
             recipe.architecture, reporter.progress, recipe.weights.sources
         )
         self.notes: list[str] = []  # what the user should know of how it went
-        self._iterations, self._device, self._reporter = order.iterations, device, reporter
+        self._iterations, self._device, self._reporter = request.iterations, device, reporter
         # The cache goes by a sample's key, which does not tell that its colour was left out.
-        self._cache = None if order.depth_only else feature_cache(project)
+        self._cache = None if request.depth_only else feature_cache(project)
         self._loader: Loader | None = None
         self._untuned: Features | None = None
         if recipe.stages:
@@ -112,16 +104,18 @@ class Fitter:
 
         from training.finetune.tuning import plan_run, tune
 
-        run = plan_run(self._loader, split, self._iterations, folder, self._reporter)
+        run = plan_run(self._loader, split, self._iterations, folder / CHECKPOINT, self._reporter)
         return Tuned(*tune(self.start, run))
 
-    def look(self, tuned: Tuned, keeping: bool) -> tuple[Tuned, Features]:
+    def extract_features(self, tuned: Tuned, will_keep: bool) -> tuple[Tuned, Features]:
         """Every sample's features. Streams that will not be kept are not compiled or cached."""
         if self._untuned is not None:
             return tuned, self._untuned
         progress = self._reporter.progress
-        engine = open_engine(tuned.streams, self._device, progress, exact=not keeping)
-        features = sample_features(self.samples, engine, self._cache if keeping else None, progress)
+        engine = open_engine(tuned.streams, self._device, progress, exact=not will_keep)
+        features = sample_features(
+            self.samples, engine, self._cache if will_keep else None, progress
+        )
         if self._loader and self.recipe.augmentation.head_views:
             from training.finetune.extra_views import extra_views
 
@@ -144,10 +138,6 @@ class Fitter:
             bank = project_bank(project, self._reporter.progress)
             self.notes.append(f"Noise patterns: {bank.source[0].lower()}{bank.source[1:]}")
         return Loader(self.recipe, self.samples, bank, hardware, scratch)
-
-
-def score(heads: Heads, features: Features, samples: Sequence[Sample], rows: Indices) -> Evaluation:
-    return evaluate(heads, features[rows], [samples[row] for row in rows])
 
 
 def _readable(samples: Sequence[Sample], progress: Progress) -> tuple[list[Sample], list[str]]:

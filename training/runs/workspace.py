@@ -13,15 +13,15 @@ from core.samples import Sample
 from core.system.errors import UserError
 from core.system.files import is_inside, write_atomically
 from core.system.validated import Validated
-from training.recipes.request import Order, digest
+from training.recipes.request import TrainingRequest, digest
 
 NOTE, CHECKPOINT = "run.json", "checkpoint.safetensors"
-PATIENCE_S = 2  # with a folder that another process is only tidying
+PATIENCE_S = 2  # with a folder that another process is only cleaning up
 KEPT_RUNS = 3  # a checkpoint can take a gigabyte
 
 
 class _Note(Validated):
-    order: Order
+    order: TrainingRequest
     samples: tuple[tuple[str, str], ...]  # each one's key and label
 
 
@@ -56,8 +56,8 @@ def clear_leftovers(project: Project) -> None:
                     path.unlink()
 
 
-def run_folder(project: Project, order: Order) -> Path:
-    return inside(project, _runs(project) / digest(order.model_dump(mode="json")))
+def run_folder(project: Project, request: TrainingRequest) -> Path:
+    return inside(project, _runs(project) / digest(request.model_dump(mode="json")))
 
 
 def inside(project: Project, folder: Path) -> Path:
@@ -67,10 +67,10 @@ def inside(project: Project, folder: Path) -> Path:
     return folder
 
 
-def begin(folder: Path, order: Order, samples: Sequence[Sample]) -> None:
+def begin(folder: Path, request: TrainingRequest, samples: Sequence[Sample]) -> None:
     """Start afresh, and clear away the oldest runs that were never resumed."""
     shutil.rmtree(folder)
-    note = _Note(order=order, samples=tuple((each.key, each.label) for each in samples))
+    note = _Note(order=request, samples=tuple((each.key, each.label) for each in samples))
     write_atomically(folder / NOTE, note.model_dump_json().encode())
     for old in _newest_first(folder.parent)[KEPT_RUNS:]:
         try:
@@ -94,17 +94,17 @@ def begun_with(folder: Path, samples: Sequence[Sample]) -> list[Sample] | None:
     return [present[each] for each in needed]
 
 
-def latest_order(project: Project) -> Order:
+def latest_request(project: Project) -> TrainingRequest:
     folders = _newest_first(_runs(project))
     if not folders:
         raise UserError(f"{project.folder} has no interrupted run. Train without --resume.")
-    order = _read(folders[0]).order
-    if files := order.recipe.weights.files:  # the run may have come with someone else's project
+    request = _read(folders[0]).order
+    if files := request.recipe.weights.files:  # the run may have come with someone else's project
         raise UserError(
             f"The interrupted run reads {' and '.join(files)}, which a project cannot ask for by "
             "itself. Repeat the command that started the run, and add --resume."
         )
-    return order
+    return request
 
 
 def _read(folder: Path) -> _Note:

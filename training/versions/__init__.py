@@ -1,1 +1,1 @@
-"""Opening, migrating and tidying a project's model versions."""
+"""Opening, migrating and cleaning up a project's model versions."""

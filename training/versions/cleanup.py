@@ -14,7 +14,7 @@ from training.features.extraction import feature_cache
 from training.runs import workspace
 
 
-def tidy(project: Project, deleted: Sequence[ModelCard] = ()) -> None:
+def clean_up(project: Project, deleted: Sequence[ModelCard] = ()) -> None:
     """It is safe beside other processes. What cannot be cleared now is left for the next time."""
     store = ModelStore(project)
     with suppress(UserError, OSError):
@@ -29,4 +29,4 @@ def delete_version(project: Project, model_id: int) -> None:
     store = ModelStore(project)
     deleted = [card for card in store.cards() if card.id == model_id]
     pruning.delete_version(store, model_id)
-    tidy(project, deleted)
+    clean_up(project, deleted)

@@ -49,7 +49,7 @@ def migrate(
         f"Model {card.id} {CAUSE}, so its heads were refitted from "
         f"{counted(len(found.samples), 'sample')}. Its networks are unchanged."
     )
-    if card.adopted:
+    if card.backpropagated:
         note += " Closed-form heads replace its trained ones; train again to get those back."
     try:
         store.save_beside(refitted)

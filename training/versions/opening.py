@@ -9,7 +9,7 @@ from core.engines.engine import Engine
 from core.models.model import Model
 from core.models.streams import Streams
 from core.project.project import Project
-from core.project.versions.staleness import is_behind
+from core.project.versions.staleness import is_out_of_date
 from core.project.versions.store import ModelStore
 from core.system.errors import UserError
 from core.system.progress import Progress, quietly
@@ -33,7 +33,7 @@ def open_model(
     stored = ModelStore(project).read(model_id)
     engine_for = partial(open_engine, device=device, progress=progress)
     model = made_usable(project, stored, engine_for, progress, say)
-    if warning := behind_warning(project, model):
+    if warning := out_of_date_warning(project, model):
         say(warning)
     return model
 
@@ -65,8 +65,8 @@ def made_usable(
     return replace(model, heads=model.heads.without(deleted)) if deleted else model
 
 
-def behind_warning(project: Project, model: Model) -> str | None:
-    if _is_blank(project) or not is_behind(model, project):
+def out_of_date_warning(project: Project, model: Model) -> str | None:
+    if _is_blank(project) or not is_out_of_date(model, project):
         return None
     warning = f"Model {model.card.id} is out of date: the samples have changed since it learnt."
     if deleted := _deleted_classes(project, model):

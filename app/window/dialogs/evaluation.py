@@ -32,7 +32,7 @@ from core.system.progress import Progress
 from core.system.wording import shortened
 from training.evaluation.report import MISTAKES_SHOWN, Report, thumbnail
 from training.evaluation.report_files import write_report
-from training.evaluation.running import Material, dataset_material, own_material, report_on
+from training.evaluation.running import EvaluationSet, dataset_samples, project_samples, report_on
 from training.versions.opening import open_model
 
 INVITATION = (
@@ -52,21 +52,21 @@ class EvaluationDialog(QDialog):
     ) -> None:
         super().__init__(parent)
         self._project, self._device = project, device
-        self._material: Material | None = None
+        self._data: EvaluationSet | None = None
         self.report: Report | None = None
         self.setWindowTitle("Evaluate a model")
 
         self.models = QComboBox()
         self.models.setAccessibleName("Model")
         self.models.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
-        self.models.activated.connect(lambda: self._material and self._score(self._material))
+        self.models.activated.connect(lambda: self._data and self._score(self._data))
         self.dataset_button = QPushButton(icon("folder-outline"), "On a &dataset…")
         self.dataset_button.clicked.connect(
             lambda: ask_folder(self, "A labelled dataset", self.evaluate_on)
         )
         self.own_button = QPushButton(icon("image-multiple-outline"), "On this &project's samples")
         self.own_button.clicked.connect(
-            lambda: run_task(self, lambda _: own_material(project), self._score)
+            lambda: run_task(self, lambda _: project_samples(project), self._score)
         )
         self.save_button = QPushButton(icon("content-save-outline"), "&Save the report…")
         self.save_button.setToolTip("An HTML page that stands alone, with JSON and CSV beside it.")
@@ -117,11 +117,11 @@ class EvaluationDialog(QDialog):
         hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._set_body(hint)
 
-    def _score(self, material: Material) -> None:
-        self._material = material
-        work = partial(_report, self._project, self.models.currentData(), material, self._device)
+    def _score(self, data: EvaluationSet) -> None:
+        self._data = data
+        work = partial(_report, self._project, self.models.currentData(), data, self._device)
         task = run_with_dialog(self, "Evaluating", work, self._show)
-        task.succeeded.connect(lambda _: self.calibration.setText("\n".join(material.calibrations)))
+        task.succeeded.connect(lambda _: self.calibration.setText("\n".join(data.calibrations)))
         task.finished.connect(self._name_the_model_shown)
 
     def _show(self, result: tuple[Report, list[QImage]]) -> None:
@@ -150,19 +150,19 @@ class EvaluationDialog(QDialog):
 def with_dataset(
     parent: QWidget,
     folder: Path,
-    then: Callable[[Material], object],
+    then: Callable[[EvaluationSet], object],
     calibration: Calibration | None = None,
 ) -> None:
     """Read a dataset, asking for its depth scale and intrinsics where it does not tell them."""
 
-    def read(progress: Progress) -> Material | NeedsCalibration:
+    def read(progress: Progress) -> EvaluationSet | NeedsCalibration:
         try:
-            return dataset_material(folder, calibration, progress)
+            return dataset_samples(folder, calibration, progress)
         except NeedsCalibration as need:
             return need
 
-    def take(result: Material | NeedsCalibration) -> None:
-        if isinstance(result, Material):
+    def take(result: EvaluationSet | NeedsCalibration) -> None:
+        if isinstance(result, EvaluationSet):
             then(result)
         else:
             ask_calibration(
@@ -178,11 +178,11 @@ def _list_models(project: Project, model_id: int | None) -> tuple[list[ModelCard
 
 
 def _report(
-    project: Project, model_id: int, material: Material, device: str, progress: Progress
+    project: Project, model_id: int, data: EvaluationSet, device: str, progress: Progress
 ) -> tuple[Report, list[QImage]]:
     notes: list[str] = []
     model = open_model(project, model_id, device, progress, notes.append)
-    report = replace(report_on(project, model, material, device, progress), notes=notes)
+    report = replace(report_on(project, model, data, device, progress), notes=notes)
     worst = report.evaluation.mistakes[:MISTAKES_SHOWN]
     return report, [to_qimage(thumbnail(mistake.sample)) for mistake in worst]
 

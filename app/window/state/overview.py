@@ -35,7 +35,7 @@ class Overview:
 
 def read_overview(project: Project, known: Overview) -> Overview:
     """Returns `known` itself, and at little cost, if nothing has changed."""
-    from core.project.versions.refitting import should_catch_up
+    from core.project.versions.refitting import needs_refit
     from core.project.versions.store import ModelStore
 
     store, revision = ModelStore(project), project.revision()
@@ -49,13 +49,13 @@ def read_overview(project: Project, known: Overview) -> Overview:
         return known
     behind = False
     with suppress(UserError):  # likewise
-        behind = should_catch_up(store)
+        behind = needs_refit(store)
     return Overview(
         revision,
         project.classes(),
         project.sessions(),
         hints(project),
-        store.survey(),
+        store.versions(),
         active_id,
         project.next_undo(),
         project.next_redo(),

@@ -130,9 +130,9 @@ class NoisePage(QWizardPage):
             self.build_state.setText("The new patterns are ready.")
             self._preview()
         elif job.state.ongoing:
-            self.build_state.setText(f"{job.standing}. You need not wait: training will follow.")
+            self.build_state.setText(f"{job.status_text}. You need not wait: training will follow.")
         else:
-            self.build_state.setText(f"{job.standing}. {shortened(job.status.message, 300)}")
+            self.build_state.setText(f"{job.status_text}. {shortened(job.status.message, 300)}")
             self._plan.queue.mark_seen(job)
 
     def _preview(self) -> None:

@@ -177,7 +177,7 @@ def _button(glyph: str, text: str, tooltip: str) -> QPushButton:
 def _headline(job: Job) -> str:
     left = job.status.seconds_left
     timed = job.state is JobState.RUNNING and not job.cancelling
-    return job.standing + (f", about {duration(left)} left" if timed and left else "")
+    return job.status_text + (f", about {duration(left)} left" if timed and left else "")
 
 
 def _explanation(job: Job, queue: JobQueue) -> str:

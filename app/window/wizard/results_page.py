@@ -18,8 +18,9 @@ from core.project.project import Project
 from core.project.versions.store import ModelStore
 from core.system.errors import UserError
 from core.system.wording import counted, percent, shortened
+from training.evaluation.comparison import compare_on_unseen
 from training.evaluation.report import STREAM_TITLES
-from training.evaluation.running import Material, compare_with_active, own_material
+from training.evaluation.running import EvaluationSet, project_samples
 from training.evaluation.scoring import Accuracy
 from training.monitoring.reporter import Comparison
 
@@ -86,15 +87,15 @@ class ResultsPage(QWizardPage):
         self._show()
         if self._has_rival() and not self._comparison:
             project = self._plan.project
-            run_task(self, lambda _: own_material(project), self._compare)
+            run_task(self, lambda _: project_samples(project), self._compare)
 
     def _has_rival(self) -> bool:
         return self._card is not None and self._active_id not in (None, self._card.id)
 
-    def _compare(self, material: Material) -> None:
+    def _compare(self, data: EvaluationSet) -> None:
         if self._card:
             plan = self._plan
-            work = partial(compare_with_active, plan.project, self._card.id, material, plan.device)
+            work = partial(compare_on_unseen, plan.project, self._card.id, data, plan.device)
             run_with_dialog(self, "Comparing the models", work, self._take_comparison)
 
     def _take_comparison(self, comparison: Comparison | None) -> None:

@@ -1,4 +1,7 @@
-"""What models of format 1 leave unsaid. These values are the first release's, and never change."""
+"""What models of format 1 leave unsaid or name otherwise. These values never change."""
+
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
@@ -7,10 +10,25 @@ from core.models.definition import Definition
 from core.models.model import ModelCard
 from core.project.project import Project
 
-TENSORS = {
+CONSTANTS = {
     "color_share": np.array([0.7], np.float32),
-    "lone_view_handicap": np.array([0.1], np.float32),
+    "nearest_view_penalty": np.array([0.1], np.float32),
 }
+# The last part of a key in model.json or heads.safetensors, and what it is called today.
+RENAMED = {
+    "adopted": "backpropagated",
+    "drift": "nuisance",
+    "narrowing": "prototype_power",
+    "recall": "regression",
+    "recognition": "prototypes",
+}
+
+
+def renamed(stored: Mapping[str, Any]) -> dict[str, Any]:
+    parts = {key: key.rpartition(".") for key in stored}
+    return {
+        start + dot + RENAMED.get(end, end): stored[key] for key, (start, dot, end) in parts.items()
+    }
 
 
 def definition(architecture: Architecture) -> Definition:

@@ -1,16 +1,16 @@
-"""Whether the active model should be left as it is, or catch up with the samples."""
+"""Whether the active model should be left as it is, or be refitted to the samples."""
 
 from collections.abc import Iterator
 from contextlib import suppress
 
 from core.models.model import Model
 from core.project.versions import format_1
-from core.project.versions.staleness import is_behind
+from core.project.versions.staleness import is_out_of_date
 from core.project.versions.store import ModelStore
 from core.system.errors import UserError
 
 
-def should_catch_up(store: ModelStore) -> bool:
+def needs_refit(store: ModelStore) -> bool:
     """Not while the user wants an older version, or has left a trained one inactive."""
     project = store.project
     if not project.classes():
@@ -18,7 +18,7 @@ def should_catch_up(store: ModelStore) -> bool:
     if store.active_id() is None:
         return not any(up_to_date_versions(store))
     model = store.read()
-    return is_behind(model, project) and not _is_wanted(store, model)
+    return is_out_of_date(model, project) and not _is_wanted(store, model)
 
 
 def up_to_date_versions(store: ModelStore) -> Iterator[Model]:
@@ -29,7 +29,7 @@ def up_to_date_versions(store: ModelStore) -> Iterator[Model]:
         if card.samples <= count and {each.id for each in card.classes} == ids:
             with suppress(UserError):
                 model = store.read(card.id)
-                if not is_behind(model, store.project):
+                if not is_out_of_date(model, store.project):
                     yield model
 
 

@@ -15,32 +15,32 @@ from core.samples import Sample
 CHUNK = 64  # samples that are looked up at a time
 
 
-def lessons_of(samples: Iterable[Sample | Listed], class_ids: Mapping[str, int]) -> SampleSet:
+def labelled_set(samples: Iterable[Sample | Listed], class_ids: Mapping[str, int]) -> SampleSet:
     """Each sample with its class, whatever that is called."""
-    return SampleSet.of(_lesson(sample, class_ids) for sample in samples)
+    return SampleSet.of(_labelled_key(sample, class_ids) for sample in samples)
 
 
 def project_digest(project: Project) -> str:
-    lessons = lessons_of(project.listing(), _class_ids(project))
-    return hashlib.sha256(lessons.members.tobytes()).hexdigest()
+    labelled = labelled_set(project.listing(), _class_ids(project))
+    return hashlib.sha256(labelled.members.tobytes()).hexdigest()
 
 
-def is_behind(model: Model, project: Project) -> bool:
+def is_out_of_date(model: Model, project: Project) -> bool:
     """Whether a sample has gone, changed its class or come, since the model learnt.
 
     New samples do not count if they cannot be read, or are of a class that was left out on purpose.
     """
     ids, left_out = _class_ids(project), set(model.card.left_out)
     listed = [each for each in project.listing() if ids.get(each.label) not in left_out]
-    present = fingerprints(_lesson(each, ids) for each in listed)
-    if not np.isin(model.lessons.members, present).all():
+    present = fingerprints(_labelled_key(each, ids) for each in listed)
+    if not np.isin(model.labelled.members, present).all():
         return True
-    new = [listed[row].id for row in np.flatnonzero(~np.isin(present, model.lessons.members))]
+    new = [listed[row].id for row in np.flatnonzero(~np.isin(present, model.labelled.members))]
     chunks = (project.boxes(new[start : start + CHUNK]) for start in range(0, len(new), CHUNK))
     return any(_is_readable(box.sample) for chunk in chunks for box in chunk)
 
 
-def _lesson(sample: Sample | Listed, class_ids: Mapping[str, int]) -> str:
+def _labelled_key(sample: Sample | Listed, class_ids: Mapping[str, int]) -> str:
     return f"{sample.key} {class_ids.get(sample.label)}"
 
 

@@ -23,7 +23,7 @@ from core.models.sample_set import SampleSet
 from core.models.streams import Streams, WeightFile
 from core.project.project import Project
 from core.project.versions import format_1
-from core.project.versions.staleness import lessons_of, project_digest
+from core.project.versions.staleness import labelled_set, project_digest
 from core.samples import Sample
 from core.system.drafts import drafting
 from core.system.errors import UserError, explain
@@ -48,7 +48,7 @@ class ModelStore:
     def card(self, model_id: int) -> ModelCard:
         return self._find(model_id)[0]
 
-    def survey(self) -> dict[int, ModelCard | UserError]:
+    def versions(self) -> dict[int, ModelCard | UserError]:
         """Every version, oldest first, with the reason for each that cannot be opened."""
         found: dict[int, ModelCard | UserError] = {}
         for model_id in self.ids():
@@ -59,7 +59,7 @@ class ModelStore:
         return found
 
     def cards(self) -> list[ModelCard]:
-        return [card for card in self.survey().values() if isinstance(card, ModelCard)]
+        return [card for card in self.versions().values() if isinstance(card, ModelCard)]
 
     def active_id(self) -> int | None:
         path = self.folder / ACTIVE_FILE
@@ -108,17 +108,17 @@ class ModelStore:
             raise _damaged(path, "its checksum is wrong")
         try:
             tensors = safetensors.numpy.load(content)
-            tuned_on, trained_on, lessons = (SampleSet(tensors.pop(key)) for key in SAMPLE_SETS)
+            tuned_on, trained_on, labelled = (SampleSet(tensors.pop(key)) for key in SAMPLE_SETS)
             if card.format == 1:
-                tensors |= format_1.TENSORS
+                tensors = format_1.renamed(tensors) | format_1.CONSTANTS
                 card = card.model_copy(update={"left_out": format_1.left_out(card, self.project)})
-            heads = Heads(_names(card.classes, current), card.streams, card.adopted, tensors)
+            heads = Heads(_names(card.classes, current), card.streams, card.backpropagated, tensors)
             if card.is_runnable:
                 _check_fit(heads, card)
         except (safetensors.SafetensorError, KeyError, ValueError, IndexError, TypeError) as error:
             raise _damaged(path, f"it does not fit {CARD_FILE}") from error
         files = {name: self._weight_file(getattr(card.digests, name)) for name in STREAM_NAMES}
-        return Model(card, Streams(card.architecture, files, tuned_on), heads, trained_on, lessons)
+        return Model(card, Streams(card.architecture, files, tuned_on), heads, trained_on, labelled)
 
     def save(
         self,
@@ -217,6 +217,8 @@ class ModelStore:
             content = json.loads(self._read(path))
             if content["format"] > FORMAT:
                 raise UserError(f"{path} is from a newer FusionSight. Upgrade to use it.")
+            if content["format"] == 1:
+                content = format_1.renamed(content)
             card = ModelCard.model_validate(content | {"id": model_id})
         except ValidationError as error:
             raise _damaged(path, explain(error)) from error
@@ -237,15 +239,15 @@ class ModelStore:
             "definition": definition.of_model(streams.architecture),
             "classes": [TaughtClass(id=ids.get(name), name=name) for name in heads.classes],
             "streams": heads.streams,
-            "adopted": heads.adopted,
+            "backpropagated": heads.backpropagated,
             "digests": Digests(heads="0" * 64, **digests),  # until they are written
         }
         trained_on = SampleSet.of(each.key for each in samples)
-        lessons = lessons_of(samples, ids)
-        return Model(ModelCard.model_validate(facts), streams, heads, trained_on, lessons)
+        labelled = labelled_set(samples, ids)
+        return Model(ModelCard.model_validate(facts), streams, heads, trained_on, labelled)
 
     def _publish(self, model: Model, folder: Path) -> None:
-        sets = model.streams.tuned_on, model.trained_on, model.lessons
+        sets = model.streams.tuned_on, model.trained_on, model.labelled
         extras = {key: each.members for key, each in zip(SAMPLE_SETS, sets, strict=True)}
         content = safetensors.numpy.save({**model.heads.tensors, **extras})
         digests = model.card.digests.model_copy(

@@ -62,7 +62,7 @@ def test_a_live_look_sees_and_scores_what_training_does(engine, demo_taught_mode
     frame, things = Simulation().render(0)
     regions = [each.region for each in things] * 4 + [Region(each.box) for each in things]
     prepared = [prepare(frame, region, engine.streams.architecture) for region in regions]
-    scores, seen = engine.look(frame, regions, demo_taught_model.heads)
+    scores, seen = engine.score_regions(frame, regions, demo_taught_model.heads)
     assert len(seen) > LARGEST_BATCH
     np.testing.assert_equal(stack(seen), stack(prepared))
     np.testing.assert_equal(
@@ -74,7 +74,7 @@ def test_a_look_that_fails_halfway_leaves_the_engine_ready(engine, inputs, demo_
     frame, things = Simulation().render(0)
     spoilt = replace(frame, rgb=frame.rgb[..., :2])
     with pytest.raises(cv2.error):
-        engine.look(spoilt, [each.region for each in things] * 4, demo_taught_model.heads)
+        engine.score_regions(spoilt, [each.region for each in things] * 4, demo_taught_model.heads)
     assert len(engine.features(inputs[:1])) == 1
 
 

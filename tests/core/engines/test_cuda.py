@@ -56,7 +56,7 @@ def test_any_number_of_boxes_gives_the_reference_scores(gpu, heads, inputs, expe
 
 def test_a_live_look_gives_the_scores_of_its_inputs(gpu, heads):
     frame, things = Simulation().render(0)
-    scores, seen = gpu.look(frame, [thing.region for thing in things], heads)
+    scores, seen = gpu.score_regions(frame, [thing.region for thing in things], heads)
     np.testing.assert_allclose(scores.fused, gpu.scores(seen, heads).fused, atol=1e-4)
 
 

@@ -160,14 +160,14 @@ def measured_networks():
 
 
 def measured_scores(engine, heads):
-    """By the live path, `Engine.look`."""
-    looks = [engine.look(frame, [region], heads) for frame, region in sights()]
+    """By the live path, `Engine.score_regions`."""
+    looks = [engine.score_regions(frame, [region], heads) for frame, region in sights()]
     scores = type(looks[0][0]).join([each for each, _ in looks])
     features = engine.features([seen[0] for _, seen in looks[:2]])
     values = {each.name: getattr(scores, each.name) for each in fields(scores)}
     values |= {f"features {name}": getattr(features, name) for name in STREAM_NAMES}
     # With the classes' prototypes weakened, the nearest single view decides what is familiar.
-    weak = {key: each / 2 for key, each in heads.tensors.items() if key.endswith(".recognition")}
+    weak = {key: each / 2 for key, each in heads.tensors.items() if key.endswith(".prototypes")}
     by_views = replace(heads, tensors={**heads.tensors, **weak})
     values["familiarity by views"] = by_views.scores(features).familiarity
     close_calls = replace(scores, familiarity=np.linspace(-0.15, 0.1, len(scores)))

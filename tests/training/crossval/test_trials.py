@@ -8,7 +8,7 @@ from tests.training.turntable import write_objects, write_splits
 from training.crossval.trials import cross_validate
 from training.monitoring.reporter import Reporter
 from training.recipes.files import load_recipe
-from training.recipes.request import Order
+from training.recipes.request import TrainingRequest
 
 
 @pytest.fixture
@@ -17,9 +17,9 @@ def crossval(tmp_path):
     splits = write_splits(tmp_path / "ids.txt")
 
     def run(*settings, data=objects, iterations=None, **options):
-        order = Order(recipe=load_recipe("quick", settings), iterations=iterations)
+        request = TrainingRequest(recipe=load_recipe("quick", settings), iterations=iterations)
         project = Project(tmp_path / "project")
-        return cross_validate(project, data, splits, order, "cpu", Reporter(), **options)
+        return cross_validate(project, data, splits, request, "cpu", Reporter(), **options)
 
     return run
 

@@ -7,6 +7,7 @@ from training.finetune.hardware import Hardware
 from training.finetune.stages import new_network
 from training.finetune.tuning import plan_run
 from training.monitoring.reporter import Reporter
+from training.runs.workspace import CHECKPOINT
 
 FROM_SCRATCH = ["weights.color=random", "weights.depth=random"]
 
@@ -32,5 +33,5 @@ def prepare_run(
     folder.mkdir(parents=True, exist_ok=True)
     start = pretrained_streams(recipe.architecture, weights=recipe.weights.sources)
     loader = Loader(recipe, samples, bank, Hardware.choose(device), folder)
-    run = plan_run(loader, hold_out(samples), iterations, folder, reporter or Curves())
+    run = plan_run(loader, hold_out(samples), iterations, folder / CHECKPOINT, reporter or Curves())
     return new_network(start, run), run

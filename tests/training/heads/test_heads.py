@@ -9,7 +9,7 @@ from core.system.errors import UserError
 from tests.benchmarks.accuracy_naming import calibration_error
 from tests.benchmarks.demo_model import described
 from training.datasets.holdout import evenly_thinned, folds, hold_out
-from training.heads.fitting import adopt_heads, fit_heads, label_doubts
+from training.heads.fitting import backpropagated_heads, fit_heads, label_doubts
 from training.recipes.files import load_recipe
 
 QUICK = load_recipe("quick").architecture
@@ -108,14 +108,14 @@ def test_depth_only_data_leaves_colour_out():
     np.testing.assert_allclose(heads.scores(features).fused, heads.scores(features).depth)
 
 
-def test_adopted_classifiers_are_used_as_they_were_trained():
+def test_backpropagated_classifiers_are_used_as_they_were_trained():
     features, samples, _ = clusters([5, 5])
     rng = np.random.default_rng(0)
     hidden, last = (
         Layer(rng.normal(size=shape) / 9, rng.normal(size=shape[0]))
         for shape in [(8, 1152), (2, 8)]
     )
-    heads = adopt_heads(
+    heads = backpropagated_heads(
         color=None,
         depth=None,
         fusion=[hidden, last],

@@ -15,7 +15,7 @@ from training.exports.coco import export_coco
 from training.jobs.folder import JobFolder, Owner, Request, read_record, write_record
 from training.jobs.queue import JobQueue
 from training.recipes.files import load_recipe
-from training.recipes.request import Order
+from training.recipes.request import TrainingRequest
 from training.train import train
 
 PATIENCE_S = 280
@@ -81,7 +81,9 @@ def stalled_job(project):
 
 
 def train_quickly(project, activate=True):
-    return train(project, Order(recipe=load_recipe("quick")), device="cpu", activate=activate)
+    return train(
+        project, TrainingRequest(recipe=load_recipe("quick")), device="cpu", activate=activate
+    )
 
 
 def dataset(folder, kinds=("mug", "ball"), seed=5):

@@ -72,12 +72,12 @@ JobQueue(Project(Path({project.folder.name!r}))).train({QUICK!r}, "Quick", "cpu"
 
 def test_jobs_wait_their_turn_and_can_be_cancelled_while_they_do(project, queue):
     with stalled_job(project) as first:
-        assert first.standing == "Downloading, 25%"
+        assert first.status_text == "Downloading, 25%"
         second, third = (queue.train(MISSPELT, title, "cpu") for title in ("Second", "Third"))
         queue.cancel(second)
         assert ended(queue, second).state is JobState.CANCELLED
         wait_until(queue.folder(third.id).spare.exists)
-        assert queue.find(third.id).standing == "Waiting to start"
+        assert queue.find(third.id).status_text == "Waiting to start"
 
     third = ended(queue, third)
     assert third.state is JobState.FAILED
@@ -97,7 +97,7 @@ def test_a_killed_job_is_noticed_and_frees_the_queue(project, queue):
 def test_cancelling_ends_a_job_that_has_stopped_reporting(project, queue):
     with stalled_job(project) as job:
         queue.cancel(job)
-        assert queue.find(job.id).standing == "Cancelling…"
+        assert queue.find(job.id).status_text == "Cancelling…"
         assert ended(queue, job).state is JobState.CANCELLED
 
 

@@ -17,7 +17,7 @@ from tests.training.teaching import save_tuned
 from training.features.extraction import extract, feature_cache
 from training.runs import workspace
 from training.teach import Learner
-from training.versions.cleanup import delete_version, tidy
+from training.versions.cleanup import clean_up, delete_version
 from training.versions.opening import open_model
 
 LONG_AGO = 1e9, 1e9
@@ -48,7 +48,7 @@ def test_only_this_releases_older_refits_are_pruned(released):
     store.activate(add_version(released, automatic=True))
     for automatic in [True, False] + [True] * (KEPT_REFITS + 1):
         add_version(released, automatic)
-    tidy(released)
+    clean_up(released)
     assert store.ids() == [1, 2, 4, *range(6, 6 + KEPT_REFITS)]
 
 
@@ -67,7 +67,7 @@ def test_deleting_a_version_frees_what_it_alone_used(released, engine, tmp_path,
     tuned = save_tuned(released, tmp_path, monkeypatch)
     learner = Learner(released, "cpu")
     learner.use(2)
-    learner.catch_up(None)
+    learner.cache_features(None)
     folders = [compiled.folder_for(file.digest, "any") for file in tuned.streams.files.values()]
     for folder in folders:
         folder.mkdir(parents=True)
@@ -86,7 +86,7 @@ def test_deleting_a_version_frees_what_it_alone_used(released, engine, tmp_path,
 def test_weights_stay_while_a_version_cannot_be_read(released):
     store = ModelStore(released)
     (store.folder / "1/model.json").write_text('{"format": 99}')
-    tidy(released)
+    clean_up(released)
     assert len(list(store.weights.iterdir())) == 2
 
 
@@ -101,7 +101,7 @@ def test_unused_caches_go_once_they_are_idle(released, tmp_path, monkeypatch):
         os.utime(network, LONG_AGO)
     os.utime(caches[0], LONG_AGO)
     compiled.note_use(networks[1])
-    tidy(released)
+    clean_up(released)
     assert [path.exists() for path in caches + networks] == [False, True, False, True]
 
 
@@ -113,9 +113,9 @@ def test_pruning_beside_a_saver_leaves_every_version_whole(released, tmp_path, m
     with ThreadPoolExecutor(1) as pool:
         for number in range(2, 6):
             delete_version(released, number)
-            tidying = [pool.submit(tidy, released) for _ in range(10)]
+            cleanups = [pool.submit(clean_up, released) for _ in range(10)]
             saved = store.save(streams, tuned.heads, recipe="r", samples=[], validation=None)
-            for each in tidying:
+            for each in cleanups:
                 each.result()
             assert saved.streams.files["depth"].verified()
 
@@ -140,7 +140,7 @@ def test_what_killed_runs_left_goes_and_what_running_ones_hold_stays(released):
         for path in resumable + litter + held:
             path.parent.mkdir(parents=True, exist_ok=True)
             path.touch()
-        tidy(released)
+        clean_up(released)
         assert [path for path in litter if path.exists()] == []
         assert all(path.exists() for path in resumable + held)
     assert not list(released.folder.rglob(".*"))

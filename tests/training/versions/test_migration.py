@@ -17,7 +17,7 @@ from tests.commands import refusal, run
 from tests.core.models.pinning import view
 from tests.training.teaching import class_ids, in_the_dark, names, save_tuned, stored_files
 from training.recipes.files import load_recipe
-from training.recipes.request import Order
+from training.recipes.request import TrainingRequest
 from training.teach import Learner
 from training.train import train
 from training.versions.opening import open_model
@@ -103,7 +103,7 @@ def test_a_version_keeps_its_tuned_streams_and_its_own_samples(
 
 
 def test_a_depth_only_model_stays_so(released, change_cues):
-    train(released, Order(recipe=load_recipe("quick"), depth_only=True), device="cpu")
+    train(released, TrainingRequest(recipe=load_recipe("quick"), depth_only=True), device="cpu")
     change_cues()
     assert opened(released, 2)[0].heads.streams == ("depth",)
 

@@ -6,26 +6,28 @@ import shutil
 import pytest
 
 from core.project.project import Project
-from core.project.versions.refitting import should_catch_up
+from core.project.versions.refitting import needs_refit
 from core.project.versions.store import ModelStore
 from tests.commands import run
 from tests.core.models.pinning import view
 from tests.training.teaching import class_ids, names, save_tuned, teach
 from training.recipes.files import load_recipe
-from training.recipes.request import Order
+from training.recipes.request import TrainingRequest
 from training.teach import Learner
 from training.train import train
-from training.versions.opening import NothingLeft, behind_warning, open_model
+from training.versions.opening import NothingLeft, open_model, out_of_date_warning
 
 
-def standing(project):
+def staleness(project):
     """Whether commands warn, and whether the window refits."""
     store = ModelStore(project)
-    return bool(behind_warning(project, store.read())), should_catch_up(store)
+    return bool(out_of_date_warning(project, store.read())), needs_refit(store)
 
 
-def train_quickly(project, activate=True, **order):
-    return train(project, Order(recipe=load_recipe("quick"), **order), activate=activate)
+def train_quickly(project, activate=True, **request):
+    return train(
+        project, TrainingRequest(recipe=load_recipe("quick"), **request), activate=activate
+    )
 
 
 def as_format_1(project, model_id):
@@ -46,18 +48,18 @@ def as_format_1(project, model_id):
     ],
 )
 def test_any_change_of_content_counts_until_it_is_undone(released, edit):
-    assert standing(released) == (False, False)
+    assert staleness(released) == (False, False)
     edit(released)
-    assert standing(released) == (True, True)
+    assert staleness(released) == (True, True)
     released.undo()
-    assert standing(released) == (False, False)
+    assert staleness(released) == (False, False)
 
 
 def test_new_names_add_no_version(released):
     learner = Learner(released, "cpu")
     released.rename_class(class_ids(released)["mug"], "cup")
     released.rename_session(1, "first")
-    assert standing(released) == (False, False)
+    assert staleness(released) == (False, False)
     assert learner.follow_edit().model.heads.classes == ("bowl", "can", "cup")
     assert learner.refit().model.card.id == 1
     assert learner.store.ids() == [1]
@@ -68,9 +70,9 @@ def test_an_unreadable_sample_counts_only_once_it_is_restored(released):
     path = released.samples()[-1].files.depth
     content = path.read_bytes()
     path.write_bytes(content[:100])
-    assert standing(released) == (False, False)
+    assert staleness(released) == (False, False)
     path.write_bytes(content)
-    assert standing(released) == (True, True)
+    assert staleness(released) == (True, True)
 
 
 @pytest.mark.parametrize("first_release", [False, True])
@@ -79,9 +81,9 @@ def test_classes_left_out_on_purpose_do_not_count_but_new_ones_do(released, firs
     if first_release:
         as_format_1(released, 2)
     teach(released, "bowl", times=[2])
-    assert standing(released) == (False, False)
+    assert staleness(released) == (False, False)
     teach(released, "duck", times=[2])
-    assert standing(released) == (True, True)
+    assert staleness(released) == (True, True)
 
 
 @pytest.mark.parametrize("first_release", [False, True])
@@ -93,10 +95,10 @@ def test_an_older_version_stays_chosen_until_the_samples_change(released, first_
     if first_release:
         as_format_1(released, 2)
     released.rename_class(class_ids(released)["mug"], "cup")
-    assert standing(released) == (True, False)
+    assert staleness(released) == (True, False)
     assert learner.follow_edit().model.card.id == 1
     teach(released, "duck", times=[6])
-    assert standing(released) == (True, True)
+    assert staleness(released) == (True, True)
 
 
 def test_a_deleted_class_is_no_longer_named(released, engine):

@@ -30,14 +30,14 @@ class Learning:
 
     def is_behind(self, progress: Progress) -> bool:
         """As when the window closed before a refit, or a command has added samples."""
-        from core.project.versions.refitting import should_catch_up
+        from core.project.versions.refitting import needs_refit
 
         with self._turn(progress) as learner:
-            return should_catch_up(learner.store)
+            return needs_refit(learner.store)
 
     def catch_up(self, session_id: int | None, progress: Progress) -> None:
         with self._turn(progress) as learner:
-            learner.catch_up(session_id, progress)
+            learner.cache_features(session_id, progress)
 
     def refit(self, progress: Progress) -> "Loaded":
         with self._turn(progress) as learner:

@@ -13,7 +13,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
-from app.window.crashes import ErrorReporter
+from app.window.dialogs.crashes import ErrorReporter
 from app.window.kit.theme import follow_system_theme
 from app.window.main_window import MainWindow
 from app.window.state.camera import Source

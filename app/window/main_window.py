@@ -3,18 +3,18 @@
 from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QFrame, QMainWindow, QScrollArea, QSplitter, QWidget
 
-from app.window.kit.preferences import Preferences
+from app.window.dialog_opener import Dialogs
 from app.window.kit.tasks import Task
 from app.window.kit.widgets import show_problem, size_within_screen
 from app.window.live.camera_menu import CameraMenu
 from app.window.live.centre import Centre
 from app.window.live.display import LiveDisplay
 from app.window.live.object_panel import ObjectPanel
-from app.window.live.opener import Dialogs
 from app.window.live.project_panel import ProjectPanel
 from app.window.live.status_bar import StatusBar
 from app.window.live.toolbar import ToolBar
 from app.window.menus import Menus
+from app.window.state.preferences import Preferences
 from app.window.state.workbench import Workbench
 from app.window.state.workers.pictures import DEFAULT_VIEWS
 

@@ -6,12 +6,12 @@ from PySide6.QtCore import QObject, QPoint, QUrl
 from PySide6.QtGui import QAction, QDesktopServices, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu, QWidget
 
+from app.window.dialog_opener import Dialogs
 from app.window.kit.actions import make_action
-from app.window.kit.preferences import Preferences
 from app.window.kit.widgets import menu_text, plain_tooltip
-from app.window.live.opener import Dialogs
 from app.window.live.toolbar import ToolBar
 from app.window.state.collecting import Activity
+from app.window.state.preferences import Preferences
 from app.window.state.workbench import Workbench
 from app.window.state.workers.pictures import VIEW_TITLES
 from app.window.views.view_area import ViewArea

@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from app.window.dialogs.camera import ask_calibration
+from app.window.dialogs.calibration import ask_calibration
 from app.window.dialogs.evaluation_view import EvaluationView
 from app.window.kit.file_dialogs import ask_folder
 from app.window.kit.tasks import run_task, run_with_dialog

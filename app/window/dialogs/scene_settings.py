@@ -19,7 +19,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from app.window.dialogs.scene_settings_region import RegionPicker
+from app.window.dialogs.region_picker import RegionPicker
 from app.window.kit.tasks import run_task
 from app.window.kit.theme import MARGIN, SPACING, icon
 from app.window.kit.widgets import heading, plain_label, show_problem, to_qimage

@@ -3,12 +3,12 @@
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QStackedLayout, QVBoxLayout, QWidget
 
-from app.window.dialogs.camera_note import FolderCalibrationLine
+from app.window.dialog_opener import Dialogs
 from app.window.kit.theme import SPACING
+from app.window.live.calibration_line import FolderCalibrationLine
 from app.window.live.camera_menu import CameraMenu
 from app.window.live.guide import Guide
 from app.window.live.notice_bar import NoticeBar
-from app.window.live.opener import Dialogs
 from app.window.live.playback_bar import PlaybackBar
 from app.window.live.start_page import StartPage
 from app.window.state.workbench import Workbench

@@ -3,9 +3,9 @@
 from PySide6.QtCore import QEvent, QObject
 from PySide6.QtWidgets import QWidget
 
+from app.window.live.marks import marks_of
 from app.window.live.object_panel import STRICTNESS_STEPS, ObjectPanel
 from app.window.state.workbench import Workbench
-from app.window.views.marks import marks_of
 from app.window.views.view_area import ViewArea
 from core.scene.settings import RegionOfInterest
 

@@ -7,15 +7,15 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QSplitter
 
+from app.window.dialog_opener import Dialogs
 from app.window.kit.actions import make_action
 from app.window.kit.entry_list import Entry, EntryList
+from app.window.kit.project_entries import class_counts, session_entry, when
 from app.window.kit.theme import SPACING, colors, icon
 from app.window.kit.widgets import ask_text, confirm, show_problem
-from app.window.live.covers import Covers
-from app.window.live.opener import Dialogs
+from app.window.live.class_icons import Covers
 from app.window.state.camera import Source
 from app.window.state.workbench import Workbench
-from app.window.views.entries import class_counts, session_entry, when
 from core.system.errors import UserError
 from core.system.wording import counted
 

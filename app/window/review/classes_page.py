@@ -8,13 +8,13 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QWidget
 
 from app.window.kit.entry_list import Entry, EntryList
+from app.window.kit.project_entries import class_counts
 from app.window.kit.task_queue import TaskQueue
 from app.window.kit.theme import class_color, icon
 from app.window.kit.widgets import ElidedLabel, ask_text, confirm, show_problem
 from app.window.review import parts
 from app.window.review.editor import Editor
 from app.window.review.gallery import Gallery
-from app.window.views.entries import class_counts
 from core.project.contents import Listed
 from core.project.names import class_key
 from core.system.progress import Progress

@@ -7,13 +7,13 @@ from PySide6.QtGui import QKeySequence, QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from app.window.kit.entry_list import EntryList
+from app.window.kit.project_entries import session_entry
 from app.window.kit.task_queue import TaskQueue
 from app.window.kit.tasks import run_task, run_with_dialog
 from app.window.kit.widgets import ElidedLabel, ask_text, show_message, show_problem
 from app.window.review import parts
 from app.window.review.editor import Editor
 from app.window.review.player import Player
-from app.window.views.entries import session_entry
 from core.frame import Box, Region
 from core.project.contents import StoredBox, StoredFrame
 from core.project.project import Fix

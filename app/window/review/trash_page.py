@@ -5,10 +5,10 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from app.window.kit.entry_list import EntryList
+from app.window.kit.project_entries import session_entry
 from app.window.kit.widgets import confirm, plain_label
 from app.window.review import parts
 from app.window.review.editor import Editor
-from app.window.views.entries import session_entry
 from core.system.wording import counted
 
 

@@ -6,8 +6,8 @@ from contextlib import closing
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QMessageBox
 
-from app.window.crashes import ErrorDialog, ErrorReporter, log_file
-from app.window.dialogs.camera import CalibrationDialog
+from app.window.dialogs.calibration import CalibrationDialog
+from app.window.dialogs.crashes import ErrorDialog, ErrorReporter, log_file
 from app.window.dialogs.scene_settings import SceneSettingsDialog
 from core.project.project import Project
 from core.system.folders import default_project, demo_project

@@ -1,8 +1,8 @@
 from PySide6.QtWidgets import QMessageBox
 
-from app.window.dialogs.camera import CalibrationDialog
-from app.window.review.export_dialog import ExportDialog
-from app.window.review.import_dialog import ImportDialog
+from app.window.dialogs.calibration import CalibrationDialog
+from app.window.dialogs.export_dialog import ExportDialog
+from app.window.dialogs.import_dialog import ImportDialog
 from core.cameras.camera import Calibration
 from core.project.project import Project
 from tests.app.window.review.driving import opened

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QWidget
 
-from app.window.dialogs.camera import ask_calibration
+from app.window.dialogs.calibration import ask_calibration
 from app.window.kit.widgets import plain_label
 from app.window.state.workbench import Workbench
 

@@ -10,7 +10,7 @@ from typing import TypeVar
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QWidget
 
-from app.window.dialogs.camera import ask_calibration, ask_camera_settings
+from app.window.dialogs.calibration import ask_calibration, ask_camera_settings
 from app.window.kit.file_dialogs import ask_folder
 from app.window.kit.widgets import show_message, show_problem
 from app.window.state.workbench import Workbench
@@ -103,14 +103,14 @@ class Dialogs:
             dialog.show_session(session_id)
 
     def import_dataset(self) -> None:
-        from app.window.review.import_dialog import ImportDialog
+        from app.window.dialogs.import_dialog import ImportDialog
 
         dialog = ImportDialog(self._bench.projects.project, self._window)
         dialog.imported.connect(self._bench.projects.note_edit)
         self._show(dialog)
 
     def export(self) -> None:
-        from app.window.review.export_dialog import ExportDialog
+        from app.window.dialogs.export_dialog import ExportDialog
 
         self._show(ExportDialog(self._bench.projects.project, self._window))
 

@@ -7,14 +7,14 @@ from pathlib import Path
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QPlainTextEdit, QPushButton, QWidget
 
-from app.window.dialogs.camera import ask_calibration
-from app.window.dialogs.camera_note import CalibrationLine
+from app.window.dialogs.calibration import ask_calibration
+from app.window.dialogs.work_dialog import WorkDialog
 from app.window.kit.file_dialogs import ask_folder
 from app.window.kit.tables import FigureTable
 from app.window.kit.theme import icon
 from app.window.kit.widgets import ElidedLabel, plain_label, size_within_screen
+from app.window.live.calibration_line import CalibrationLine
 from app.window.review import parts
-from app.window.review.work_dialog import WorkDialog
 from core.cameras.camera import Calibration, NeedsCalibration
 from core.project.project import Project
 from core.system.progress import Progress

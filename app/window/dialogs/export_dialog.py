@@ -5,11 +5,11 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QButtonGroup, QLineEdit, QPushButton, QRadioButton, QWidget
 
+from app.window.dialogs.work_dialog import WorkDialog
 from app.window.kit.file_dialogs import ask_folder
 from app.window.kit.theme import SPACING, icon
 from app.window.kit.widgets import plain_label
 from app.window.review import parts
-from app.window.review.work_dialog import WorkDialog
 from core.project.project import Project
 from core.system.processes import run_module
 from core.system.progress import Progress

@@ -1,1 +1,1 @@
-"""The Qt window."""
+"""The Qt window. The modules here only assemble it from the packages below."""

@@ -3,18 +3,16 @@
 The large ones are imported on first use, to keep them out of the time to the first picture.
 """
 
-from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QWidget
 
-from app.window.dialogs.calibration import ask_calibration, ask_camera_settings
+from app.window.dialogs.camera_settings import ask_camera_settings
 from app.window.kit.file_dialogs import ask_folder
 from app.window.kit.widgets import show_message, show_problem
 from app.window.state.workbench import Workbench
-from core.cameras.camera import NeedsCalibration
 from core.project.database import DATABASE_FILE
 from core.project.project import Project
 
@@ -35,7 +33,7 @@ Wheel, 0\tZoom, and back; the middle button pans
 P , .\tPause a recording; step back and on"""
 
 
-class Dialogs:
+class DialogOpener:
     def __init__(self, bench: Workbench, window: QWidget) -> None:
         self._bench, self._window = bench, window
         self._of_project: list[QDialog] = []
@@ -56,17 +54,6 @@ class Dialogs:
             self._bench.open_project(folder)
         else:
             show_problem(self._window, f"There is no FusionSight project in {folder}.")
-
-    def calibrate(self) -> None:
-        source, status = self._bench.camera.source, self._bench.camera.status
-        if source and status and isinstance(status.error, NeedsCalibration):
-            ask_calibration(
-                self._window,
-                source.folder,
-                status.error,
-                lambda given: self._bench.start_camera(replace(source, calibration=given)),
-                source.calibration,
-            )
 
     def camera_settings(self) -> None:
         projects = self._bench.projects

@@ -3,7 +3,7 @@
 from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QFrame, QMainWindow, QScrollArea, QSplitter, QWidget
 
-from app.window.dialog_opener import Dialogs
+from app.window.dialog_opener import DialogOpener
 from app.window.kit.tasks import Task
 from app.window.kit.widgets import show_problem, size_within_screen
 from app.window.live.camera_menu import CameraMenu
@@ -27,11 +27,11 @@ class MainWindow(QMainWindow):
         super().__init__()
         self.bench = bench
         bench.setParent(self)
-        self.dialogs = Dialogs(bench, self)
+        self.dialogs = DialogOpener(bench, self)
         self.cameras = CameraMenu(self)
-        self.centre = Centre(bench, self.cameras, self.dialogs)
+        self.centre = Centre(bench, self.cameras)
         self.views = self.centre.views
-        self.project_panel = ProjectPanel(bench, self.dialogs)
+        self.project_panel = ProjectPanel(bench)
         self.object_panel = ObjectPanel()
         self.toolbar = ToolBar(bench, self.cameras, self.views.large)
         self.status = StatusBar(bench)
@@ -54,6 +54,9 @@ class MainWindow(QMainWindow):
         self.toolbar.space.watch(self, self.views.large, self.project_panel.classes.list)
         self.toolbar.refused.connect(self.centre.guide.warn)
         self.project_panel.class_picked.connect(self.toolbar.take_name)
+        self.project_panel.review_requested.connect(self.dialogs.review)
+        self.project_panel.evaluation_requested.connect(self.dialogs.evaluate)
+        self.cameras.settings_requested.connect(self.dialogs.camera_settings)
         self.status.jobs.open_requested.connect(self.dialogs.train)
         self.status.jobs.finished.connect(bench.projects.refresh)
         self._name_project()

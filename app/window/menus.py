@@ -6,7 +6,7 @@ from PySide6.QtCore import QObject, QPoint, QUrl
 from PySide6.QtGui import QAction, QDesktopServices, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu, QWidget
 
-from app.window.dialog_opener import Dialogs
+from app.window.dialog_opener import DialogOpener
 from app.window.kit.actions import make_action
 from app.window.kit.widgets import menu_text, plain_tooltip
 from app.window.live.toolbar import ToolBar
@@ -25,7 +25,7 @@ class Menus(QObject):
         self,
         window: QMainWindow,
         bench: Workbench,
-        dialogs: Dialogs,
+        dialogs: DialogOpener,
         toolbar: ToolBar,
         views: ViewArea,
     ) -> None:
@@ -158,6 +158,6 @@ class Menus(QObject):
         self.follow.setEnabled(track is not None and track.kind != "followed")
         self.remove.setEnabled(track is not None and track.kind != "found")
         self._folder.setEnabled(bool(overview.sessions))
-        self._evaluate.setEnabled(overview.active_id is not None)
+        self._evaluate.setEnabled(self._bench.models.versions.active_id is not None)
         for action in (self._export, self._refit):
             action.setEnabled(bool(overview.classes))

@@ -1,1 +1,1 @@
-"""The dialogs for cameras, finding and evaluation."""
+"""The dialogs that do one thing each: settings, calibration, import, export and evaluation."""

@@ -1,34 +1,24 @@
-"""Asking for a folder's calibration and for a camera's settings. Both return at once."""
+"""Saying which calibration a folder is read with, and asking for another."""
 
 import dataclasses
 import os
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QCheckBox,
-    QComboBox,
-    QDialog,
-    QDialogButtonBox,
-    QDoubleSpinBox,
-    QFormLayout,
     QLineEdit,
-    QVBoxLayout,
+    QPushButton,
     QWidget,
 )
 
-from app.window.kit.theme import MARGIN, SPACING
+from app.window.dialogs.form_dialog import FormDialog
+from app.window.kit.layouts import column, row
 from app.window.kit.widgets import ElidedLabel, embolden, plain_label
-from core.cameras.camera import Calibration, CameraSettings, NeedsCalibration
+from core.cameras.camera import Calibration, NeedsCalibration
 from core.cameras.folders.sidecars import CAMERA_FILE, amend_camera_file
 from core.frame import Intrinsics
 from core.system.errors import UserError
-
-WIDTH = 460
-RESOLUTIONS = ((424, 240), (640, 480), (848, 480), (1280, 720), (1920, 1080))
-RATES = (6, 15, 30, 60)
-USUAL_EXPOSURE_MS = 15.0
 
 _FIELDS = (
     ("Depth &units per metre", "1000 for millimetres, 1 for metres"),
@@ -58,44 +48,7 @@ def ask_calibration(
     return dialog
 
 
-def ask_camera_settings(
-    parent: QWidget, settings: CameraSettings, then: Callable[[CameraSettings], object]
-) -> "CameraSettingsDialog":
-    dialog = CameraSettingsDialog(settings, parent)
-    dialog.accepted.connect(lambda: then(dialog.settings()))
-    dialog.open()
-    return dialog
-
-
-class _FormDialog(QDialog):
-    def __init__(self, title: str, parent: QWidget) -> None:
-        super().__init__(parent)
-        self.setWindowTitle(title)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setFixedWidth(WIDTH)
-        self.form = QFormLayout()
-        self.form.setSpacing(SPACING)
-        kinds = QDialogButtonBox.StandardButton
-        self.buttons = QDialogButtonBox(kinds.Ok | kinds.Cancel)
-        self.buttons.accepted.connect(self.accept)
-        self.buttons.rejected.connect(self.reject)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(MARGIN, MARGIN, MARGIN, MARGIN)
-        layout.setSpacing(MARGIN)
-        layout.addLayout(self.form)
-        layout.addWidget(self.buttons)
-
-    def fit(self) -> None:
-        """Qt does not make room for wrapped text by itself."""
-        self.form.invalidate()
-        self.setFixedHeight(self.heightForWidth(WIDTH))
-
-    def open(self) -> None:
-        self.fit()
-        super().open()
-
-
-class CalibrationDialog(_FormDialog):
+class CalibrationDialog(FormDialog):
     """What is not known is left empty: a plausible default would be a guess."""
 
     def __init__(
@@ -176,43 +129,17 @@ def _reason(folder: Path, need: NeedsCalibration) -> str:
     )
 
 
-class CameraSettingsDialog(_FormDialog):
-    def __init__(self, settings: CameraSettings, parent: QWidget) -> None:
-        super().__init__("Camera settings", parent)
-        size = (settings.width, settings.height)
-        self._sizes = sorted({*RESOLUTIONS, size})
-        self._rates = sorted({*RATES, settings.rate})
-        self.resolution, self.rate = QComboBox(), QComboBox()
-        self.resolution.addItems([f"{width} × {height}" for width, height in self._sizes])
-        self.resolution.setCurrentIndex(self._sizes.index(size))
-        self.rate.addItems([f"{rate} fps" for rate in self._rates])
-        self.rate.setCurrentIndex(self._rates.index(settings.rate))
-        self.emitter = QCheckBox("&Infrared projector on")
-        self.emitter.setChecked(settings.emitter)
-        self.emitter.setToolTip("Without it, plain surfaces give little depth")
-        self.automatic = QCheckBox("&Automatic exposure")
-        self.exposure = QDoubleSpinBox(suffix=" ms", decimals=1, minimum=0.1, maximum=1000)
-        self.exposure.setValue(settings.exposure_ms or USUAL_EXPOSURE_MS)
-        self.automatic.toggled.connect(self.exposure.setDisabled)
-        self.automatic.setChecked(settings.exposure_ms is None)
+class CalibrationLine(QWidget):
+    """Hidden while there is nothing to say."""
 
-        self.form.addRow("&Resolution", self.resolution)
-        self.form.addRow("&Frame rate", self.rate)
-        self.form.addRow("", self.emitter)
-        self.form.addRow("", self.automatic)
-        self.form.addRow("&Exposure", self.exposure)
-        note = (
-            "A RealSense takes the nearest mode that its link offers. A Kinect v2 follows the "
-            "resolution only, and a Kinect v1 has one mode."
-        )
-        self.form.addRow(plain_label(note, wrap=True, muted=True))
+    def __init__(self) -> None:
+        super().__init__()
+        self.note = plain_label(wrap=True, muted=True)
+        self.change = QPushButton("Change…", autoDefault=False)
+        self.change.setAccessibleName("Change the calibration")
+        column(self, row(self.note, self.change, wide=self.note))
+        self.hide()
 
-    def settings(self) -> CameraSettings:
-        width, height = self._sizes[self.resolution.currentIndex()]
-        return CameraSettings(
-            width=width,
-            height=height,
-            rate=self._rates[self.rate.currentIndex()],
-            emitter=self.emitter.isChecked(),
-            exposure_ms=None if self.automatic.isChecked() else self.exposure.value(),
-        )
+    def show_note(self, note: str) -> None:
+        self.note.setText(note)
+        self.setVisible(bool(note))

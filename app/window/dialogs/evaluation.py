@@ -21,7 +21,7 @@ from PySide6.QtWidgets import (
 from app.window.dialogs.calibration import ask_calibration
 from app.window.dialogs.evaluation_view import EvaluationView
 from app.window.kit.file_dialogs import ask_folder
-from app.window.kit.tasks import run_task, run_with_dialog
+from app.window.kit.progress import run_task, run_with_dialog
 from app.window.kit.theme import icon
 from app.window.kit.widgets import confirm, plain_label, size_within_screen, to_qimage
 from core.cameras.camera import Calibration, NeedsCalibration

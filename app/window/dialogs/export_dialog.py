@@ -7,9 +7,9 @@ from PySide6.QtWidgets import QButtonGroup, QLineEdit, QPushButton, QRadioButton
 
 from app.window.dialogs.work_dialog import WorkDialog
 from app.window.kit.file_dialogs import ask_folder
+from app.window.kit.layouts import column, row
 from app.window.kit.theme import SPACING, icon
 from app.window.kit.widgets import plain_label
-from app.window.review import parts
 from core.project.project import Project
 from core.system.processes import run_module
 from core.system.progress import Progress
@@ -28,7 +28,7 @@ class ExportDialog(WorkDialog):
         super().__init__("Export", "Export", parent)
         self._project = project
         self.kinds = QButtonGroup(self)
-        layout = parts.column(self.form)
+        layout = column(self.form)
         for number, (title, description) in enumerate(KINDS.values()):
             self.kinds.addButton(QRadioButton(title), number)
             explanation = plain_label(description, muted=True)
@@ -41,7 +41,7 @@ class ExportDialog(WorkDialog):
         label.setBuddy(self.target)
         choose = QPushButton(icon("folder-open-outline"), "Choose &folder…", autoDefault=False)
         choose.clicked.connect(lambda: ask_folder(self, "Export into", self._suggest))
-        layout.addLayout(parts.row(label, self.target, choose, wide=self.target))
+        layout.addLayout(row(label, self.target, choose, wide=self.target))
         layout.addStretch()
         self.kinds.idClicked.connect(lambda: self._suggest(Path(self.target.text()).parent))
         self.target.textChanged.connect(lambda: self.go.setEnabled(self.can_go()))

@@ -7,14 +7,13 @@ from pathlib import Path
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QPlainTextEdit, QPushButton, QWidget
 
-from app.window.dialogs.calibration import ask_calibration
+from app.window.dialogs.calibration import CalibrationLine, ask_calibration
 from app.window.dialogs.work_dialog import WorkDialog
 from app.window.kit.file_dialogs import ask_folder
+from app.window.kit.layouts import column, row
 from app.window.kit.tables import FigureTable
 from app.window.kit.theme import icon
 from app.window.kit.widgets import ElidedLabel, plain_label, size_within_screen
-from app.window.live.calibration_line import CalibrationLine
-from app.window.review import parts
 from core.cameras.camera import Calibration, NeedsCalibration
 from core.project.project import Project
 from core.system.progress import Progress
@@ -51,16 +50,8 @@ class ImportDialog(WorkDialog):
         self.skipped = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
         self.skipped.setMaximumHeight(110)
         self.skipped.setAccessibleName("Skipped")
-        layout = parts.column(self.form)
-        layout.addLayout(parts.row(choose, self._path, wide=self._path))
-        for widget in (
-            self.summary,
-            self.calibration,
-            self.classes,
-            self._skipped_title,
-            self.skipped,
-        ):
-            layout.addWidget(widget)
+        found = self.summary, self.calibration, self.classes, self._skipped_title, self.skipped
+        column(self.form, row(choose, self._path, wide=self._path), *found)
         self.go.clicked.connect(self._import)
         self._show_plan(None)
 

@@ -20,7 +20,7 @@ from PySide6.QtWidgets import (
 )
 
 from app.window.dialogs.region_picker import RegionPicker
-from app.window.kit.tasks import run_task
+from app.window.kit.progress import run_task
 from app.window.kit.theme import MARGIN, SPACING, icon
 from app.window.kit.widgets import heading, plain_label, show_problem, to_qimage
 from core.frame import Frame

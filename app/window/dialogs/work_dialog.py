@@ -6,10 +6,11 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QProgressBar, QWidget
 
-from app.window.kit.tasks import Task, Work, show_progress
+from app.window.kit.layouts import column
+from app.window.kit.progress import show_progress
+from app.window.kit.tasks import Task, Work
 from app.window.kit.theme import MARGIN
 from app.window.kit.widgets import plain_label, show_problem
-from app.window.review import parts
 
 
 class WorkDialog(QDialog):
@@ -30,10 +31,7 @@ class WorkDialog(QDialog):
         self.go.setDefault(True)
         self._close = buttons.addButton("Close", QDialogButtonBox.ButtonRole.RejectRole)
         buttons.rejected.connect(self.reject)
-        layout = parts.column(self, MARGIN)
-        layout.addWidget(self.form, stretch=1)
-        for widget in (self.message, self._bar, buttons):
-            layout.addWidget(widget)
+        column(self, self.form, self.message, self._bar, buttons, tall=self.form, margin=MARGIN)
 
     @property
     def busy(self) -> bool:

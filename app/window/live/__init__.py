@@ -1,1 +1,1 @@
-"""What surrounds the pictures: side panels, the notice and the status bar."""
+"""The main window's parts: the toolbar, the panels, the notice and what the views show."""

@@ -3,7 +3,6 @@
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QStackedLayout, QVBoxLayout, QWidget
 
-from app.window.dialog_opener import Dialogs
 from app.window.kit.theme import SPACING
 from app.window.live.calibration_line import FolderCalibrationLine
 from app.window.live.camera_menu import CameraMenu
@@ -17,9 +16,9 @@ from core.cameras.camera import CameraState
 
 
 class Centre(QWidget):
-    def __init__(self, bench: Workbench, cameras: CameraMenu, dialogs: Dialogs) -> None:
+    def __init__(self, bench: Workbench, cameras: CameraMenu) -> None:
         super().__init__()
-        self._bench, self._cameras, self._dialogs = bench, cameras, dialogs
+        self._bench, self._cameras = bench, cameras
         self.start_page = StartPage()
         self.notice = NoticeBar()
         self.views = ViewArea()
@@ -40,15 +39,13 @@ class Centre(QWidget):
         self._pages.addWidget(self._live_page)
 
         cameras.chosen.connect(bench.choose_camera)
-        cameras.settings_requested.connect(dialogs.camera_settings)
         cameras.discovered.connect(self.start_page.show_devices)
         self.start_page.camera_chosen.connect(bench.choose_camera)
         self.start_page.folder_wanted.connect(cameras.open_folder)
         self.start_page.discovery_wanted.connect(cameras.refresh)
-        self.start_page.calibration_wanted.connect(dialogs.calibrate)
+        self.start_page.calibration_wanted.connect(self.calibration.ask_if_unknown)
         bench.camera.switched.connect(self._follow_camera)
         bench.camera.status_changed.connect(self._explain)
-        bench.camera.status_changed.connect(dialogs.calibrate)
         bench.live.picture.connect(self._turn_page)
         bench.live.settled.connect(lambda: self.playback.hold_at_end(bench.boxes.any_follows()))
         self._follow_camera()

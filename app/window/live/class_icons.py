@@ -19,7 +19,7 @@ SIDE = 96  # enough for a screen at 200%
 BATCH = 16
 
 
-class Covers(QObject):
+class ClassIcons(QObject):
     loaded = Signal()
 
     def __init__(self, parent: QObject) -> None:

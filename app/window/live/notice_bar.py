@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QPushButton, QWidget
 
-from app.window.kit.tasks import show_progress
+from app.window.kit.progress import show_progress
 from app.window.kit.theme import MARGIN, SPACING, colors, icon
 from app.window.kit.widgets import plain_label
 

@@ -7,15 +7,15 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QSplitter
 
-from app.window.dialog_opener import Dialogs
 from app.window.kit.actions import make_action
 from app.window.kit.entry_list import Entry, EntryList
 from app.window.kit.project_entries import class_counts, session_entry, when
 from app.window.kit.theme import SPACING, colors, icon
 from app.window.kit.widgets import ask_text, confirm, show_problem
-from app.window.live.class_icons import Covers
+from app.window.live.class_icons import ClassIcons
 from app.window.state.camera import Source
 from app.window.state.workbench import Workbench
+from core.project.project import Project
 from core.system.errors import UserError
 from core.system.wording import counted
 
@@ -25,8 +25,10 @@ if TYPE_CHECKING:
 
 class ProjectPanel(QSplitter):
     class_picked = Signal(str)
+    review_requested = Signal(object, object)  # the id of a class, or else of a session
+    evaluation_requested = Signal(int)
 
-    def __init__(self, bench: Workbench, dialogs: Dialogs) -> None:
+    def __init__(self, bench: Workbench) -> None:
         super().__init__(Qt.Orientation.Vertical, childrenCollapsible=False)
         self.setMinimumWidth(210)
         self._bench, self._projects = bench, bench.projects
@@ -37,26 +39,24 @@ class ProjectPanel(QSplitter):
         for section in (self.classes, self.sessions, self.versions):
             self.addWidget(section)
         self.setSizes([3300, 1600, 1500])
-        self._covers = Covers(self)
+        self._icons = ClassIcons(self)
 
-        offer = self._offer
-        offer(self.classes, "Review", "image-multiple-outline", lambda e: dialogs.review(e.id))
+        offer, review = self._offer, self.review_requested.emit
+        evaluate = self.evaluation_requested.emit
+        offer(self.classes, "Review", "image-multiple-outline", lambda e: review(e.id, None))
         offer(self.classes, "Rename or merge…", "pencil-outline", self._rename_class)
         offer(self.classes, "Delete", "delete-outline", self._delete_class)
-        offer(
-            self.sessions, "Review", "image-multiple-outline", lambda e: dialogs.review(None, e.id)
-        )
+        offer(self.sessions, "Review", "image-multiple-outline", lambda e: review(None, e.id))
         offer(self.sessions, "Replay as the camera", "play-outline", self._replay)
         offer(self.sessions, "Rename…", "pencil-outline", self._rename_session)
         offer(self.sessions, "Move to the trash", "delete-outline", self._delete_session)
         offer(self.versions, "Use this version", "check", lambda e: bench.models.use(e.id))
-        offer(
-            self.versions, "Evaluate…", "clipboard-check-outline", lambda e: dialogs.evaluate(e.id)
-        )
+        offer(self.versions, "Evaluate…", "clipboard-check-outline", lambda e: evaluate(e.id))
         offer(self.versions, "Delete…", "delete-outline", self._delete_version)
         self.classes.picked.connect(lambda entry: self.class_picked.emit(entry.title))
-        self._covers.loaded.connect(self._show_classes)
+        self._icons.loaded.connect(self._show_classes)
         bench.projects.changed.connect(self._show)
+        bench.models.listed.connect(self._show_versions)
 
     def _offer(
         self, section: EntryList, text: str, icon_name: str, act: Callable[[Entry], object]
@@ -69,15 +69,18 @@ class ProjectPanel(QSplitter):
 
     def _show(self) -> None:
         overview = self._projects.overview
-        self._covers.want([each.cover for each in overview.classes])
+        self._icons.want([each.cover for each in overview.classes])
         self._show_classes()
         newest_first = sorted(overview.sessions, key=lambda each: -each.id)
         self.sessions.show_entries(list(map(session_entry, newest_first)))
+
+    def _show_versions(self) -> None:
+        versions = self._bench.models.versions
         active, idle = icon("check-circle", colors().accent), icon("circle-outline")
         self.versions.show_entries(
             [
-                _version_entry(number, card, active if number == overview.active_id else idle)
-                for number, card in reversed([*overview.versions.items()])
+                _version_entry(number, card, active if number == versions.active_id else idle)
+                for number, card in reversed([*versions.cards.items()])
             ]
         )
 
@@ -90,7 +93,7 @@ class ProjectPanel(QSplitter):
                     each.id,
                     each.name,
                     class_counts(each),
-                    self._covers.icon_of(each.cover),
+                    self._icons.icon_of(each.cover),
                     hints.get(each.id, ""),
                 )
                 for each in overview.classes
@@ -117,11 +120,16 @@ class ProjectPanel(QSplitter):
         self._projects.edit(lambda project: project.delete_session(entry.id))
 
     def _delete_version(self, entry: Entry) -> None:
-        if entry.id == self._projects.overview.active_id:
+        def delete(project: Project) -> None:
+            from training.versions.cleanup import delete_version  # too slow for the GUI thread
+
+            delete_version(project, entry.id)
+
+        if entry.id == self._bench.models.versions.active_id:
             show_problem(self, f"Model {entry.id} is in use. Use another version first.")
         else:
             question = f"Delete model {entry.id}? This cannot be undone. The samples stay."
-            confirm(self, question, "Delete", lambda: self._bench.models.delete(entry.id))
+            confirm(self, question, "Delete", lambda: self._projects.edit(delete, False))
 
     def _replay(self, entry: Entry) -> None:
         session = next(each for each in self._projects.overview.sessions if each.id == entry.id)

@@ -1,1 +1,1 @@
-"""Looking through what a project holds and correcting it; importing and exporting."""
+"""Looking through a project's samples, sessions and trash, and correcting them."""

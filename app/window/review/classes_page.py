@@ -8,6 +8,7 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QWidget
 
 from app.window.kit.entry_list import Entry, EntryList
+from app.window.kit.layouts import column, row
 from app.window.kit.project_entries import class_counts
 from app.window.kit.task_queue import TaskQueue
 from app.window.kit.theme import class_color, icon
@@ -64,10 +65,9 @@ class ClassesPage(QWidget):
         self.state = ElidedLabel()
         buttons = map(parts.button, (self.relabel, self.open, self.delete))
         main = QWidget()
-        layout = parts.column(main)
-        layout.setSpacing(2)  # as in the list beside it
-        layout.addLayout(parts.row(self.state, *buttons, wide=self.state))
-        layout.addWidget(gallery)
+        column(
+            main, row(self.state, *buttons, wide=self.state), gallery, spacing=2
+        )  # as in the list
         parts.side_by_side(self, self.classes, main)
         self._show_state()
 

@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeySequence, QShowEvent
 from PySide6.QtWidgets import QDialog, QPushButton, QTabWidget, QWidget
 
+from app.window.kit.layouts import column, row
 from app.window.kit.theme import MARGIN, icon
 from app.window.kit.widgets import ElidedLabel, plain_tooltip, size_within_screen
 from app.window.review import parts
@@ -43,9 +44,7 @@ class ReviewDialog(QDialog):
         close = QPushButton("Close", autoDefault=False)
         close.clicked.connect(self.reject)
         steps = map(parts.button, (self.undo, self.redo))
-        layout = parts.column(self, MARGIN)
-        layout.addWidget(self.tabs)
-        layout.addLayout(parts.row(*steps, self.history, close, wide=self.history))
+        column(self, self.tabs, row(*steps, self.history, close, wide=self.history), margin=MARGIN)
 
         editor.changed.connect(self._show_history)
         editor.edited.connect(self.edited)

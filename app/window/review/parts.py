@@ -7,14 +7,13 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import (
     QComboBox,
     QCompleter,
-    QHBoxLayout,
     QSplitter,
     QToolButton,
-    QVBoxLayout,
     QWidget,
 )
 
 from app.window.kit.actions import Keys, make_action
+from app.window.kit.layouts import Item, column
 from app.window.kit.theme import MARGIN, SPACING
 from app.window.kit.widgets import ask_text
 
@@ -32,7 +31,6 @@ def action(
     """Its keys work while the focus is anywhere in `owner`."""
     made = make_action(owner, text, act, icon_name, keys, tip)
     made.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
-    owner.addAction(made)
     return made
 
 
@@ -45,25 +43,8 @@ def button(offered: QAction, *, text: bool = True) -> QToolButton:
     return made
 
 
-def row(*widgets: QWidget, wide: QWidget) -> QHBoxLayout:
-    layout = QHBoxLayout()
-    layout.setSpacing(SPACING // 2)
-    for widget in widgets:
-        layout.addWidget(widget, stretch=int(widget is wide))
-    return layout
-
-
-def column(owner: QWidget, margin: int = 0) -> QVBoxLayout:
-    layout = QVBoxLayout(owner)
-    layout.setContentsMargins(margin, margin, margin, margin)
-    layout.setSpacing(SPACING)
-    return layout
-
-
-def page_column(page: QWidget) -> QVBoxLayout:
-    layout = column(page)
-    layout.setContentsMargins(0, SPACING, 0, 0)
-    return layout
+def fill_page(page: QWidget, *items: Item) -> None:
+    column(page, *items).setContentsMargins(0, SPACING, 0, 0)
 
 
 def side_by_side(page: QWidget, side: QWidget, main: QWidget) -> None:
@@ -72,7 +53,7 @@ def side_by_side(page: QWidget, side: QWidget, main: QWidget) -> None:
     splitter.addWidget(main)
     splitter.setStretchFactor(1, 1)
     splitter.setSizes([SIDE_WIDTH, 3 * SIDE_WIDTH])
-    page_column(page).addWidget(splitter)
+    fill_page(page, splitter)
 
 
 def ask_class(

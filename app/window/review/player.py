@@ -6,6 +6,7 @@ from dataclasses import replace
 from PySide6.QtCore import QRectF, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
+from app.window.kit.layouts import column, row
 from app.window.kit.task_queue import TaskQueue
 from app.window.kit.theme import class_color, icon
 from app.window.kit.widgets import plain_label
@@ -55,9 +56,8 @@ class Player(QWidget):
         ]
         self.position = plain_label(muted=True)
         buttons = (parts.button(step, text=False) for step in steps)
-        layout = parts.column(self)
-        layout.addWidget(self.view, stretch=1)
-        layout.addLayout(parts.row(*buttons, timeline, self.position, wide=timeline))
+        transport = row(*buttons, timeline, self.position, wide=timeline)
+        column(self, self.view, transport, tall=self.view)
 
     @property
     def selected(self) -> StoredBox | None:

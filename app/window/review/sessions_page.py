@@ -7,9 +7,10 @@ from PySide6.QtGui import QKeySequence, QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from app.window.kit.entry_list import EntryList
+from app.window.kit.layouts import column, row
+from app.window.kit.progress import run_task, run_with_dialog
 from app.window.kit.project_entries import session_entry
 from app.window.kit.task_queue import TaskQueue
-from app.window.kit.tasks import run_task, run_with_dialog
 from app.window.kit.widgets import ElidedLabel, ask_text, show_message, show_problem
 from app.window.review import parts
 from app.window.review.editor import Editor
@@ -59,10 +60,9 @@ class SessionsPage(QWidget):
         )
         self.state = ElidedLabel()
         buttons = map(parts.button, (self.next_box, self.carry, self.relabel, self.delete))
-        layout = parts.column(main)
-        layout.setSpacing(2)  # as in the list beside it
-        layout.addLayout(parts.row(self.state, *buttons, wide=self.state))
-        layout.addWidget(player)
+        column(
+            main, row(self.state, *buttons, wide=self.state), player, spacing=2
+        )  # as in the list
         parts.side_by_side(self, self.sessions, main)
         player.show_frames([])
 

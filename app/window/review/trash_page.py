@@ -5,6 +5,7 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from app.window.kit.entry_list import EntryList
+from app.window.kit.layouts import row
 from app.window.kit.project_entries import session_entry
 from app.window.kit.widgets import confirm, plain_label
 from app.window.review import parts
@@ -24,9 +25,7 @@ class TrashPage(QWidget):
         note = plain_label(
             "Nothing here is used for training. Double-click to restore.", muted=True
         )
-        layout = parts.page_column(self)
-        layout.addWidget(self.sessions)
-        layout.addLayout(parts.row(note, parts.button(self.empty), wide=note))
+        parts.fill_page(self, self.sessions, row(note, parts.button(self.empty), wide=note))
         editor.changed.connect(self._show_sessions)
 
     def _show_sessions(self) -> None:

@@ -1,1 +1,1 @@
-"""The window's state and what changes it. These have signals, but show nothing."""
+"""What the window knows and does, without widgets."""

@@ -1,4 +1,4 @@
-"""The model in use: loading it, refitting it and changing it, while the live view goes on."""
+"""The model versions, and loading, refitting or changing the one in use as the live view runs."""
 
 from collections.abc import Callable
 from functools import partial
@@ -8,9 +8,9 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from app.window.kit.task_queue import TaskQueue
 from app.window.state.projects import WATCH_MS, ProjectState
+from app.window.state.versions import Versions, read_versions
 from app.window.state.workers.learning import Learning
 from app.window.state.workers.pipeline import LivePipeline
-from core.project.project import Project
 from core.system.progress import Progress
 
 if TYPE_CHECKING:
@@ -23,7 +23,10 @@ SETTLE_MS = WATCH_MS * 3 // 2  # an import that is still running shows a change 
 
 
 class ModelState(QObject):
+    """It follows the project and never calls back: the versions that it makes, it lists itself."""
+
     changed = Signal()
+    listed = Signal()  # `versions` has changed
     news = Signal(str)
 
     def __init__(
@@ -31,21 +34,26 @@ class ModelState(QObject):
     ) -> None:
         super().__init__(parent)
         self._projects, self._pipeline, self._device = projects, pipeline, device
-        self.work = TaskQueue(self)
+        self.work, self.listing = TaskQueue(self), TaskQueue(self)
         self.work.changed.connect(self.changed)
         self.work.failed.connect(self._note_failure)
+        self.listing.failed.connect(self._note_failure)
         self._settling = QTimer(self, singleShot=True, interval=SETTLE_MS)
         self._settling.timeout.connect(self._follow_other_processes)
         self._start_afresh()
-        projects.changed.connect(self._settling.start)
+        projects.polled.connect(self._list_versions)
         projects.switched.connect(self._start_afresh)
         projects.edited.connect(self._follow_edit)
-        projects.activated.connect(self._follow_activation)
-        projects.settings_changed.connect(self._hand_over)
+        projects.settings_changed.connect(self._set_recognizer)
 
-    def load(self) -> None:
+    def load(self, then: Callable[[], object] = lambda: None) -> None:
+        def take(loaded: "Loaded") -> None:
+            self._take_model(loaded)
+            self.work.add(self.learning.is_behind, lambda behind: self.refit() if behind else None)
+            then()
+
         self.started, self.failure = True, ""
-        self.work.add(self.learning.load, self._adopt_and_check)
+        self.work.add(self.learning.load, take)
 
     def catch_up(self, session_id: int | None = None) -> None:
         """Run new samples through the networks now, so that the next refit is quick."""
@@ -54,73 +62,80 @@ class ModelState(QObject):
             self.work.add(partial(self.learning.catch_up, session_id))
 
     def refit(self) -> None:
-        self._adopt_result_of(self.learning.refit)
+        self._switch_to_result_of(self.learning.refit)
 
     def use(self, model_id: int, keep_taught: bool = False) -> None:
-        self._adopt_result_of(partial(self.learning.use, model_id, keep_taught))
-
-    def delete(self, model_id: int) -> None:
-        def delete(project: Project) -> None:
-            from training.versions.cleanup import delete_version  # too slow for the GUI thread
-
-            delete_version(project, model_id)
-
-        self._projects.edit(delete, affects_model=False)
+        self._switch_to_result_of(partial(self.learning.use, model_id, keep_taught))
 
     def close(self) -> None:
         self._settling.stop()
         self.work.abandon()
+        self.listing.abandon()
 
     def _start_afresh(self) -> None:
-        self.work.abandon()
+        self.close()
+        self.versions = Versions()
+        self._followed_id: int | None = None  # the active version, when it was last acted on
         self.learning = Learning(self._projects.project, self._device)
         self.started = False
         self.failure = ""
         self.model: Model | None = None
         self.engine: Engine | None = None
         self._recognizer: Recognizer | None = None
-        self._hand_over()
+        self._set_recognizer()
+        self.listed.emit()
 
-    def _adopt_result_of(self, work: Callable[[Progress], "Loaded"]) -> None:
+    def _switch_to_result_of(self, work: Callable[[Progress], "Loaded"]) -> None:
         self.failure = ""
-        self.work.add(work, self._adopt)
+        self.work.add(work, self._take_model)
 
-    def _adopt(self, loaded: "Loaded") -> None:
+    def _take_model(self, loaded: "Loaded") -> None:
         from core.recognition.recognizer import Recognizer
 
         self.model, self.engine, self.failure = loaded.model, loaded.engine, ""
         self._recognizer = Recognizer(loaded.model, loaded.engine) if loaded.model else None
-        self._hand_over()
-        self._projects.refresh()
+        self._set_recognizer()
+        self._list_versions()
         self.changed.emit()
         if loaded.note:
             self.news.emit(loaded.note)
 
-    def _adopt_and_check(self, loaded: "Loaded") -> None:
-        self._adopt(loaded)
-        self.work.add(self.learning.is_behind, lambda behind: self.refit() if behind else None)
-
     def _follow_edit(self) -> None:
-        self._adopt_result_of(self.learning.follow_edit)
+        self._switch_to_result_of(self.learning.follow_edit)
 
     def _follow_other_processes(self) -> None:
-        if not self._projects.overview.behind or self.failure:
+        if not self.versions.behind or self.failure:
             return
         if not self.started or self.work.busy or self._pipeline.collector is not None:
             self._settling.start()
         else:
             self._follow_edit()
 
-    def _hand_over(self) -> None:
+    def _set_recognizer(self) -> None:
         if self._recognizer is not None:
             self._recognizer.strictness = self._projects.settings.strictness
         self._pipeline.set_recognizer(self._recognizer)
 
-    def _follow_activation(self, model_id: int) -> None:
+    def _list_versions(self) -> None:
+        self.listing.add(self._read_versions, self._take_versions)
+
+    def _read_versions(self, _: Progress) -> Versions:
+        return read_versions(self._projects.project, self.versions)
+
+    def _take_versions(self, versions: Versions) -> None:
+        if versions is not self.versions:
+            self.versions = versions
+            self._settling.start()
+            self.listed.emit()
+        if versions.active_id != self._followed_id and not self.work.busy:
+            self._follow_activation(versions.active_id)
+
+    def _follow_activation(self, model_id: int | None) -> None:
         """A command or another window may have done it."""
+        self._followed_id = model_id
         in_use = self.model.card.id if self.model else None
-        if self.started and not self.work.busy and model_id != in_use:
-            self._adopt_result_of(self.learning.load)
+        if self.started and model_id not in (None, in_use):
+            self._switch_to_result_of(self.learning.load)
 
     def _note_failure(self, message: str) -> None:
         self.failure = message

@@ -18,8 +18,8 @@ SAVE_DELAY_MS = 400  # a slider that is being dragged is saved once
 class ProjectState(QObject):
     switched = Signal()
     changed = Signal()  # of `overview`
+    polled = Signal()  # the folder has been read again, whether or not `overview` changed
     edited = Signal()  # labels have changed here, so the model is out of date
-    activated = Signal(int)  # another model version has become the active one
     settings_changed = Signal()
     stepped = Signal(str)  # says what was undone or redone
     problem = Signal(str)
@@ -102,10 +102,9 @@ class ProjectState(QObject):
     def _take(self, overview: Overview) -> None:
         self._watch.start()
         if overview is not self.overview:
-            before, self.overview = self.overview, overview
+            self.overview = overview
             self.changed.emit()
-            if overview.active_id not in (None, before.active_id):
-                self.activated.emit(overview.active_id)
+        self.polled.emit()
 
     def _save_settings(self) -> None:
         project, settings = self.project, self.settings

@@ -37,6 +37,7 @@ class Workbench(QObject):
             self.camera.status_changed,
             self.projects.changed,
             self.models.changed,
+            self.models.listed,
             self.collecting.changed,
         ):
             signal.connect(self.changed)
@@ -92,7 +93,7 @@ class Workbench(QObject):
     def _load_model_once_needed(self) -> None:
         """Not before there is a picture: it would slow the first one, and may need a download."""
         if not self.models.started and self.live.frame() is not None:
-            self.models.load()
+            self.models.load(then=self.projects.refresh)  # the demo fills its project meanwhile
 
     def _stop_collecting_without_frames(self) -> None:
         if self.camera.state in (CameraState.FAILED, CameraState.ENDED):

@@ -1,1 +1,1 @@
-"""The pictures in the middle of the window, and the boxes on them."""
+"""Pictures of a frame with editable boxes on them, for the live view and the review."""

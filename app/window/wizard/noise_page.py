@@ -19,7 +19,8 @@ from PySide6.QtWidgets import (
 )
 
 from app.window.kit.file_dialogs import ask_folder
-from app.window.kit.tasks import Task, run_task
+from app.window.kit.progress import run_task
+from app.window.kit.tasks import Task
 from app.window.kit.theme import SPACING, icon
 from app.window.kit.widgets import ElidedLabel, plain_label, to_qimage
 from app.window.wizard.job_watcher import JobWatcher

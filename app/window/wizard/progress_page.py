@@ -10,7 +10,8 @@ from PySide6.QtWidgets import (
     QWizardPage,
 )
 
-from app.window.kit.tasks import Task, run_task, show_progress
+from app.window.kit.progress import run_task, show_progress
+from app.window.kit.tasks import Task
 from app.window.kit.theme import SPACING, icon
 from app.window.kit.widgets import ElidedLabel, confirm, embolden, plain_label
 from app.window.wizard.curves import CurvesView

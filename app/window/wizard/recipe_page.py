@@ -16,7 +16,8 @@ from PySide6.QtWidgets import (
 )
 
 from app.window.kit.file_dialogs import ask_file
-from app.window.kit.tasks import Task, run_task
+from app.window.kit.progress import run_task
+from app.window.kit.tasks import Task
 from app.window.kit.theme import SPACING, icon
 from app.window.kit.widgets import embolden, menu_text, plain_label
 from app.window.wizard.plan import Plan

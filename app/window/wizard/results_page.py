@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QHBoxLayout, QPushButton, QVBoxLayout, QWizardPage
 
 from app.window.dialogs.evaluation import EvaluationDialog, with_dataset
 from app.window.kit.file_dialogs import ask_folder
+from app.window.kit.progress import run_task, run_with_dialog
 from app.window.kit.tables import FigureTable
-from app.window.kit.tasks import run_task, run_with_dialog
 from app.window.kit.theme import SPACING, icon
 from app.window.kit.widgets import confirm, embolden, heading, plain_label
 from app.window.wizard.plan import Plan

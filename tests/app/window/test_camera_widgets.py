@@ -2,7 +2,8 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialogButtonBox, QFileDialog, QMessageBox, QWidget
 
-from app.window.dialogs.calibration import ask_calibration, ask_camera_settings
+from app.window.dialogs.calibration import ask_calibration
+from app.window.dialogs.camera_settings import ask_camera_settings
 from app.window.live import camera_menu
 from app.window.live.camera_menu import CameraMenu
 from app.window.live.playback_bar import PlaybackBar

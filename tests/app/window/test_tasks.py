@@ -5,7 +5,8 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMessageBox, QPushButton, QWidget
 
-from app.window.kit.tasks import ProgressDialog, Task, run_task, run_with_dialog
+from app.window.kit.progress import ProgressDialog, run_task, run_with_dialog
+from app.window.kit.tasks import Task
 from core.system.errors import UserError
 
 

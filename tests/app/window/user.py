@@ -70,7 +70,12 @@ class User:
 
     def is_idle(self):
         bench = self.bench
-        queues = (bench.collecting.saving, bench.models.work, bench.projects.work)
+        queues = (
+            bench.collecting.saving,
+            bench.models.work,
+            bench.models.listing,
+            bench.projects.work,
+        )
         return bench.models.started and not any(queue.busy for queue in queues)
 
     def settle(self):

@@ -1,1 +1,1 @@
-"""The threads behind the live view. No Qt."""
+"""The threads behind the live view and the model, without Qt."""

@@ -54,7 +54,7 @@ def recognize(
     folder: OptionalProjectOption = None,
 ) -> None:
     """Print one JSON line per frame. Without --box, find the objects."""
-    from app.demo_project import project_for
+    from app.demo.project import project_for
     from core.cameras.camera import Recording
     from core.cameras.capture.sources import make_camera
     from core.cameras.capture.stream import frames
@@ -88,7 +88,7 @@ def recognize(
 
 
 def _recognizer(project: "Project", model_id: int | None, device: str) -> "Recognizer":
-    from app.demo_project import ensure_demo_project
+    from app.demo.project import ensure_demo_project
     from core.engines.choice import open_engine
     from core.recognition.recognizer import Recognizer
     from training.versions.opening import open_model

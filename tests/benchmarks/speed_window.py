@@ -3,7 +3,7 @@
 import shutil
 import statistics
 
-from app.demo_project import ensure_demo_project
+from app.demo.project import ensure_demo_project
 from core.cameras.demo import Simulation, mixed_kinds
 from core.project.project import Project
 from core.project.recorder import Recorder

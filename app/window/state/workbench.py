@@ -4,7 +4,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
-from app.demo_project import project_for
+from app.demo.project import project_for
 from app.window.state.boxes import BoxState
 from app.window.state.camera import Source, SourceState
 from app.window.state.collecting import CollectingState

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from app.demo_project import ensure_demo_project
+from app.demo.project import ensure_demo_project
 from core.project.project import Project
 from core.system.progress import Progress
 

@@ -10,7 +10,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWizard
 
-from app.demo_project import ensure_demo_project
+from app.demo.project import ensure_demo_project
 from app.window.review.dialog import ReviewDialog
 from core.cameras.camera import CameraState
 from core.cameras.demo import STRANGER, TAUGHT_KINDS

@@ -24,13 +24,33 @@ from core.models.architecture import STREAM_NAMES
 from core.project.project import Project
 from core.project.versions.store import ModelStore
 from core.system.folders import cache_folder
-from tests.commands import MAIN
+from tests.commands import MAIN, run
 from tests.core.project.making import record_simulation
 
 CHECKOUT = MAIN.parent
-PACKAGES = ("app", "core", "training", "resources")
+PACKAGES = ("fusionsight", "app", "core", "training", "resources")
+USERS_OWN = ("app.py", "core/__init__.py", "training/__init__.py", "resources/__init__.py")
 NO_ROUTE = ["unshare", "--map-root-user", "--net"]
 CAMERA_BINDINGS = {"pylibfreenect2"}  # used if the user has it; it cannot be had from PyPI
+
+IMPORTING = """
+import json, sys
+path, modules = set(sys.path), set(sys.modules)
+import fusionsight
+print(json.dumps([list(set(sys.path) - path), list(set(sys.modules) - modules)]))
+"""
+QUEUEING = """
+import pathlib, sys, time
+import fusionsight
+sys.path.insert(0, str(pathlib.Path(fusionsight.__file__).with_name("_source")))
+from core.project.project import Project
+from training.jobs.queue import JobQueue
+queue = JobQueue(Project(pathlib.Path(sys.argv[1])))
+job = queue.build_noise([])
+while (job := queue.find(job.id)).state.ongoing:
+    time.sleep(0.1)
+print(job.state.succeeded or queue.log_tail(job))
+"""
 
 
 def traced(log):
@@ -60,6 +80,12 @@ def install(folder):
     return Path(paths["scripts"]), site
 
 
+def add_users_modules(folder):
+    for path in (folder / own for own in USERS_OWN):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text("raise SystemExit('the wrong module')")
+
+
 def contents(folder):
     return {path: path.stat().st_mtime_ns for path in folder.rglob("*")}
 
@@ -78,19 +104,19 @@ def teach_in_the_window(command, project, options):
 def journey(tmp_path_factory, engine):
     folder = tmp_path_factory.mktemp("installed")
     scripts, site = install(folder / "environment")
+    installed = {path.name.partition("-")[0] for path in site.iterdir() if path.suffix != ".pth"}
+    for place in (folder, folder / "path", site):
+        add_users_modules(place)
     before = contents(site)
-    (folder / "core").mkdir()
-    for own in ("app.py", "core/__init__.py"):
-        (folder / own).write_text("raise SystemExit('the wrong module')")
     for compiled in (compiled_folder(engine.streams, name) for name in STREAM_NAMES):
         shutil.copytree(compiled, folder / "cache" / compiled.relative_to(cache_folder()))
 
     log = folder / "calls.log"
     prefix = [*NO_ROUTE, *traced(log)] if can_run([*NO_ROUTE, *traced(log)]) else []
-    unset = ("CI", "PYTHONPATH", "NUMBA_CACHE_DIR", "HF_HUB_OFFLINE")
+    unset = ("CI", "NUMBA_CACHE_DIR", "HF_HUB_OFFLINE")
     env = {key: value for key, value in os.environ.items() if key not in unset}
     env |= {"FUSIONSIGHT_HOME": str(folder / "home"), "FUSIONSIGHT_CACHE": str(folder / "cache")}
-    options = {"cwd": folder, "env": env}
+    options = {"cwd": folder, "env": env | {"PYTHONPATH": str(folder / "path")}}
 
     project = Project(folder / "project")
     simulation = Simulation(kinds=("ball", "box"), size=(320, 240))
@@ -107,6 +133,11 @@ def journey(tmp_path_factory, engine):
     line = subprocess.check_output(command("recognize", *camera, *boxes, "--frames=1"), **options)
     return SimpleNamespace(
         site=site,
+        installed=installed,
+        project=project,
+        python=lambda *words: subprocess.check_output(
+            [scripts / "python", *words], text=True, **options
+        ),
         before=before,
         taught=taught,
         trained=trained,
@@ -121,10 +152,30 @@ def test_the_installed_command_opens_the_window_trains_and_recognises(journey):
     assert {each["label"] for each in journey.objects} == {"ball", "box"}
 
 
+def test_only_fusionsight_is_installed_and_importing_it_changes_nothing(journey):
+    assert journey.installed == {"fusionsight"}
+    path, modules = json.loads(journey.python("-c", IMPORTING))
+    assert path == []
+    assert {name.partition(".")[0] for name in modules} - sys.stdlib_module_names == {"fusionsight"}
+
+
+def test_the_module_runs_and_starts_the_cameras_processes(journey):
+    def cameras(printed):
+        return {each["camera"]: each["cause"] for each in json.loads(printed)}
+
+    found = cameras(journey.python("-m", "fusionsight", "cameras", "--json"))
+    assert found == cameras(run("cameras", "--json").stdout)
+
+
+def test_a_background_job_runs(journey):
+    assert journey.python("-c", QUEUEING, journey.project.folder) == "True\n"
+
+
 def test_every_resource_is_installed_and_nothing_is_written_beside_them(journey):
+    source = journey.site / "fusionsight" / "_source"
     resources = [path for path in CHECKOUT.glob("resources/*/*") if path.suffix != ".pyc"]
-    assert {path.suffix for path in resources} >= {".toml", ".svg", ".html"}
-    assert all((journey.site / path.relative_to(CHECKOUT)).is_file() for path in resources)
+    assert {path.suffix for path in resources} >= {".toml", ".svg", ".html", ".rules"}
+    assert all((source / path.relative_to(CHECKOUT)).is_file() for path in resources)
     assert contents(journey.site) == journey.before
 
 

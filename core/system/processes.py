@@ -2,7 +2,6 @@
 
 import os
 import signal
-import site
 import subprocess
 import sys
 from contextlib import suppress
@@ -24,9 +23,7 @@ def module_command(module: str, *arguments: object) -> list[str]:
 
 
 def child_environment() -> dict[str, str]:
-    """Our environment, in which a child finds our packages as this process did."""
-    if _PACKAGES in (Path(folder).resolve() for folder in site.getsitepackages()):
-        return dict(os.environ)
+    """Our environment, in which a child finds our packages before any of the same names."""
     paths = [str(_PACKAGES), os.environ.get("PYTHONPATH", "")]
     return {**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, paths))}
 

@@ -1,0 +1,1 @@
+"""FusionSight: live RGB-D object recognition. Importing this changes nothing in the process."""

@@ -15,10 +15,13 @@ def cameras(project: ProjectOption, as_json: JsonOption = False) -> None:
     import json
     import textwrap
 
-    from core.cameras.capture.discovery import Device, discover
+    from core.cameras.capture.discovery import Availability, discover
     from core.cameras.capture.sources import DEMOS
 
-    devices = [*discover(), *(Device(name, title, ready=True) for name, title in DEMOS.items())]
+    devices = [
+        *discover(),
+        *(Availability(name, title, ready=True) for name, title in DEMOS.items()),
+    ]
     if as_json:
         print(json.dumps(list(map(dataclasses.asdict, devices))))
         return

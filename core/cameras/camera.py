@@ -55,6 +55,11 @@ class CameraSettings(Validated):
     exposure_ms: float | None = Field(default=None, gt=0, le=1000)  # of colour; None is automatic
 
 
+def is_possible(lens: Intrinsics) -> bool:
+    sizes = lens.fx, lens.fy, abs(lens.cx), abs(lens.cy)
+    return lens.fx > 1 and lens.fy > 1 and all(size < MAX_LENS_PX for size in sizes)
+
+
 @dataclass(frozen=True)
 class Calibration:
     """What the user, a file or a dataset says about some frames. None is what is left unsaid."""
@@ -72,10 +77,7 @@ class Calibration:
                 "The depth scale is in units per metre, such as 1000 for millimetres, "
                 f"not {self.depth_scale:g}."
             )
-        if (lens := self.intrinsics) and not (
-            all(1 < focal < MAX_LENS_PX for focal in (lens.fx, lens.fy))
-            and all(abs(centre) < MAX_LENS_PX for centre in (lens.cx, lens.cy))
-        ):
+        if (lens := self.intrinsics) and not is_possible(lens):
             raise UserError(f"Intrinsics are in pixels, as in 525,525,319.5,239.5, not {lens}.")
 
     def over(self, other: "Calibration") -> "Calibration":

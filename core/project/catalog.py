@@ -10,6 +10,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from core.cameras.camera import is_possible
 from core.frame import Box, Intrinsics
 from core.images import MAX_PIXELS
 from core.project.contents import ClassInfo, KnownFrame, Listed, SessionInfo, StoredBox, StoredFrame
@@ -226,9 +227,9 @@ def _bounds(width: int, height: int) -> Box:
 
 
 def _intrinsics(fx: float, fy: float, cx: float, cy: float) -> Intrinsics:
-    if not (1 < fx < 1e6 and 1 < fy < 1e6 and abs(cx) < 1e6 and abs(cy) < 1e6):
+    if not is_possible(lens := Intrinsics(fx, fy, cx, cy)):
         raise ValueError(f"intrinsics {fx}, {fy}, {cx}, {cy}")
-    return Intrinsics(fx, fy, cx, cy)
+    return lens
 
 
 def _labels(db: sqlite3.Connection) -> dict[int, str]:

@@ -2,6 +2,8 @@
 
 from typing import TYPE_CHECKING
 
+from core.system.errors import UserError
+
 if TYPE_CHECKING:
     from core.frame import Box
 
@@ -11,7 +13,6 @@ SMALLEST_SIDE = 4
 
 def parse_box(text: str) -> "Box":
     from core.frame import Box
-    from core.system.errors import UserError
 
     try:
         left, top, right, bottom = map(int, text.replace(",", " ").split())
@@ -26,7 +27,6 @@ def parse_box(text: str) -> "Box":
 
 
 def visible_part(box: "Box", bounds: "Box") -> "Box":
-    from core.system.errors import UserError
 
     typed, shown = ",".join(map(str, box)), box.intersection(bounds)
     if min(box.width, box.height) < SMALLEST_SIDE:

@@ -4,6 +4,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from core.system.errors import UserError
+
 if TYPE_CHECKING:
     from core.cameras.camera import Calibration
 
@@ -49,7 +51,6 @@ def calibration_from(
 ) -> "Calibration":
     from core.cameras.camera import Calibration
     from core.frame import Intrinsics
-    from core.system.errors import UserError
 
     rest = Calibration(depth_scale, None, rotated_bits, trust_alignment=trust_alignment or None)
     if intrinsics is None:

@@ -4,6 +4,7 @@ import dataclasses
 import os
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtWidgets import (
     QCheckBox,
@@ -14,11 +15,13 @@ from PySide6.QtWidgets import (
 
 from app.window.dialogs.form_dialog import FormDialog
 from app.window.kit.layouts import column, row
+from app.window.kit.tasks import Work
 from app.window.kit.widgets import ElidedLabel, embolden, plain_label
 from core.cameras.camera import Calibration, NeedsCalibration
 from core.cameras.folders.sidecars import CAMERA_FILE, amend_camera_file
 from core.frame import Intrinsics
 from core.system.errors import UserError
+from core.system.progress import Progress
 
 _FIELDS = (
     ("Depth &units per metre", "1000 for millimetres, 1 for metres"),
@@ -46,6 +49,31 @@ def ask_calibration(
     dialog.accepted.connect(lambda: then(dialog.calibration()))
     dialog.open()
     return dialog
+
+
+def asking_for_calibration(
+    parent: QWidget,
+    folder: Path,
+    given: Calibration | None,
+    read: Work,
+    then: Callable[[Any], object],
+    again: Callable[[Calibration], object],
+) -> tuple[Work, Callable[[Any], object]]:
+    """A task's `read` and `then`, such that where a calibration is needed it goes to `again`."""
+
+    def attempt(progress: Progress) -> object:
+        try:
+            return read(progress)
+        except NeedsCalibration as need:
+            return need
+
+    def take(result: object) -> None:
+        if isinstance(result, NeedsCalibration):
+            ask_calibration(parent, folder, result, again, given)
+        else:
+            then(result)
+
+    return attempt, take
 
 
 class CalibrationDialog(FormDialog):

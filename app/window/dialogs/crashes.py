@@ -16,11 +16,12 @@ from PySide6.QtWidgets import (
     QDialog,
     QDialogButtonBox,
     QPlainTextEdit,
-    QVBoxLayout,
     QWidget,
 )
 
+from app.window.kit.layouts import column
 from app.window.kit.relay import Relay
+from app.window.kit.theme import MARGIN
 from app.window.kit.widgets import heading, plain_label, show_problem, size_within_screen
 from core.system.errors import UserError
 from core.system.folders import home_folder
@@ -53,11 +54,8 @@ class ErrorDialog(QDialog):
             "Everything saved so far is safe, and you can carry on. If you report this, please "
             f"include the details below. They are also in {log_file()}."
         )
-        layout = QVBoxLayout(self)
-        layout.addWidget(heading("Something went wrong inside FusionSight", 1.2))
-        layout.addWidget(plain_label(advice, wrap=True))
-        layout.addWidget(self.details)
-        layout.addWidget(buttons)
+        title = heading("Something went wrong inside FusionSight", 1.2)
+        column(self, title, plain_label(advice, wrap=True), self.details, buttons, margin=MARGIN)
 
 
 class ErrorReporter(QObject):

@@ -12,19 +12,18 @@ from PySide6.QtWidgets import (
     QComboBox,
     QDialog,
     QDialogButtonBox,
-    QHBoxLayout,
     QPushButton,
-    QVBoxLayout,
     QWidget,
 )
 
-from app.window.dialogs.calibration import ask_calibration
+from app.window.dialogs.calibration import asking_for_calibration
 from app.window.dialogs.evaluation_view import EvaluationView
 from app.window.kit.file_dialogs import ask_folder
+from app.window.kit.layouts import column, row
 from app.window.kit.progress import run_task, run_with_dialog
-from app.window.kit.theme import icon
+from app.window.kit.theme import MARGIN, icon
 from app.window.kit.widgets import confirm, plain_label, size_within_screen, to_qimage
-from core.cameras.camera import Calibration, NeedsCalibration
+from core.cameras.camera import Calibration
 from core.models.model import ModelCard
 from core.project.project import Project
 from core.project.versions.store import ModelStore
@@ -88,21 +87,15 @@ class EvaluationDialog(QDialog):
             )
 
     def _lay_out(self) -> None:
-        top = QHBoxLayout()
-        for widget in (self.models, self.dataset_button, self.own_button):
+        choices = self.models, self.dataset_button, self.own_button
+        for widget in (*choices, self.save_button):
             widget.setEnabled(False)
-            top.addWidget(widget)
-        top.addStretch()
         bottom = QDialogButtonBox()
         bottom.addButton("Close", QDialogButtonBox.ButtonRole.RejectRole)
         bottom.addButton(self.save_button, QDialogButtonBox.ButtonRole.ActionRole)
         bottom.rejected.connect(self.reject)
-        self.save_button.setEnabled(False)
-        self._layout = QVBoxLayout(self)
-        self._layout.addLayout(top)
-        self._layout.addWidget(self.body, 1)
-        self._layout.addWidget(self.calibration)
-        self._layout.addWidget(bottom)
+        items = row(*choices, None), self.body, self.calibration, bottom
+        self._layout = column(self, *items, tall=self.body, margin=MARGIN)
         size_within_screen(self, 820, 660)
 
     def _offer(self, listed: tuple[list[ModelCard], int | None]) -> None:
@@ -154,22 +147,10 @@ def with_dataset(
     calibration: Calibration | None = None,
 ) -> None:
     """Read a dataset, asking for its depth scale and intrinsics where it does not tell them."""
-
-    def read(progress: Progress) -> EvaluationSet | NeedsCalibration:
-        try:
-            return dataset_samples(folder, calibration, progress)
-        except NeedsCalibration as need:
-            return need
-
-    def take(result: EvaluationSet | NeedsCalibration) -> None:
-        if isinstance(result, EvaluationSet):
-            then(result)
-        else:
-            ask_calibration(
-                parent, folder, result, partial(with_dataset, parent, folder, then), calibration
-            )
-
-    run_with_dialog(parent, "Reading the dataset", read, take)
+    read = partial(dataset_samples, folder, calibration)
+    again = partial(with_dataset, parent, folder, then)
+    steps = asking_for_calibration(parent, folder, calibration, read, then, again)
+    run_with_dialog(parent, "Reading the dataset", *steps)
 
 
 def _list_models(project: Project, model_id: int | None) -> tuple[list[ModelCard], int | None]:

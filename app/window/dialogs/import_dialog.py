@@ -7,14 +7,14 @@ from pathlib import Path
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QPlainTextEdit, QPushButton, QWidget
 
-from app.window.dialogs.calibration import CalibrationLine, ask_calibration
+from app.window.dialogs.calibration import CalibrationLine, ask_calibration, asking_for_calibration
 from app.window.dialogs.work_dialog import WorkDialog
 from app.window.kit.file_dialogs import ask_folder
 from app.window.kit.layouts import column, row
 from app.window.kit.tables import FigureTable
 from app.window.kit.theme import icon
 from app.window.kit.widgets import ElidedLabel, plain_label, size_within_screen
-from core.cameras.camera import Calibration, NeedsCalibration
+from core.cameras.camera import Calibration
 from core.project.project import Project
 from core.system.progress import Progress
 from core.system.wording import counted
@@ -56,23 +56,15 @@ class ImportDialog(WorkDialog):
         self._show_plan(None)
 
     def read(self, path: Path, calibration: Calibration | None = None) -> None:
-        def work(progress: Progress) -> ImportPlan | NeedsCalibration:
-            try:
-                dataset = read_dataset(path, calibration, progress)
-                return plan_import(self._project, dataset, progress)
-            except NeedsCalibration as need:
-                return need
-
-        def take(result: ImportPlan | NeedsCalibration) -> None:
-            if isinstance(result, NeedsCalibration):
-                ask_calibration(self, path, result, partial(self.read, path), calibration)
-            else:
-                self._show_plan(result)
+        def work(progress: Progress) -> ImportPlan:
+            return plan_import(self._project, read_dataset(path, calibration, progress), progress)
 
         self._source = path, calibration
         self._path.setText(str(path))
         self._show_plan(None)
-        self.run(work, take, if_cancelled="")
+        again = partial(self.read, path)
+        steps = asking_for_calibration(self, path, calibration, work, self._show_plan, again)
+        self.run(*steps, if_cancelled="")
 
     def _recalibrate(self) -> None:
         if self._plan:

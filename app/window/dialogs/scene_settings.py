@@ -1,27 +1,27 @@
 """Choosing where objects are found, and in whose coordinates they are reported."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtCore import QSignalBlocker, QTimer, Signal
 from PySide6.QtWidgets import (
     QCheckBox,
     QDialog,
     QDialogButtonBox,
     QDoubleSpinBox,
-    QFileDialog,
     QFormLayout,
     QGridLayout,
-    QHBoxLayout,
-    QPushButton,
     QSpinBox,
-    QVBoxLayout,
     QWidget,
 )
 
 from app.window.dialogs.region_picker import RegionPicker
+from app.window.kit.actions import push_button
+from app.window.kit.file_dialogs import ask_file, ask_new_file
+from app.window.kit.layouts import column, row
 from app.window.kit.progress import run_task
-from app.window.kit.theme import MARGIN, SPACING, icon
+from app.window.kit.theme import MARGIN, SPACING
 from app.window.kit.widgets import heading, plain_label, show_problem, to_qimage
 from core.frame import Frame
 from core.project.outputs import check_output
@@ -59,12 +59,8 @@ class SceneSettingsDialog(QDialog):
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
 
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(MARGIN, MARGIN, MARGIN, MARGIN)
-        layout.setSpacing(SPACING)
-        layout.addWidget(heading("Finding"))
-        layout.addWidget(self.finding)
-        layout.addWidget(self._limits, stretch=1)
+        finding = heading("Finding"), self.finding, self._limits
+        layout = column(self, *finding, tall=self._limits, margin=MARGIN)
         layout.addSpacing(SPACING)
         layout.addWidget(heading("Coordinates"))
         layout.addWidget(self.origin)
@@ -105,30 +101,26 @@ class SceneSettingsDialog(QDialog):
             form.addRow(SIDES[side], box)
         for field in (self.near, self.far, *self.sides.values()):
             field.setKeyboardTracking(False)
-        self.whole = _button("&Whole picture", "fit-to-screen-outline", "Find objects anywhere")
-        self.whole.clicked.connect(lambda: self._set(region=RegionOfInterest()))
+        tip, reset = "Find objects anywhere", partial(self._set, region=RegionOfInterest())
+        self.whole = push_button("&Whole picture", reset, "fit-to-screen-outline", tip)
         form.addRow(self.whole)
         self.picker = RegionPicker()
         self.picker.dragged.connect(lambda region: self._set(region=region))
 
         limits = QWidget()
-        row = QHBoxLayout(limits)
-        row.setContentsMargins(0, 0, 0, 0)
-        row.setSpacing(MARGIN)
-        row.addWidget(self.picker, stretch=1)
-        row.addLayout(form)
+        column(limits, row(self.picker, form, wide=self.picker, spacing=MARGIN))
         return limits
 
     def _build_coordinates(self) -> QGridLayout:
         grid = QGridLayout()
-        save = _button("&Save board to print…", "printer-outline", "A ChArUco board, as a picture")
-        save.clicked.connect(self._choose_board_file)
-        self.from_board = _button("Set from boar&d", "checkerboard", "Use the board now in view")
-        self.from_board.clicked.connect(self._look_for_board)
-        load = _button("Load &4×4 transform…", "matrix", "From camera to world, in metres")
-        load.clicked.connect(self._choose_transform_file)
-        self.from_camera = _button("Use the &camera's", "camera-outline", "Forget the transform")
-        self.from_camera.clicked.connect(lambda: self._set_transform(None))
+        tip = "A ChArUco board, as a picture"
+        save = push_button("&Save board to print…", self._choose_board_file, "printer-outline", tip)
+        tip = "Use the board now in view"
+        self.from_board = push_button("Set from boar&d", self._find_board, "checkerboard", tip)
+        tip = "From camera to world, in metres"
+        load = push_button("Load &4×4 transform…", self._choose_transform_file, "matrix", tip)
+        tip, forget = "Forget the transform", partial(self._set_transform, None)
+        self.from_camera = push_button("Use the &camera's", forget, "camera-outline", tip)
         for place, button in enumerate((save, self.from_board, load, self.from_camera)):
             grid.addWidget(button, *divmod(place, 2))
         return grid
@@ -172,44 +164,28 @@ class SceneSettingsDialog(QDialog):
         if frame := self._latest_frame():
             self.picker.show_picture(to_qimage(frame.rgb))
 
-    def _look_for_board(self) -> None:
+    def _find_board(self) -> None:
         if frame := self._latest_frame():
             run_task(self, lambda _: board_transform(frame), self._set_transform)
         else:
             show_problem(self, "There is no picture. Start a camera, and show it the board.")
 
     def _choose_transform_file(self) -> None:
-        dialog = self._file_dialog("Load a 4×4 transform", "Text (*.txt *.csv *.json);;All (*)")
-        dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
-        dialog.fileSelected.connect(lambda name: self.load_transform(Path(name)))
-        dialog.open()
+        kinds = "Text (*.txt *.csv *.json);;All (*)"
+        ask_file(self, "Load a 4×4 transform", kinds, self.load_transform)
 
     def _choose_board_file(self) -> None:
-        dialog = self._file_dialog("Save the board", "PNG picture (*.png)")
-        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        dialog.setDefaultSuffix("png")
-        dialog.selectFile("board.png")
-        dialog.fileSelected.connect(lambda name: run_task(self, lambda _: _save_board(Path(name))))
-        dialog.open()
+        def save(path: Path) -> None:
+            run_task(self, lambda _: _save_board(path))
 
-    def _file_dialog(self, title: str, kinds: str) -> QFileDialog:
-        dialog = QFileDialog(self, title, filter=kinds)
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        return dialog
-
-
-def _button(text: str, icon_name: str, tip: str) -> QPushButton:
-    button = QPushButton(icon(icon_name), text, autoDefault=False)
-    button.setToolTip(tip)
-    return button
+        ask_new_file(self, "Save the board", "PNG picture (*.png)", "board.png", save)
 
 
 def _show(box: QSpinBox | QDoubleSpinBox, value: float, least: float, most: float) -> None:
-    box.blockSignals(True)
-    box.setProperty("minimum", least)
-    box.setProperty("maximum", most)
-    box.setProperty("value", value)
-    box.blockSignals(False)
+    with QSignalBlocker(box):
+        box.setProperty("minimum", least)
+        box.setProperty("maximum", most)
+        box.setProperty("value", value)
 
 
 def _describe(transform: Matrix | None) -> str:

@@ -1,9 +1,9 @@
-"""Making the actions that menus, toolbars and lists share."""
+"""Making buttons, and the actions that menus, toolbars and lists share."""
 
 from collections.abc import Callable
 
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QPushButton, QWidget
 
 from app.window.kit.theme import icon
 
@@ -27,3 +27,15 @@ def make_action(
     shortcut = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
     action.setToolTip((tip or action.toolTip()) + (f" ({shortcut})" if shortcut else ""))
     return action
+
+
+def push_button(
+    text: str, act: Callable[[], object], icon_name: str = "", tip: str = ""
+) -> QPushButton:
+    """It does not take Enter from its dialog's default button."""
+    button = QPushButton(text, autoDefault=False)
+    button.clicked.connect(lambda: act())
+    button.setToolTip(tip)
+    if icon_name:
+        button.setIcon(icon(icon_name))
+    return button

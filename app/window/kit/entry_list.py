@@ -7,17 +7,16 @@ from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QSize, Qt,
 from PySide6.QtGui import QAction, QIcon, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QFrame,
-    QHBoxLayout,
     QListWidget,
     QListWidgetItem,
     QStyle,
     QStyledItemDelegate,
     QStyleOptionViewItem,
     QToolButton,
-    QVBoxLayout,
     QWidget,
 )
 
+from app.window.kit.layouts import column, row
 from app.window.kit.theme import MARGIN, SPACING, colors
 from app.window.kit.widgets import heading, plain_tooltip
 
@@ -99,14 +98,9 @@ class EntryList(QWidget):
         self.list.clicked.connect(lambda index: self.picked.emit(self.entries[index.row()]))
         self.list.activated.connect(lambda: self._actions[0].trigger())
 
-        self._header = QHBoxLayout()
-        self._header.setSpacing(0)
-        self._header.addWidget(heading(title), stretch=1)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(2)
-        layout.addLayout(self._header)
-        layout.addWidget(self.list)
+        label = heading(title)
+        self._header = row(label, wide=label, spacing=0)
+        column(self, self._header, self.list, spacing=2)
 
     def offer(self, action: QAction) -> None:
         """Something to do with the current entry. A double click does the first one offered."""
@@ -118,22 +112,24 @@ class EntryList(QWidget):
         self._enable_actions()
 
     def current(self) -> Entry | None:
-        row = self.list.currentRow()
-        return self.entries[row] if 0 <= row < len(self.entries) else None
+        place = self.list.currentRow()
+        return self.entries[place] if 0 <= place < len(self.entries) else None
 
     def show_entries(self, entries: Sequence[Entry]) -> None:
         """Rows are reused, so that the list keeps its scroll position."""
         current, self.entries = self.current(), entries
         while self.list.count() > len(entries):
             self.list.takeItem(self.list.count() - 1)
-        for row, entry in enumerate(entries):
-            item = self.list.item(row) or QListWidgetItem(self.list)
+        for place, entry in enumerate(entries):
+            item = self.list.item(place) or QListWidgetItem(self.list)
             item.setText(entry.title)
             item.setData(DETAIL, entry.detail)
             item.setIcon(entry.icon)
             item.setToolTip(plain_tooltip(f"{entry.title}\n{entry.detail}\n{entry.more}".strip()))
-        rows = (row for row, entry in enumerate(entries) if current and entry.id == current.id)
-        self.list.setCurrentRow(next(rows, -1))
+        places = (
+            place for place, entry in enumerate(entries) if current and entry.id == current.id
+        )
+        self.list.setCurrentRow(next(places, -1))
         self._enable_actions()
 
     def _enable_actions(self) -> None:

@@ -14,6 +14,17 @@ def ask_file(parent: QWidget, title: str, kinds: str, then: Callable[[Path], obj
     _open(dialog, then)
 
 
+def ask_new_file(
+    parent: QWidget, title: str, kinds: str, name: str, then: Callable[[Path], object]
+) -> None:
+    """`name` is suggested, and its suffix is added to a name that has none."""
+    dialog = QFileDialog(parent, title, filter=kinds)
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setDefaultSuffix(Path(name).suffix)
+    dialog.selectFile(name)
+    _open(dialog, then)
+
+
 def ask_folder(parent: QWidget, title: str, then: Callable[[Path], object]) -> None:
     dialog = QFileDialog(parent, title)
     dialog.setFileMode(QFileDialog.FileMode.Directory)

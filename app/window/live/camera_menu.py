@@ -12,7 +12,7 @@ from app.window.kit.file_dialogs import ask_file, ask_folder
 from app.window.kit.tasks import Task
 from app.window.kit.theme import icon
 from app.window.kit.widgets import menu_text, plain_tooltip, show_message
-from core.cameras.capture.discovery import Device, discover
+from core.cameras.capture.discovery import Availability, discover
 from core.cameras.capture.sources import DEMOS, RECORDING_SUFFIXES
 from core.cameras.diagnosis import Cause
 
@@ -22,7 +22,7 @@ class CameraMenu(QMenu):
 
     chosen = Signal(str)  # a name for `make_camera`
     settings_requested = Signal()
-    discovered = Signal(list)  # of Device
+    discovered = Signal(list)  # of Availability
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__("&Camera", parent)
@@ -32,7 +32,7 @@ class CameraMenu(QMenu):
         self._choices.setExclusionPolicy(QActionGroup.ExclusionPolicy.ExclusiveOptional)
         self._current = ""
         self._task: Task | None = None
-        self._devices: list[Device] = []
+        self._devices: list[Availability] = []
         self._hardware = [self.addAction("Looking for cameras…")]
         self._hardware[0].setEnabled(False)
         self._after_hardware = self.addSeparator()
@@ -75,7 +75,7 @@ class CameraMenu(QMenu):
     def _forget_task(self) -> None:
         self._task = None
 
-    def _take_devices(self, devices: list[Device]) -> None:
+    def _take_devices(self, devices: list[Availability]) -> None:
         if devices != self._devices:  # rebuilding would take the entry from under the mouse
             self._devices = devices
             self._show_hardware(list(map(self._entry, devices)))
@@ -93,7 +93,7 @@ class CameraMenu(QMenu):
         self._hardware = actions
         self.insertActions(self._after_hardware, actions)
 
-    def _entry(self, device: Device) -> QAction:
+    def _entry(self, device: Availability) -> QAction:
         title = f"{device.title} {device.camera.partition(':')[2]}".strip()
         advice = f"{device.problem} {device.remedy}".strip()
         is_current = self._is_current(device)
@@ -106,7 +106,7 @@ class CameraMenu(QMenu):
         action.setToolTip(plain_tooltip(advice))
         return action
 
-    def _is_current(self, device: Device) -> bool:
+    def _is_current(self, device: Availability) -> bool:
         """A loose name, such as kinect or realsense, means the first such camera that is there."""
         present = (other for other in self._devices if other.ready or other.cause is Cause.BUSY)
         meant = (other for other in present if other.camera.startswith(self._current))

@@ -1,8 +1,9 @@
 """The middle column: the live views, or the start page while there is no picture."""
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QStackedLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QStackedLayout, QWidget
 
+from app.window.kit.layouts import column
 from app.window.kit.theme import SPACING
 from app.window.live.calibration_line import FolderCalibrationLine
 from app.window.live.camera_menu import CameraMenu
@@ -27,13 +28,9 @@ class Centre(QWidget):
         self.guide = Guide(bench, self.notice)
 
         self._live_page = QWidget()
-        column = QVBoxLayout(self._live_page)
-        column.setContentsMargins(0, SPACING // 2, 0, 0)
-        column.setSpacing(SPACING // 2)
-        column.addWidget(self.notice)
-        column.addWidget(self.views, stretch=1)
-        column.addWidget(self.playback)
-        column.addWidget(self.calibration)
+        parts, gap = (self.notice, self.views, self.playback, self.calibration), SPACING // 2
+        layout = column(self._live_page, *parts, tall=self.views, spacing=gap)
+        layout.setContentsMargins(0, gap, 0, 0)
         self._pages = QStackedLayout(self)
         self._pages.addWidget(self.start_page)
         self._pages.addWidget(self._live_page)

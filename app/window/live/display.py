@@ -1,6 +1,6 @@
 """Keeps the views and the object panel showing the newest results, and passes edits back."""
 
-from PySide6.QtCore import QEvent, QObject
+from PySide6.QtCore import QEvent, QObject, QSignalBlocker
 from PySide6.QtWidgets import QWidget
 
 from app.window.live.marks import marks_of
@@ -71,9 +71,8 @@ class LiveDisplay(QObject):
 
     def _show_settings(self) -> None:
         strictness = self._bench.projects.settings.strictness
-        self._panel.strictness.blockSignals(True)
-        self._panel.strictness.setValue(round(strictness * STRICTNESS_STEPS))
-        self._panel.strictness.blockSignals(False)
+        with QSignalBlocker(self._panel.strictness):
+            self._panel.strictness.setValue(round(strictness * STRICTNESS_STEPS))
 
     def _set_strictness(self, step: int) -> None:
         self._bench.projects.change_settings(strictness=step / STRICTNESS_STEPS)

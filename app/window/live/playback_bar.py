@@ -4,9 +4,10 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QSlider, QToolButton, QWidget
+from PySide6.QtWidgets import QComboBox, QSlider, QToolButton, QWidget
 
-from app.window.kit.theme import SPACING, icon
+from app.window.kit.layouts import column, row
+from app.window.kit.theme import icon
 from app.window.kit.widgets import plain_label, show_message
 from core.cameras.capture.feed import CameraFeed
 from core.cameras.capture.stream import describe_skipped
@@ -43,12 +44,8 @@ class PlaybackBar(QWidget):
         self.rate.setCurrentIndex(RATES.index(1.0))
         self.rate.currentIndexChanged.connect(lambda: self._act(self._set_pace))
 
-        layout = QHBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(SPACING)
         transport = (self.back, self.play, self.forward, self.slider, self.counter)
-        for widget in (*transport, self.rate, self.loop, self.skipped):
-            layout.addWidget(widget)
+        column(self, row(*transport, self.rate, self.loop, self.skipped))
         self._timer = QTimer(self, interval=REFRESH_MS)
         self._timer.timeout.connect(self._refresh)
         self.set_feed(None)

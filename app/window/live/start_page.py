@@ -13,11 +13,12 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from app.window.kit.layouts import column, row
 from app.window.kit.theme import MARGIN, SPACING, icon
 from app.window.kit.widgets import heading, menu_text, plain_label
 from core.cameras.camera import CameraState, NeedsCalibration
 from core.cameras.capture.connection import FeedStatus
-from core.cameras.capture.discovery import Device
+from core.cameras.capture.discovery import Availability
 from core.cameras.diagnosis import Unavailable
 from core.system.wording import shortened
 
@@ -47,21 +48,13 @@ class StartPage(QScrollArea):
         self.again.clicked.connect(self.discovery_wanted)
         self._devices = QWidget()
 
-        buttons = QHBoxLayout()
-        for button in (self.calibrate, self.demo, self.replay, self.again):
-            buttons.addWidget(button)
-        buttons.addStretch()
-        column = QWidget(maximumWidth=COLUMN_WIDTH)
-        self._column = QVBoxLayout(column)
-        self._column.setSpacing(MARGIN)
-        self._column.addStretch(1)
-        self._column.addWidget(self.title)
-        self._column.addWidget(self.message)
-        self._column.addLayout(buttons)
-        self._column.addWidget(self._devices)
+        buttons = row(self.calibrate, self.demo, self.replay, self.again, None, spacing=MARGIN)
+        page, middle = QWidget(), QWidget(maximumWidth=COLUMN_WIDTH)
+        items = self.title, self.message, buttons, self._devices
+        self._column = column(middle, *items, margin=MARGIN, spacing=MARGIN)
+        self._column.insertStretch(0, 1)
         self._column.addStretch(2)
-        page = QWidget()
-        QHBoxLayout(page).addWidget(column)
+        QHBoxLayout(page).addWidget(middle)
         self.setWidget(page)
 
     def show_status(self, camera: str, status: FeedStatus | None) -> None:
@@ -82,7 +75,7 @@ class StartPage(QScrollArea):
         self.again.setVisible(status is None)
         self._devices.setVisible(status is None)
 
-    def show_devices(self, devices: Sequence[Device]) -> None:
+    def show_devices(self, devices: Sequence[Availability]) -> None:
         listing = QWidget()
         layout = QVBoxLayout(listing)
         layout.setContentsMargins(0, MARGIN, 0, 0)
@@ -90,7 +83,9 @@ class StartPage(QScrollArea):
         for device in sorted(devices, key=lambda device: not device.ready):
             if device.ready:
                 use = _button("camera", f"Use {device.title}", "It is plugged in and ready")
-                use.clicked.connect(lambda _=False, f=device: self.camera_chosen.emit(f.camera))
+                use.clicked.connect(
+                    lambda _=False, name=device.camera: self.camera_chosen.emit(name)
+                )
                 layout.addWidget(use, alignment=Qt.AlignmentFlag.AlignLeft)
             else:
                 layout.addWidget(heading(device.title))

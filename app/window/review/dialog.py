@@ -2,8 +2,9 @@
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeySequence, QShowEvent
-from PySide6.QtWidgets import QDialog, QPushButton, QTabWidget, QWidget
+from PySide6.QtWidgets import QDialog, QTabWidget, QWidget
 
+from app.window.kit.actions import push_button
 from app.window.kit.layouts import column, row
 from app.window.kit.theme import MARGIN, icon
 from app.window.kit.widgets import ElidedLabel, plain_tooltip, size_within_screen
@@ -41,8 +42,7 @@ class ReviewDialog(QDialog):
         self.redo = parts.action(self, "Redo", "redo", lambda: editor.edit(project.redo), keys.Redo)
         self.redo.setShortcuts(keys.Redo)  # both Ctrl+Y and Ctrl+Shift+Z, where they are usual
         self.history = ElidedLabel()
-        close = QPushButton("Close", autoDefault=False)
-        close.clicked.connect(self.reject)
+        close = push_button("Close", self.reject)
         steps = map(parts.button, (self.undo, self.redo))
         column(self, self.tabs, row(*steps, self.history, close, wide=self.history), margin=MARGIN)
 

@@ -40,7 +40,7 @@ class Editor(QObject):
         self._edits.failed.connect(self._refuse)
         self._reads.failed.connect(self._lose_touch)
         self._watch = QTimer(self, singleShot=True, interval=WATCH_MS)
-        self._watch.timeout.connect(self._look_again)
+        self._watch.timeout.connect(self._refresh_if_shown)
 
     def edit(self, change: Callable[[], Any], then: Callable[[Any], object] | None = None) -> None:
         def done(result: Any) -> None:
@@ -64,7 +64,7 @@ class Editor(QObject):
     def class_names(self) -> list[str]:
         return [info.name for info in self.contents.classes]
 
-    def _look_again(self) -> None:
+    def _refresh_if_shown(self) -> None:
         if self._window.isVisible():
             self.refresh()
 

@@ -1,4 +1,4 @@
-"""Playing a session's frames, with their boxes over them."""
+"""Playing a session's frames, with tnearest boxes over them."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -153,11 +153,11 @@ class Player(QWidget):
         self.shown = frame = self.frames[self._places[frame_id]]
         if before is not None and self.selected is None:  # keep to the same object
             alike = [box for box in frame.boxes if box.class_id == before.class_id]
-            heir = max(alike, key=lambda box: box.box.iou(before.box), default=None)
-            self._selected_id = heir.id if heir else None
+            nearest = max(alike, key=lambda box: box.box.iou(before.box), default=None)
+            self._selected_id = nearest.id if nearest else None
         if frame.bounds != self.view.bounds:
             self.view.bounds = frame.bounds
-            self.view.look_at(QRectF(0, 0, frame.bounds.width, frame.bounds.height))
+            self.view.show_area(QRectF(0, 0, frame.bounds.width, frame.bounds.height))
         self.view.show_picture(picture, frame.bounds)
         self._show_boxes()
 

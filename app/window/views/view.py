@@ -41,7 +41,7 @@ class View(pyqtgraph.GraphicsView):
         """About how many of the screen's own pixels the picture spans."""
         return round(self.devicePixelRatioF() * min(self.width(), self.height() * 4 / 3))
 
-    def look_at(self, area: QRectF) -> None:
+    def show_area(self, area: QRectF) -> None:
         self.setRange(area, padding=0)
 
     def in_frame(self, position: QPointF) -> QPointF:

@@ -43,7 +43,7 @@ class ViewArea(QWidget):
         for any_view in (self.large, *self.small):
             any_view.hovered.connect(self._hover)
         self.large.zoomed.connect(self._zoom)
-        self.large.panned.connect(lambda shift: self._look_at(self._visible.translated(shift)))
+        self.large.panned.connect(lambda shift: self._show_area(self._visible.translated(shift)))
         self.arrange(DEFAULT_VIEWS)
         self.reset_zoom()
 
@@ -94,7 +94,7 @@ class ViewArea(QWidget):
             self.large.viewport().update()
 
     def reset_zoom(self) -> None:
-        self._look_at(QRectF(*self._bounds()))
+        self._show_area(QRectF(*self._bounds()))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit_strip()
@@ -138,15 +138,15 @@ class ViewArea(QWidget):
     def _zoom(self, factor: float, about: QPointF) -> None:
         whole, now = self._bounds().width, self._visible
         shrink = min(max(now.width() / factor, whole / LARGEST_ZOOM), whole) / now.width()
-        self._look_at(QRectF(about + (now.topLeft() - about) * shrink, now.size() * shrink))
+        self._show_area(QRectF(about + (now.topLeft() - about) * shrink, now.size() * shrink))
 
-    def _look_at(self, area: QRectF) -> None:
+    def _show_area(self, area: QRectF) -> None:
         bounds = self._bounds()
         area.moveLeft(max(min(area.left(), bounds.width - area.width()), 0))
         area.moveTop(max(min(area.top(), bounds.height - area.height()), 0))
         self._visible = area
         for view in (self.large, *self.small):
-            view.look_at(area)
+            view.show_area(area)
         self._show_pictures()
         self.rearranged.emit()
 

@@ -4,8 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from PySide6.QtWidgets import QVBoxLayout, QWizardPage
+from PySide6.QtWidgets import QWizardPage
 
+from app.window.kit.layouts import column
 from app.window.kit.tables import Bar, FigureTable
 from app.window.kit.tasks import Task
 from app.window.kit.theme import MARGIN
@@ -20,7 +21,7 @@ NOTABLE_IMBALANCE = 3
 
 
 @dataclass(frozen=True)
-class Census:
+class SampleCounts:
     samples: Sequence[Sample]
     sizes: Counter[str]
     groups: dict[str, set[str]]
@@ -36,16 +37,13 @@ class DataPage(QWizardPage):
         self.summary = heading("")
         self.notes = plain_label(wrap=True)
         self.table = FigureTable(["Class", "Samples", "", "Sessions", "Held out"], [1, 3, 4])
-        layout = QVBoxLayout(self)
-        layout.setSpacing(MARGIN)
-        for widget in (self.summary, self.notes, self.table):
-            layout.addWidget(widget)
+        column(self, self.summary, self.notes, self.table, margin=MARGIN, spacing=MARGIN)
 
     def initializePage(self) -> None:
         project = self._plan.project
         self._plan.samples = ()
         self.summary.setText("Counting the samples…")
-        task = Task(lambda _: _take_census(project), self)
+        task = Task(lambda _: _count_samples(project), self)
         task.succeeded.connect(self._show)
         task.failed.connect(self._show_failure)
 
@@ -56,8 +54,8 @@ class DataPage(QWizardPage):
         self.summary.setText("The project cannot be read")
         self.notes.setText(message)
 
-    def _show(self, census: Census | None) -> None:
-        if census is None:
+    def _show(self, counts: SampleCounts | None) -> None:
+        if counts is None:
             self.summary.setText("There is nothing to train on yet")
             self.notes.setText(
                 "Close this wizard, click an object in the picture and hold Teach while you turn "
@@ -65,12 +63,12 @@ class DataPage(QWizardPage):
             )
             self.table.set_rows([])
             return
-        self._plan.samples = census.samples
-        sizes = census.sizes
+        self._plan.samples = counts.samples
+        sizes = counts.sizes
         self.summary.setText(
-            f"{counted(len(census.samples), 'sample')} of {counted(len(sizes), 'class')}"
+            f"{counted(len(counts.samples), 'sample')} of {counted(len(sizes), 'class')}"
         )
-        self.notes.setText("\n".join(_notes(census)))
+        self.notes.setText("\n".join(_notes(counts)))
         largest = max(sizes.values())
         self.table.set_rows(
             [
@@ -78,8 +76,8 @@ class DataPage(QWizardPage):
                     name,
                     f"{sizes[name]:,}",
                     Bar(sizes[name] / largest),
-                    f"{len(census.groups[name]):,}",
-                    f"{census.held_out[name]:,}",
+                    f"{len(counts.groups[name]):,}",
+                    f"{counts.held_out[name]:,}",
                 )
                 for name in sorted(sizes, key=natural_key)
             ]
@@ -87,7 +85,7 @@ class DataPage(QWizardPage):
         self.completeChanged.emit()
 
 
-def _take_census(project: Project) -> Census | None:
+def _count_samples(project: Project) -> SampleCounts | None:
     samples = project.samples()
     if not samples:
         return None
@@ -97,17 +95,17 @@ def _take_census(project: Project) -> Census | None:
         groups[sample.label].add(sample.group)
     sizes = Counter(sample.label for sample in samples)
     held_out = Counter(samples[index].label for index in split.validation)
-    return Census(samples, sizes, groups, held_out, split.description)
+    return SampleCounts(samples, sizes, groups, held_out, split.description)
 
 
-def _notes(census: Census) -> list[str]:
-    held_out = census.held_out.total()
+def _notes(counts: SampleCounts) -> list[str]:
+    held_out = counts.held_out.total()
     notes = [
-        f"{held_out:,} are held out to check the result: {census.split}."
+        f"{held_out:,} are held out to check the result: {counts.split}."
         if held_out
         else "There are too few to hold any out, so the result cannot be checked."
     ]
-    ranked = census.sizes.most_common()
+    ranked = counts.sizes.most_common()
     (most, largest), (least, smallest) = ranked[0], ranked[-1]
     if largest >= NOTABLE_IMBALANCE * smallest:
         notes.append(

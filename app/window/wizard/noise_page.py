@@ -11,17 +11,16 @@ from PySide6.QtGui import QImage, QPixmap
 from PySide6.QtWidgets import (
     QCheckBox,
     QGridLayout,
-    QHBoxLayout,
     QLabel,
-    QPushButton,
-    QVBoxLayout,
     QWizardPage,
 )
 
+from app.window.kit.actions import push_button
 from app.window.kit.file_dialogs import ask_folder
+from app.window.kit.layouts import column, row
 from app.window.kit.progress import run_task
 from app.window.kit.tasks import Task
-from app.window.kit.theme import SPACING, icon
+from app.window.kit.theme import MARGIN, SPACING
 from app.window.kit.widgets import ElidedLabel, plain_label, to_qimage
 from app.window.wizard.job_watcher import JobWatcher
 from app.window.wizard.plan import Plan
@@ -59,16 +58,13 @@ class NoisePage(QWizardPage):
         self.pictures = [[QLabel() for _ in ROW_TITLES] for _ in range(EXAMPLES)]
         self.source = plain_label(wrap=True, muted=True)
         self.build_state = plain_label(wrap=True)
-        self.shuffle_button = QPushButton(icon("shuffle-variant"), "Other &examples")
-        self.shuffle_button.clicked.connect(self._preview)
-        self.rebuild_button = QPushButton(icon("camera-outline"), "Build from &my sessions")
-        self.rebuild_button.setToolTip("Collect patterns of gaps from this project's recordings.")
-        self.rebuild_button.clicked.connect(lambda: self.build([]))
-        self.folder_button = QPushButton(icon("folder-outline"), "Build from a &folder…")
-        self.folder_button.setToolTip("Collect them from depth frames, such as a TUM sequence.")
-        self.folder_button.clicked.connect(
-            lambda: ask_folder(self, "Depth frames", lambda folder: self.build([folder]))
-        )
+        self.shuffle_button = push_button("Other &examples", self._preview, "shuffle-variant")
+        tip = "Collect patterns of gaps from this project's recordings."
+        own = partial(self.build, [])
+        self.rebuild_button = push_button("Build from &my sessions", own, "camera-outline", tip)
+        tip = "Collect them from depth frames, such as a TUM sequence."
+        other = partial(ask_folder, self, "Depth frames", lambda folder: self.build([folder]))
+        self.folder_button = push_button("Build from a &folder…", other, "folder-outline", tip)
         self._lay_out()
 
     def initializePage(self) -> None:
@@ -93,30 +89,19 @@ class NoisePage(QWizardPage):
         grid = QGridLayout()
         grid.setSpacing(SPACING // 2)
         grid.setColumnStretch(EXAMPLES + 1, 1)
-        for row, title in enumerate(ROW_TITLES, 1):
-            grid.addWidget(plain_label(f"{title} ", muted=True), row, 0)
-        for column, (name, pictures) in enumerate(zip(self.names, self.pictures, strict=True), 1):
+        for y, title in enumerate(ROW_TITLES, 1):
+            grid.addWidget(plain_label(f"{title} ", muted=True), y, 0)
+        for x, (name, pictures) in enumerate(zip(self.names, self.pictures, strict=True), 1):
             name.setFixedWidth(SIDE)
             name.setAlignment(Qt.AlignmentFlag.AlignCenter)
-            grid.addWidget(name, 0, column)
-            for row, picture in enumerate(pictures, 1):
+            grid.addWidget(name, 0, x)
+            for y, picture in enumerate(pictures, 1):
                 picture.setFixedSize(SIDE, SIDE)
                 picture.setScaledContents(True)
-                grid.addWidget(picture, row, column)
-        buttons = QHBoxLayout()
-        for button in (self.shuffle_button, self.rebuild_button, self.folder_button):
-            button.setAutoDefault(False)
-            buttons.addWidget(button)
-        buttons.addStretch()
-        layout = QVBoxLayout(self)
-        layout.setSpacing(SPACING)
-        layout.addWidget(self.purpose)
-        layout.addWidget(self.use_noise)
-        layout.addLayout(grid)
-        layout.addWidget(self.source)
-        layout.addWidget(self.build_state)
-        layout.addStretch()
-        layout.addLayout(buttons)
+                grid.addWidget(picture, y, x)
+        buttons = row(self.shuffle_button, self.rebuild_button, self.folder_button, None)
+        items = self.purpose, self.use_noise, grid, self.source, self.build_state
+        column(self, *items, None, buttons, margin=MARGIN)
 
     def _allow_building(self, allowed: bool) -> None:
         self.rebuild_button.setEnabled(allowed)
@@ -151,9 +136,9 @@ class NoisePage(QWizardPage):
         source, examples = result
         self.source.setText(f"Noise patterns: {shortened(source, 300)}")
         blank: Example = ("", [QImage()] * len(ROW_TITLES))
-        for column, (label, images) in enumerate(examples + [blank] * (EXAMPLES - len(examples))):
-            self.names[column].setText(label)
-            for picture, image in zip(self.pictures[column], images, strict=True):
+        for place, (label, images) in enumerate(examples + [blank] * (EXAMPLES - len(examples))):
+            self.names[place].setText(label)
+            for picture, image in zip(self.pictures[place], images, strict=True):
                 picture.setPixmap(QPixmap.fromImage(image))
 
 

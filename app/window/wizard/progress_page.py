@@ -2,17 +2,16 @@
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import (
-    QHBoxLayout,
     QPlainTextEdit,
     QProgressBar,
-    QPushButton,
-    QVBoxLayout,
     QWizardPage,
 )
 
+from app.window.kit.actions import push_button
+from app.window.kit.layouts import column, row
 from app.window.kit.progress import run_task, show_progress
 from app.window.kit.tasks import Task
-from app.window.kit.theme import SPACING, icon
+from app.window.kit.theme import MARGIN
 from app.window.kit.widgets import ElidedLabel, confirm, embolden, plain_label
 from app.window.wizard.curves import CurvesView
 from app.window.wizard.job_watcher import JobWatcher
@@ -43,32 +42,24 @@ class ProgressPage(QWizardPage):
         self.explanation = plain_label(wrap=True)
         self.curves = CurvesView()
         self.log = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
-        self.stop_button = _button("flag-checkered", "&Stop early", "Keep the best model so far.")
-        self.cancel_button = _button("cancel", "Cancel &job", "End the job and make no model.")
-        self.resume_button = _button("play", "&Resume", "Carry on from the last checkpoint.")
-        self.restart_button = _button("restart", "Start &over", "Go back to the first page.")
-        self.log_button = _button("text-box-outline", "&Log", "What the job's process printed.")
+        tip = "Keep the best model so far."
+        self.stop_button = push_button("&Stop early", self._stop_early, "flag-checkered", tip)
+        tip = "End the job and make no model."
+        self.cancel_button = push_button("Cancel &job", self._ask_to_cancel, "cancel", tip)
+        tip = "Carry on from the last checkpoint."
+        self.resume_button = push_button("&Resume", self._check_and_resume, "play", tip)
+        tip, restart = "Go back to the first page.", self.restart_requested.emit
+        self.restart_button = push_button("Start &over", restart, "restart", tip)
+        tip = "What the job's process printed."
+        self.log_button = push_button("&Log", self._watcher.poll, "text-box-outline", tip)
         self.log_button.setCheckable(True)
-        self.stop_button.clicked.connect(self._stop_early)
-        self.cancel_button.clicked.connect(self._ask_to_cancel)
-        self.resume_button.clicked.connect(self._check_and_resume)
-        self.restart_button.clicked.connect(self.restart_requested)
-        self.log_button.toggled.connect(self._watcher.poll)
 
-        buttons = QHBoxLayout()
-        for button in (self.stop_button, self.cancel_button, self.resume_button):
-            buttons.addWidget(button)
-        buttons.addWidget(self.restart_button)
-        buttons.addStretch()
-        buttons.addWidget(self.log_button)
-        layout = QVBoxLayout(self)
-        layout.setSpacing(SPACING)
-        for widget in (self.headline, self.bar, self.explanation):
-            layout.addWidget(widget)
+        layout = column(self, self.headline, self.bar, self.explanation, margin=MARGIN)
         layout.addWidget(self.curves, 100)
         layout.addWidget(self.log, 100)
         layout.addStretch(1)
-        layout.addLayout(buttons)
+        buttons = self.stop_button, self.cancel_button, self.resume_button, self.restart_button
+        layout.addLayout(row(*buttons, None, self.log_button))
 
     def initializePage(self) -> None:
         plan = self._plan
@@ -167,12 +158,6 @@ class ProgressPage(QWizardPage):
     def _disable_resume_during(self, task: Task) -> None:
         self.resume_button.setEnabled(False)
         task.finished.connect(lambda: self.resume_button.setEnabled(True))
-
-
-def _button(glyph: str, text: str, tooltip: str) -> QPushButton:
-    button = QPushButton(icon(glyph), text, autoDefault=False)
-    button.setToolTip(tooltip)
-    return button
 
 
 def _headline(job: Job) -> str:

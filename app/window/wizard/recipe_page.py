@@ -8,17 +8,16 @@ from PySide6.QtWidgets import (
     QButtonGroup,
     QCheckBox,
     QGridLayout,
-    QHBoxLayout,
-    QPushButton,
     QRadioButton,
-    QVBoxLayout,
     QWizardPage,
 )
 
+from app.window.kit.actions import push_button
 from app.window.kit.file_dialogs import ask_file
+from app.window.kit.layouts import column, row
 from app.window.kit.progress import run_task
 from app.window.kit.tasks import Task
-from app.window.kit.theme import SPACING, icon
+from app.window.kit.theme import MARGIN, SPACING
 from app.window.kit.widgets import embolden, menu_text, plain_label
 from app.window.wizard.plan import Plan
 from app.window.wizard.stage_editor import StageEditor
@@ -53,24 +52,17 @@ class RecipePage(QWizardPage):
         self.editor.edited.connect(self._check)
         self.advanced = QCheckBox("&Edit the stages")
         self.advanced.toggled.connect(self.editor.setVisible)
-        open_file = QPushButton(icon("file-outline"), "&Open a recipe file…", autoDefault=False)
-        open_file.clicked.connect(lambda: ask_file(self, "Recipe", "TOML (*.toml)", self.open_file))
+        choose = partial(ask_file, self, "Recipe", "TOML (*.toml)", self.open_file)
+        open_file = push_button("&Open a recipe file…", choose, "file-outline")
         self.estimate = plain_label(wrap=True)
         embolden(self.estimate)
         self._delay = QTimer(self, singleShot=True, interval=ESTIMATE_DELAY_MS)
         self._delay.timeout.connect(self._measure)
 
-        tools = QHBoxLayout()
-        tools.addWidget(self.advanced, 1)
-        tools.addWidget(open_file)
-        layout = QVBoxLayout(self)
-        layout.setSpacing(2 * SPACING)
-        layout.addWidget(plain_label("If in doubt, keep what is chosen and go on.", muted=True))
-        layout.addLayout(self._list)
-        layout.addLayout(tools)
-        layout.addWidget(self.editor)
-        layout.addWidget(self.estimate)
-        layout.addStretch()
+        advice = plain_label("If in doubt, keep what is chosen and go on.", muted=True)
+        tools = row(self.advanced, open_file, wide=self.advanced, spacing=2 * SPACING)
+        items = advice, self._list, tools, self.editor, self.estimate
+        column(self, *items, None, margin=MARGIN, spacing=2 * SPACING)
 
     def initializePage(self) -> None:
         if self._recipes:
@@ -108,17 +100,17 @@ class RecipePage(QWizardPage):
         self._add(recipe, " (your file)").setChecked(True)
 
     def _add(self, recipe: Recipe, remark: str) -> QRadioButton:
-        row = len(self._recipes)
+        place = len(self._recipes)
         self._recipes.append(recipe)
         button = QRadioButton(menu_text(shortened(recipe.name, 20)) + remark)
-        self.choices.addButton(button, row)
-        self._list.addWidget(button, row, 0)
-        self._list.addWidget(plain_label(shortened(recipe.summary, 160), wrap=True), row, 1)
+        self.choices.addButton(button, place)
+        self._list.addWidget(button, place, 0)
+        self._list.addWidget(plain_label(shortened(recipe.summary, 160), wrap=True), place, 1)
         return button
 
-    def _choose(self, row: int, checked: bool) -> None:
+    def _choose(self, place: int, checked: bool) -> None:
         if checked:
-            self.editor.show_recipe(self._recipes[row])
+            self.editor.show_recipe(self._recipes[place])
             self._check()
 
     def _check(self) -> None:

@@ -4,13 +4,15 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QHBoxLayout, QPushButton, QVBoxLayout, QWizardPage
+from PySide6.QtWidgets import QWizardPage
 
 from app.window.dialogs.evaluation import EvaluationDialog, with_dataset
+from app.window.kit.actions import push_button
 from app.window.kit.file_dialogs import ask_folder
+from app.window.kit.layouts import column, row
 from app.window.kit.progress import run_task, run_with_dialog
 from app.window.kit.tables import FigureTable
-from app.window.kit.theme import SPACING, icon
+from app.window.kit.theme import MARGIN, SPACING
 from app.window.kit.widgets import confirm, embolden, heading, plain_label
 from app.window.wizard.plan import Plan
 from core.models.model import ModelCard
@@ -47,28 +49,16 @@ class ResultsPage(QWizardPage):
         self.table.horizontalHeader().setDefaultSectionSize(140)
         self.basis = plain_label(wrap=True)
         self.notes = plain_label(wrap=True, muted=True)
-        self.compare_button = QPushButton(icon("compare-horizontal"), "Compare on a &dataset…")
-        self.compare_button.clicked.connect(
-            lambda: ask_folder(self, "A labelled dataset", self.compare_on)
-        )
-        self.evaluate_button = QPushButton(icon("chart-box-outline"), "&Evaluate in detail…")
-        self.evaluate_button.clicked.connect(self._evaluate)
-        self.use_button = QPushButton(icon("check"), "&Use this model")
+        choose = partial(ask_folder, self, "A labelled dataset", self.compare_on)
+        self.compare_button = push_button("Compare on a &dataset…", choose, "compare-horizontal")
+        detail = "&Evaluate in detail…"
+        self.evaluate_button = push_button(detail, self._evaluate, "chart-box-outline")
+        self.use_button = push_button("&Use this model", self._ask_to_use, "check")
         embolden(self.use_button)
-        self.use_button.clicked.connect(self._ask_to_use)
 
-        buttons = QHBoxLayout()
-        for button in (self.use_button, self.compare_button, self.evaluate_button):
-            button.setAutoDefault(False)
-            buttons.addWidget(button)
-        buttons.insertStretch(1)
-        layout = QVBoxLayout(self)
-        layout.setSpacing(2 * SPACING)
-        for widget in (self.verdict, self.table, self.basis):
-            layout.addWidget(widget)
-        layout.addLayout(buttons)
-        layout.addWidget(self.notes)
-        layout.addStretch()
+        buttons = row(self.use_button, None, self.compare_button, self.evaluate_button)
+        items = self.verdict, self.table, self.basis, buttons, self.notes
+        column(self, *items, None, margin=MARGIN, spacing=2 * SPACING)
 
     def initializePage(self) -> None:
         assert self._plan.job, "the progress page comes first"
@@ -85,11 +75,11 @@ class ResultsPage(QWizardPage):
     def _begin(self, found: tuple[ModelCard, int | None]) -> None:
         self._card, self._active_id = found
         self._show()
-        if self._has_rival() and not self._comparison:
+        if self._can_compare() and not self._comparison:
             project = self._plan.project
             run_task(self, lambda _: project_samples(project), self._compare)
 
-    def _has_rival(self) -> bool:
+    def _can_compare(self) -> bool:
         return self._card is not None and self._active_id not in (None, self._card.id)
 
     def _compare(self, data: EvaluationSet) -> None:
@@ -108,7 +98,7 @@ class ResultsPage(QWizardPage):
         card, comparison = self._card, self._comparison
         self.use_button.setEnabled(card is not None and card.id != self._active_id)
         self.evaluate_button.setEnabled(card is not None)
-        self.compare_button.setEnabled(self._has_rival())
+        self.compare_button.setEnabled(self._can_compare())
         if card is None:
             self.table.hide()
             self.basis.clear()
@@ -121,7 +111,7 @@ class ResultsPage(QWizardPage):
             self.basis.setText(self._basis_of(comparison))
         else:
             self._show_scores(card.validation.accuracy if card.validation else {}, {})
-            self.basis.setText(_own_basis(card) + f"\n\n{NO_FAIR_DATA}" * self._has_rival())
+            self.basis.setText(_own_basis(card) + f"\n\n{NO_FAIR_DATA}" * self._can_compare())
 
     def _verdict(self, card: ModelCard) -> str:
         if card.id == self._active_id:

@@ -1,5 +1,6 @@
 """A recipe's stages and starting weights, open to editing."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any, get_args
 
@@ -8,14 +9,14 @@ from PySide6.QtWidgets import (
     QComboBox,
     QFormLayout,
     QGridLayout,
-    QHBoxLayout,
     QLineEdit,
-    QPushButton,
     QTabWidget,
     QWidget,
 )
 
+from app.window.kit.actions import push_button
 from app.window.kit.file_dialogs import ask_file
+from app.window.kit.layouts import column, row
 from app.window.kit.widgets import plain_label, plain_tooltip
 from training.recipes.files import parse_value
 from training.recipes.recipe import PRETRAINED, RANDOM, Recipe, Stage
@@ -75,10 +76,10 @@ class StageEditor(QTabWidget):
             label.setBuddy(field)
             for widget in (label, field):
                 widget.setToolTip(plain_tooltip(f"{key}: {Stage.model_fields[key].description}"))
-            row, column = divmod(place, COLUMNS)
-            grid.addWidget(label, row, 2 * column)
-            grid.addWidget(field, row, 2 * column + 1)
-            grid.setColumnStretch(2 * column + 1, 1)
+            y, x = divmod(place, COLUMNS)
+            grid.addWidget(label, y, 2 * x)
+            grid.addWidget(field, y, 2 * x + 1)
+            grid.setColumnStretch(2 * x + 1, 1)
         return tab
 
     def _field(self, key: str, value: object) -> QLineEdit | QComboBox:
@@ -120,12 +121,8 @@ class WeightsChoice(QWidget):
         self._sources.addItem("Random (learns from nothing)", RANDOM)
         self.choose(source)
         self._sources.currentIndexChanged.connect(self.edited)
-        browse = QPushButton("File…", autoDefault=False)
-        browse.clicked.connect(lambda: ask_file(self, "Weights", "All files (*)", self.choose))
-        layout = QHBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(self._sources, 1)
-        layout.addWidget(browse)
+        ask = partial(ask_file, self, "Weights", "All files (*)", self.choose)
+        column(self, row(self._sources, push_button("File…", ask), wide=self._sources))
 
     @property
     def source(self) -> str:

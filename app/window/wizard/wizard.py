@@ -2,8 +2,9 @@
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QPalette
-from PySide6.QtWidgets import QVBoxLayout, QWidget, QWizard
+from PySide6.QtWidgets import QWidget, QWizard
 
+from app.window.kit.layouts import column
 from app.window.kit.theme import MARGIN
 from app.window.kit.widgets import plain_label, size_within_screen
 from app.window.wizard.data_page import DataPage
@@ -92,11 +93,7 @@ class _Steps(QWidget):
         super().__init__()
         self.setFixedWidth(STEPS_WIDTH)
         self._labels = [plain_label(f"{place}  {step}") for place, step in enumerate(STEPS, 1)]
-        layout = QVBoxLayout(self)
-        layout.setSpacing(MARGIN)
-        for label in self._labels:
-            layout.addWidget(label)
-        layout.addStretch()
+        column(self, *self._labels, None, margin=MARGIN, spacing=MARGIN)
 
     def mark(self, current: int) -> None:
         for place, label in enumerate(self._labels):

@@ -14,7 +14,7 @@ _POLL_S = 0.1
 
 
 @dataclass(frozen=True)
-class Device:
+class Availability:
     camera: str  # its name for `make_camera`
     title: str
     ready: bool
@@ -23,7 +23,7 @@ class Device:
     remedy: str = ""
 
 
-def discover(progress: Progress = quietly) -> list[Device]:
+def discover(progress: Progress = quietly) -> list[Availability]:
     """An entry for each device, and for each kind that has none. The kinds are asked at once."""
     with ExitStack() as stack:
         processes = {}
@@ -39,7 +39,7 @@ def discover(progress: Progress = quietly) -> list[Device]:
         ]
 
 
-def _devices(kind: str, process: DriverProcess, progress: Progress) -> list[Device]:
+def _devices(kind: str, process: DriverProcess, progress: Progress) -> list[Availability]:
     while True:
         progress("Looking for cameras", 0, 0)
         try:
@@ -59,7 +59,7 @@ def _devices(kind: str, process: DriverProcess, progress: Progress) -> list[Devi
         ]
 
 
-def _device(camera: str, title: str, ready: bool, trouble: Trouble | None) -> Device:
+def _device(camera: str, title: str, ready: bool, trouble: Trouble | None) -> Availability:
     if trouble is None:
-        return Device(camera, title, ready)
-    return Device(camera, title, ready, trouble.cause, trouble.problem, trouble.remedy)
+        return Availability(camera, title, ready)
+    return Availability(camera, title, ready, trouble.cause, trouble.problem, trouble.remedy)

@@ -67,7 +67,7 @@ class TimedFile(NamedTuple):
 
 
 def read_camera_file(folder: Path) -> CameraFile:
-    """An empty record where the folder has no such file."""
+    """Empty where the folder has no such file."""
     path = folder / CAMERA_FILE
     if not path.is_file():
         return CameraFile()

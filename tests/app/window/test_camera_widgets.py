@@ -8,7 +8,7 @@ from app.window.live import camera_menu
 from app.window.live.camera_menu import CameraMenu
 from app.window.live.playback_bar import PlaybackBar
 from core.cameras.camera import Calibration, CameraSettings, NeedsCalibration
-from core.cameras.capture.discovery import Device
+from core.cameras.capture.discovery import Availability
 from core.cameras.capture.feed import CameraFeed
 from core.cameras.capture.sources import make_camera
 from core.cameras.diagnosis import Cause
@@ -18,9 +18,11 @@ from tests.core.cameras.folders.making import LENS, MILLIMETRES, described, save
 PATIENCE_MS = 60_000
 LEFT = Qt.MouseButton.LeftButton
 PLUGGED_IN = [
-    Device("realsense:11", "D435 <b>&", True, Cause.USB_2, "It is slow.", "Change the cable."),
-    Device("realsense:22", "D405", True),
-    Device("kinect2", "Kinect v2", False, Cause.BUSY, "It is busy.", "Close the other."),
+    Availability(
+        "realsense:11", "D435 <b>&", True, Cause.USB_2, "It is slow.", "Change the cable."
+    ),
+    Availability("realsense:22", "D405", True),
+    Availability("kinect2", "Kinect v2", False, Cause.BUSY, "It is busy.", "Close the other."),
 ]
 
 

@@ -33,6 +33,10 @@ class Box(NamedTuple):
         return max(self.width, 0) * max(self.height, 0)
 
     @property
+    def centre(self) -> tuple[float, float]:
+        return (self.left + self.right) / 2, (self.top + self.bottom) / 2
+
+    @property
     def slices(self) -> tuple[slice, slice]:
         """Rows and columns, for a box that lies inside its image."""
         return slice(self.top, self.bottom), slice(self.left, self.right)
@@ -46,6 +50,10 @@ class Box(NamedTuple):
     def iou(self, other: "Box") -> float:
         shared = self.intersection(other).area
         return shared / (self.area + other.area - shared) if shared else 0.0
+
+    def moved(self, dx: float, dy: float) -> "Box":
+        dx, dy = round(dx), round(dy)
+        return Box(self.left + dx, self.top + dy, self.right + dx, self.bottom + dy)
 
     def grown(self, fraction: float) -> "Box":
         """Add this fraction of the width and height on every side."""

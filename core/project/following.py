@@ -11,7 +11,7 @@ from core.scene.settings import SceneSettings
 from core.system.errors import UserError
 from core.system.progress import Progress, quietly
 
-GIVE_UP_FRAMES = 30  # in a row without the object, after which a fix is carried no further
+GIVE_UP_S = 1.0  # without the object, after which a fix is carried no further
 SAME_OBJECT_IOU = 0.1
 
 
@@ -61,15 +61,16 @@ def carry_forward(
     label = start.sample.label
     follower = LabelledBoxes(frames[0].files.load(), [(label, start.box)])
     others = [each.box for each in _of_class(frames[0], start.class_id) if each.id != start.id]
-    fixes, missed = [], 0
+    fixes, seen_s = [], frames[0].files.time_s
     for done, stored in enumerate(frames[1:]):
         progress("Following the box", done, len(frames) - 1)
         try:
             located = follower.locate(stored.files.load())
         except DamagedImage:
             located = []
-        missed = 0 if located else missed + 1
-        if missed == GIVE_UP_FRAMES:
+        if located:
+            seen_s = stored.files.time_s
+        elif stored.files.time_s - seen_s >= GIVE_UP_S:
             break
         candidates = _of_class(stored, start.class_id)
         wrong = None

@@ -25,21 +25,25 @@ class Appearance:
 
     def change(self, other: "Appearance") -> float:
         """1 for a view that is just worth recognising again."""
-        return max(self._recoloured(other), self._resized(other), self._rearranged(other))
+        return max(self.recoloured(other), self.resized(other), self._rearranged(other))
+
+    def may_become(self, other: "Appearance") -> bool:
+        """Between two frames."""
+        return not (self.has_other_colors(other) or self.has_other_shape(other))
 
     def has_other_colors(self, other: "Appearance") -> bool:
         """By more than a turn between two frames explains."""
-        return self._recoloured(other) > 2
+        return self.recoloured(other) > 2
 
     def has_other_shape(self, other: "Appearance") -> bool:
         """By more than a turn between two frames, or the picture's edge, explains."""
         cut = self.is_cut or other.is_cut
-        return not cut and max(self._resized(other), self._rearranged(other)) > 1.5
+        return not cut and max(self.resized(other), self._rearranged(other)) > 1.5
 
-    def _recoloured(self, other: "Appearance") -> float:
+    def recoloured(self, other: "Appearance") -> float:
         return (1 - likeness(self.palette, other.palette)) / RECOLOURED
 
-    def _resized(self, other: "Appearance") -> float:
+    def resized(self, other: "Appearance") -> float:
         return abs(math.log((self.span_m + 1e-3) / (other.span_m + 1e-3))) / RESIZED
 
     def _rearranged(self, other: "Appearance") -> float:

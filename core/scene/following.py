@@ -1,25 +1,32 @@
-"""Keeping a drawn box on its object where depth alone does not single the object out."""
+"""Keeping a drawn box on its own object, and losing it rather than passing it to another.
 
-import cv2
-import numpy as np
+A view counts as the object only if it continues the last one, or repeats an earlier one closely.
+"""
 
-from core.frame import Box, Frame, Picture
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from core.frame import Box, Frame
+from core.scene.appearance import Appearance
 from core.scene.cloud import Cloud
 from core.scene.finder import Findings
 from core.scene.masks import contents
-from core.scene.sighting import Sighting, moved
+from core.scene.motion import MOST_CHANGED, STILL, Motion, carried
+from core.scene.sighting import Sighting, is_covered
+from core.scene.template import Match, Template
 
 LOOSEST = 0.25  # a box may be drawn twice as wide and high as its object
-SLIVER = 0.4  # the least overlap, and agreement in length, of a sliver with its object
 MOSTLY = 0.7
-SIDE = 24  # of a template, in pixels
-MARGIN = 0.1  # a plain object shows only by its outline
-SEARCH = 1  # of the box's size, on each side
-ZOOMS = (1.0, 0.93, 1.075)
-ZOOM_GAIN = 0.04  # a box changes its size only for a match that is clearly better
-LEAST_CONTRAST = 3  # out of 255
-LEAST_MATCH = 0.7
-GOOD_MATCH = 0.88
+LEAST_SHOWN = 0.3  # of an object that is leaving the picture
+SAME_PLACE = 0.5  # the overlap of two boxes
+STEADY = 0.9  # of the picture stays in view of a camera that has shown nothing new
+BRIEF_S = 0.25  # a shorter absence is only noise
+CLOSE = 0.88  # a template's score
+REGROWN = 1.3  # of its largest size so far: anything larger has taken in a neighbour
+SAME_SIZE = 1.2  # in the units of `Appearance.change`
+# The most doubt that is borne, in the units of `_doubt`.
+CONTINUING, BACK_IN_PLACE, BACK_ELSEWHERE = 2.4, 1.6, 1.0
+BY_PICTURE_ALONE = 0.7  # of those, where no depth confirms the outline
 
 
 def drawn_object(box: Box, findings: Findings) -> Sighting | None:
@@ -37,73 +44,157 @@ def drawn_object(box: Box, findings: Findings) -> Sighting | None:
     return findings.sighting(best) if alone else None
 
 
-def object_around(sliver: Box, objects: list[Sighting]) -> Sighting | None:
-    """The object that showed only as this sliver as it came into the picture."""
-    near = sliver.grown(0.25)
-
-    def agreement(other: Sighting) -> float:
-        """Along the picture's edge, the sliver was about as long as its object."""
-        shared = other.box.intersection(near)
-        if shared.area < SLIVER * min(sliver.area, other.box.area):
-            return 0.0
-        if sliver.height > sliver.width:
-            return shared.height / max(near.height, other.box.height)
-        return shared.width / max(near.width, other.box.width)
-
-    best = max(objects, key=agreement, default=None)
-    return best if best and agreement(best) > SLIVER else None
+class _View(NamedTuple):
+    appearance: Appearance
+    template: Template
 
 
 class Follower:
-    """Finds an object again by its picture: a flat one, a glass one, or one of several parts."""
-
     def __init__(self, frame: Frame, seen: Sighting, is_part: bool) -> None:
-        self.is_part = is_part  # depth singled it out, and will probably do so again
-        self.is_cut = seen.is_cut  # more of it may come into view
-        self.whole = seen.appearance  # the last view that the picture's edge did not cut
+        self._is_part = is_part  # depth singled it out, and will probably do so again
         self._solid = seen.solid  # if so, only something that stands out can be it
-        self._template = _view(frame, seen.box.grown(MARGIN), SIDE)
-        self._match_score = 0.0
+        self._last = _View(seen.appearance, Template(frame, seen.box))
+        self._whole = self._last  # the last view that the picture's edge did not cut
+        self._span_m = seen.appearance.span_m  # the largest so far
+        self._extent = seen.box  # where it last was, with what had left the picture
+        self._horizon = frame.bounds  # the picture in which it was last outlined, moving with it
+        # Since it was last seen:
+        self._moved, self._unseen_s, self._upheaval = STILL, 0.0, 0.0
 
-    def learn(self, frame: Frame, seen: Sighting) -> None:
-        """Each new template drifts a little, so the old one stays while it matches well."""
-        if self.whole.is_cut or not seen.is_cut:
-            self.whole = seen.appearance
-        if self._match_score < GOOD_MATCH:
-            self._template = _view(frame, seen.box.grown(MARGIN), SIDE)
-        self._match_score = 0.0
+    def locate(
+        self,
+        frame: Frame,
+        cloud: Cloud,
+        motion: Motion,
+        parts: Sequence[Sighting],
+        newcomers: Sequence[Sighting],
+        neighbours: Sequence[Box],
+    ) -> Sighting | None:
+        """`parts` is all that stands out, and `newcomers` what came while the object was away.
 
-    def search(self, frame: Frame, expected: Box, cloud: Cloud) -> Sighting | None:
-        if self._template.std((0, 1)).max() < LEAST_CONTRAST:
+        `neighbours` are known to be other objects, however alike they look.
+        """
+        self._moved = motion.transform @ self._moved
+        self._unseen_s += motion.gap_s
+        self._upheaval = max(self._upheaval, motion.changed_share(frame.bounds))
+        expected, template = carried(self._extent, self._moved), self._last.template
+        if self._unseen_s <= max(BRIEF_S, motion.gap_s):
+            # A held object goes with the camera, but after a jump another may be in its place.
+            places = {expected, expected if self._is_cut_off else self._extent}
+            match = max(template.find(frame, place, reach=1) for place in places)
+            seen = self._at_match(frame, cloud, match, parts, CONTINUING)
+            seen = seen or self._in_place(places, parts)
+        else:
+            match = template.find(frame, expected, reach=0.5)
+            seen = self._at_match(frame, cloud, match, parts, BACK_ELSEWHERE)
+        if seen and any(seen.box.iou(box) > SAME_PLACE for box in neighbours):
+            seen = None
+        seen = seen or next((e for e in newcomers if self._is_back(frame, e, expected)), None)
+        if seen:
+            self._learn(frame, seen, match, seen in parts)
+        elif match.score >= CLOSE and not _shows_enough(match.box, frame):
+            # A sliver is no sample, but it tells where the object will come back from.
+            self._last = _View(self._last.appearance, Template(frame, match.box))
+            self._extent, self._moved, self._unseen_s, self._upheaval = match.box, STILL, 0.0, 0.0
+        return seen
+
+    @property
+    def _is_cut_off(self) -> bool:
+        return self._upheaval > MOST_CHANGED
+
+    def _at_match(
+        self, frame: Frame, cloud: Cloud, match: Match, parts: Sequence[Sighting], limit: float
+    ) -> Sighting | None:
+        """What stands where the last view's picture is now."""
+        shown = match.box.intersection(cloud.window)
+        if not (shown.area and _shows_enough(match.box, frame)):
             return None
-        tries = (self._match(frame, expected.grown((zoom - 1) / 2)) for zoom in ZOOMS)
-        self._match_score, box = max(tries, key=lambda found: round(found[0] / ZOOM_GAIN))
-        shown = box.intersection(cloud.window)
-        if self._match_score < LEAST_MATCH or shown.area < MOSTLY * box.area:
+        is_close = match.score >= CLOSE
+        may_be_neighbour = self._is_cut_off and not is_close
+        if may_be_neighbour and not self._last.template.is_source_of(frame, match.box):
             return None
+        part = max(parts, key=lambda each: each.box.iou(shown), default=None)
+        if part and self._fills(part, match) and self._doubt(match, self._last, part) < limit:
+            return part
         seen = contents(frame, shown, cloud)
-        has_depth = seen.appearance.distance_m > 0
-        return None if self._solid and has_depth and not seen.solid else seen
+        has_sunk = self._solid and seen.appearance.distance_m > 0 and not seen.solid
+        is_alike = self._doubt(match, self._last, seen) < limit * BY_PICTURE_ALONE
+        return seen if is_alike and (is_close or not has_sunk) else None
 
-    def _match(self, frame: Frame, expected: Box) -> tuple[float, Box]:
-        framed = expected.grown(MARGIN)
-        area = _view(frame, framed.grown(SEARCH), (1 + 2 * SEARCH) * SIDE)
-        _, best, _, (x, y) = cv2.minMaxLoc(
-            cv2.matchTemplate(area, self._template, cv2.TM_CCOEFF_NORMED)
+    def _fills(self, part: Sighting, match: Match) -> bool:
+        """The part is the matched object, though more of it may show now."""
+        if not (self._is_part or self._whole.appearance.is_cut):
+            return False
+        horizon = self._horizon.moved(*_offset(self._extent, match.box))
+        shown = match.box.intersection(part.cloud.picture).intersection(horizon)
+        seen_before = part.box.intersection(horizon)
+        # What looks the same has kept its outline: a change in that is a split or a merger.
+        least = MOSTLY if match.score >= CLOSE else SAME_PLACE
+        is_entering = self._whole.appearance.is_cut and seen_before.area < 0.9 * part.box.area
+        if seen_before.iou(shown) > (LOOSEST if is_entering else least):
+            return True
+        is_regrown = is_covered(match.box, [part.box]) and not part.is_cut
+        return is_regrown and part.appearance.span_m < REGROWN * self._span_m
+
+    def _in_place(self, places: set[Box], parts: Sequence[Sighting]) -> Sighting | None:
+        """In the dark, or turned quickly, a solid thing is known by its place and its looks."""
+        if not self._is_part or self._is_cut_off:
+            return None
+        near = (each for each in parts if max(map(each.box.iou, places)) > SAME_PLACE)
+        return next(
+            (each for each in near if self._last.appearance.may_become(each.appearance)), None
         )
-        dx, dy = (x / SIDE - SEARCH) * framed.width, (y / SIDE - SEARCH) * framed.height
-        return best, moved(expected, dx, dy)
+
+    def _is_back(self, frame: Frame, seen: Sighting, expected: Box) -> bool:
+        """Where it was left or, if the camera has stood still, wherever it has been put."""
+        is_near = is_covered(seen.box, [expected.grown(0.5)])
+        is_steady = carried(frame.bounds, self._moved).iou(frame.bounds) > STEADY
+        if not (self._is_part and (is_near or is_steady)):
+            return False
+        if self._whole.appearance.resized(seen.appearance) > SAME_SIZE:
+            return False
+        match = self._whole.template.find(frame, seen.box, reach=0.15)
+        doubt = self._doubt(match, self._whole, seen)
+        return doubt < (BACK_IN_PLACE if is_near else BACK_ELSEWHERE)
+
+    def _doubt(self, match: Match, known: _View, seen: Sighting) -> float:
+        """1 for a score of 0.75, or half of the colours changed. A cut makes it up to double."""
+        unlike = 4 * (1 - match.score) + known.appearance.recoloured(seen.appearance) / 2
+        return unlike * min(1 + 4 * self._upheaval, 2)
+
+    def _learn(self, frame: Frame, seen: Sighting, match: Match, is_part: bool) -> None:
+        if is_part:
+            self._extent = _with_overhang(seen.box, match.box, frame.bounds)
+            self._horizon = frame.bounds
+        else:
+            self._horizon = self._horizon.moved(*_offset(self._extent, match.box))
+            self._extent = match.box
+        # Each new template drifts a little, so the old one stays while it matches well.
+        is_stale = is_part or match.score < CLOSE
+        template = Template(frame, self._extent) if is_stale else self._last.template
+        self._last = _View(seen.appearance, template)
+        if is_part:
+            self._is_part, self._span_m = True, max(self._span_m, seen.appearance.span_m)
+            if self._whole.appearance.is_cut or not seen.is_cut:
+                self._whole = self._last
+        self._moved, self._unseen_s, self._upheaval = STILL, 0.0, 0.0
 
 
-def _view(frame: Frame, box: Box, side: int) -> Picture:
-    """A box that may reach beyond the frame, as a small square."""
-    sx, sy = box.width / side / 2, box.height / side / 2
-    to_frame = np.array([[sx, 0, box.left + (sx - 1) / 2], [0, sy, box.top + (sy - 1) / 2]])
-    double = cv2.warpAffine(
-        frame.rgb,
-        to_frame,
-        (2 * side, 2 * side),
-        flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
-        borderMode=cv2.BORDER_REPLICATE,
+def _shows_enough(box: Box, frame: Frame) -> bool:
+    return box.intersection(frame.bounds).area >= LEAST_SHOWN * box.area
+
+
+def _offset(old: Box, new: Box) -> tuple[float, float]:
+    return new.centre[0] - old.centre[0], new.centre[1] - old.centre[1]
+
+
+def _with_overhang(box: Box, extent: Box, bounds: Box) -> Box:
+    """A part's box, continued where the object is known to go on beyond the picture."""
+    if not box.intersection(extent).area:
+        return box
+    return Box(
+        extent.left if extent.left < bounds.left else box.left,
+        extent.top if extent.top < bounds.top else box.top,
+        extent.right if extent.right > bounds.right else box.right,
+        extent.bottom if extent.bottom > bounds.bottom else box.bottom,
     )
-    return cv2.resize(double, (side, side), interpolation=cv2.INTER_AREA)

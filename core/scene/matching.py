@@ -21,25 +21,23 @@ APPROACH = 0.25  # the logarithm of a ratio of distances
 RECOLOUR = 0.4  # of its palette
 ABSENCE = 0.3  # the cost of having been missed in the last frame
 DEAREST = 3.0
-# A found object that stays in place keeps its id whatever it looks like. A followed one may not.
-UNLIKE_FOUND = 2.2
-UNLIKE_FOLLOWED = 1.8
+UNLIKE = 2.2  # an object that stays in view and in place keeps its id whatever it looks like
+ALIKE = 1.0  # across a cut, it must look the same
 # Columns of a table of objects; from PALETTE on, one for each colour.
 LEFT, TOP, RIGHT, BOTTOM, SPAN, DISTANCE, IS_CUT, PALETTE = range(8)
 
 
-def match(
-    targets: Sequence[Target], sightings: Sequence[Sighting], shift: tuple[float, float]
-) -> Pairs:
-    """Cheapest pairs first. `shift` is how far the picture slid, which a held object did not."""
+def match(targets: Sequence[Target], sightings: Sequence[Sighting], is_cut: bool) -> Pairs:
+    """Cheapest pairs first."""
     if not targets or not sightings:
         return {}
     known = [target.appearance for target in targets if target.appearance]
     costs = _costs(
         _table([target.box for target in targets], known),
         _table([seen.box for seen in sightings], [seen.appearance for seen in sightings]),
-        np.array([(target.kind == "followed", target.missed > 1) for target in targets]),
-        (float(shift[0]), float(shift[1])),
+        np.array([target.drift for target in targets], float),
+        np.array([target.was_absent for target in targets]),
+        is_cut,
     )
     rows, columns = np.nonzero(costs < DEAREST)
     pairs: Pairs = {}
@@ -61,16 +59,15 @@ def _table(boxes: Sequence[Box], appearances: Sequence[Appearance]) -> Doubles:
 
 
 @kernel
-def _costs(old: Doubles, new: Doubles, states: Mask, shift: tuple[float, float]) -> Doubles:
+def _costs(old: Doubles, new: Doubles, drifts: Doubles, absent: Mask, is_cut: bool) -> Doubles:
     costs = np.full((len(old), len(new)), np.inf)
     for row in range(len(old)):
-        is_followed, was_absent = states[row, 0], states[row, 1]
         for column in range(len(new)):
             unlike = _unlikeness(old[row], new[column])
-            if not (is_followed and unlike > UNLIKE_FOLLOWED):
-                looks = min(unlike, UNLIKE_FOUND + 0.1 * unlike)
-                place = _stray(old[row], new[column], shift)
-                costs[row, column] = place + looks + ABSENCE * was_absent
+            if unlike < ALIKE or not is_cut:
+                looks = unlike if absent[row] else min(unlike, UNLIKE + 0.1 * unlike)
+                place = _stray(old[row], new[column], drifts[row])
+                costs[row, column] = place + looks + ABSENCE * absent[row]
     return costs
 
 
@@ -89,10 +86,11 @@ def _unlikeness(old: Doubles, new: Doubles) -> float:
 
 
 @kernel
-def _stray(old: Doubles, new: Doubles, shift: tuple[float, float]) -> float:
+def _stray(old: Doubles, new: Doubles, drift: Doubles) -> float:
+    """From where the background took it, or from where it was: a held object stays there."""
     dx = (new[LEFT] + new[RIGHT] - old[LEFT] - old[RIGHT]) / 2
     dy = (new[TOP] + new[BOTTOM] - old[TOP] - old[BOTTOM]) / 2
     width = max(new[RIGHT] - new[LEFT], old[RIGHT] - old[LEFT])
     height = max(new[BOTTOM] - new[TOP], old[BOTTOM] - old[TOP])
-    square = min(dx**2 + dy**2, (dx + shift[0]) ** 2 + (dy + shift[1]) ** 2)
+    square = min(dx**2 + dy**2, (dx + drift[0]) ** 2 + (dy + drift[1]) ** 2)
     return square / (STRAY * (width + height) / 2) ** 2

@@ -10,7 +10,7 @@ from core.scene.matching import Pairs
 from core.scene.measure import measure
 from core.scene.room import Room, survey
 from core.scene.settings import SceneSettings
-from core.scene.sighting import Sighting, is_covered, moved
+from core.scene.sighting import Sighting, is_covered
 from core.scene.target import Target
 from core.scene.track import SceneView, Surface, Track
 from core.scene.tracker import Tracker
@@ -61,13 +61,21 @@ class Scene:
         drawn = [seen.box for target, seen in pairs.items() if target.kind != "found"]
         tracks = []
         for target in self._tracker.targets.values():
-            seen = None if target.probation else pairs.get(target)
+            seen = None if target.is_on_probation else pairs.get(target)
             if seen and not (target.kind == "found" and is_covered(seen.box, drawn)):
                 tracks.append(self._located(target, seen, room))
             elif target.kind == "followed":
                 region = Region(_pulled_into(target.box, frame.bounds))
                 tracks.append(
-                    Track(target.id, region, target.kind, True, target.look, target.swaps)
+                    Track(
+                        target.id,
+                        region,
+                        target.kind,
+                        True,
+                        target.age_s,
+                        target.look,
+                        target.swaps,
+                    )
                 )
         surface = None
         if ground := room.ground:
@@ -76,7 +84,9 @@ class Scene:
         return SceneView(tuple(tracks), surface, "world" if self.settings.transform else "camera")
 
     def _located(self, target: Target, seen: Sighting, room: Room) -> Track:
-        track = Track(target.id, seen.region(), target.kind, False, target.look, target.swaps)
+        track = Track(
+            target.id, seen.region(), target.kind, False, target.age_s, target.look, target.swaps
+        )
         measured = measure(seen, room)
         if measured is None:
             return track
@@ -92,4 +102,4 @@ class Scene:
 def _pulled_into(box: Box, bounds: Box) -> Box:
     dx = max(-box.left, min(0, bounds.right - box.right))
     dy = max(-box.top, min(0, bounds.bottom - box.bottom))
-    return moved(box, dx, dy).intersection(bounds)
+    return box.moved(dx, dy).intersection(bounds)

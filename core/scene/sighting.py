@@ -61,11 +61,6 @@ def is_covered(box: Box, covers: list[Box]) -> bool:
     return any(box.intersection(cover).area >= COVERED * box.area for cover in covers)
 
 
-def moved(box: Box, dx: float, dy: float) -> Box:
-    dx, dy = round(dx), round(dy)
-    return Box(box.left + dx, box.top + dy, box.right + dx, box.bottom + dy)
-
-
 @kernel
 def _describe(
     z: Floats,

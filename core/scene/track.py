@@ -29,8 +29,9 @@ class Track:
     region: Region
     kind: TrackKind = "found"
     lost: bool = False  # followed but not seen: the region is only where it last was
+    age_s: float = 0.0  # since it was first seen
     look: int = 0  # counts up when it is worth recognising again
-    swaps: int = 0  # counts up when it has probably become another object
+    swaps: int = 0  # counts up when it may have become another object
     position_m: Vector | None = None
     size_m: Vector | None = None  # length, width, height
     footprint: Footprint | None = None

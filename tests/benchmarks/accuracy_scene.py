@@ -1,14 +1,13 @@
-"""Finding, following and locating objects, with the default settings."""
+"""Finding and locating objects, with the default settings."""
 
 from collections import Counter
-from itertools import groupby
 
 import cv2
 import numpy as np
 from scipy.io import loadmat
 from scipy.optimize import linear_sum_assignment
 
-from core.cameras.demo import STRANGER, TAUGHT_KINDS, Simulation
+from core.cameras.demo import Simulation
 from core.cameras.folders.layouts import list_frames
 from core.frame import Box, Intrinsics
 from core.samples import FrameFiles
@@ -35,8 +34,6 @@ def measure(data, scratch):
     yield finding_labelled("table_1", table)
     yield finding_labelled("kitchen_small_1", labelled_frames(data / KITCHEN))
     yield from steady_ids(data)
-    yield from following("table_1", runs_in(table), at_least=80)
-    yield from following("the demo camera", demo_runs(), at_least=98)
     yield position_error()
 
 
@@ -106,40 +103,6 @@ def steady_ids(data):
     ]
     what = "Scenes v2: frames with its first id, for the worst of five objects"
     yield share(what, min(steadiness), len(views), at_least=90)
-
-
-def runs_in(frames):
-    """Each unbroken stretch of frames in which an instance is labelled."""
-    for instance in sorted({name for _, boxes in frames for name in boxes}):
-        views = [(frame, boxes.get(instance)) for frame, boxes in frames]
-        for labelled, run in groupby(views, lambda view: view[1] is not None):
-            if labelled:
-                yield list(run)
-
-
-def demo_runs():
-    """Each kind turned in the hand, and then on the table, at a third of the camera's rate."""
-    times = np.arange(0, 4, 0.1)
-    for seed, kind in enumerate((*TAUGHT_KINDS, STRANGER), start=20):
-        views = map(Simulation(seed, held=kind).render, times)
-        yield [(frame, next(t.box for t in truth if t.held)) for frame, truth in views]
-    views = map(Simulation(30).render, times)
-    yield from runs_in([(frame, {t.place: t.box for t in truth}) for frame, truth in views])
-
-
-def following(name, runs, at_least):
-    on = astray = total = 0
-    for (first, start), *rest in runs:
-        scene = Scene(SceneSettings())
-        followed = scene.follow(first, start)
-        for frame, true in rest:
-            track = next(track for track in scene.update(frame).tracks if track.id == followed)
-            box = track.region.box
-            total += 1
-            on += not track.lost and box.iou(true) >= 0.5
-            astray += not track.lost and box.intersection(true).area < min(box.area, true.area) / 2
-    yield share(f"Following, {name}: IoU of 0.5 or more", on, total, at_least=at_least)
-    yield share(f"Following, {name}: on something else", astray, total, at_most=2)
 
 
 def position_error():

@@ -1,5 +1,6 @@
 import json
 from dataclasses import replace
+from itertools import count, groupby
 
 import numpy as np
 import pytest
@@ -7,7 +8,7 @@ import pytest
 from core.cameras.demo import TAUGHT_KINDS, Simulation, Swap
 from core.frame import Region
 from core.recognition.lines import json_lines
-from core.recognition.recognizer import LONGEST_WAIT, WARY_FRAMES, Recognizer
+from core.recognition.recognizer import Recognizer
 from core.scene.settings import SceneSettings
 from core.scene.track import Track
 from tests.benchmarks.blinding import BLINDINGS
@@ -69,56 +70,68 @@ def test_with_both_streams_blind_nothing_is_named(recognizer, table):
     assert {each.label for each in namings(recognizer, blind, regions).values()} == {None}
 
 
-def test_an_unchanged_object_is_not_looked_at_again(recognizer, table):
+@pytest.mark.parametrize("rate", [5, 30, 90])
+def test_an_unchanged_object_is_looked_at_about_once_a_second(recognizer, table, rate):
     frame, regions = table
-    looks = [recognizer.name(frame, [Track(1, regions["ball"])])[1].inputs for _ in range(10)]
-    assert all(look is looks[0] for look in looks)
+    tracks = [Track(1, regions["ball"], age_s=step / rate) for step in range(3 * rate)]
+    looks = [recognizer.name(frame, [track])[1].inputs for track in tracks]
+    lasted_s = [len(list(run)) / rate for _, run in groupby(looks)]
+    assert all(0.7 < each <= 1 for each in lasted_s[:-1])
+    assert len(lasted_s) == 4
 
 
-def test_one_odd_look_is_outvoted_and_two_rename(recognizer):
-    views = {kind: Simulation(kinds=(kind,)).render(0) for kind in ("ball", "mug")}
-    place = Region(views["mug"][1][0].box.grown(0.1))
-    # It arrived with a jump, but that is long ago.
-    for region in [Region(place.box.grown(0.2))] + [place] * (WARY_FRAMES + 1):
-        recognizer.name(views["ball"][0], [Track(1, region, "pinned")])
+@pytest.fixture(scope="module")
+def in_one_place():
+    """Frames of one object each, and a box that holds any of them."""
+    views = {kind: Simulation(kinds=(kind,)).render(0) for kind in ("ball", "mug", "duck")}
+    box = views["mug"][1][0].box.grown(0.1)
+    return {kind: frame for kind, (frame, _) in views.items()}, Region(box)
+
+
+def test_two_looks_that_disagree_with_a_name_replace_it(recognizer, in_one_place):
+    frames, place = in_one_place
     names = [
-        recognizer.name(views[kind][0], [Track(1, place, "pinned", look=look)])[1].label
-        for look, kind in enumerate(["ball", "mug", "ball", "mug", "mug"])
+        recognizer.name(frames[kind], [Track(1, place, "pinned", look=look)])[1].label
+        for look, kind in enumerate(["ball", "ball", "mug", "mug", "duck", "duck"])
     ]
-    assert names == ["ball", "ball", "ball", "ball", "mug"]
+    assert [names[index] for index in (1, 3, 5)] == ["ball", "mug", None]
 
 
-def test_after_a_jump_one_look_renames(recognizer, table):
-    frame, regions = table
-    tracks = [Track(1, regions[kind], look=look) for look, kind in enumerate(["ball", "box"])]
-    assert [recognizer.name(frame, [track])[1].label for track in tracks] == ["ball", "box"]
+@pytest.mark.parametrize("rate", [5, 30, 90])
+@pytest.mark.parametrize(("kind", "name"), [("mug", "mug"), ("duck", None)])
+def test_a_swap_that_tracking_missed_is_noticed_within_a_second(
+    recognizer, in_one_place, rate, kind, name
+):
+    frames, place = in_one_place
+    assert recognizer.name(frames["ball"], [Track(1, place, "pinned")])[1].label == "ball"
+    for step in range(1, rate + 1):
+        naming = recognizer.name(frames[kind], [Track(1, place, "pinned", age_s=step / rate)])[1]
+    assert naming.label == name
+
+
+def test_after_an_absence_one_look_renames(recognizer, in_one_place):
+    frames, place = in_one_place
+    recognizer.name(frames["ball"], [Track(1, place)])
+    recognizer.name(frames["ball"], [])
+    assert recognizer.name(frames["mug"], [Track(1, place)])[1].label == "mug"
 
 
 def test_a_routine_look_waits_for_company_but_not_for_long(recognizer, table):
     frame, regions = table
+    ages_s = count(0, 1 / 30)
 
     def looked_at(*looks, swaps=0):
+        age_s = next(ages_s)
         tracks = [
-            Track(number, regions[kind], look=look, swaps=swaps)
+            Track(number, regions[kind], age_s=age_s, look=look, swaps=swaps)
             for number, (kind, look) in enumerate(zip(TAUGHT_KINDS, looks, strict=False))
         ]
         return recognizer.name(frame, tracks)[0].inputs
 
     first = looked_at(0, 0, 0)
-    waits = [looked_at(1, 0, 0) is first for _ in range(LONGEST_WAIT)]
-    assert waits == [True] * (LONGEST_WAIT - 1) + [False]
+    assert [looked_at(1, 0, 0) is first for _ in range(4)] == [True, True, True, False]
     in_turn = looked_at(1, 0, 0), looked_at(2, 1, 1), looked_at(2, swaps=1)
     assert len(set(in_turn)) == 3
-
-
-@pytest.mark.parametrize(("kind", "strictness", "looks"), [("ball", 0.5, 3), ("duck", 1, 1)])
-def test_a_jumpy_object_is_looked_at_at_once_unless_it_is_far_from_known(
-    recognizer, table, kind, strictness, looks
-):
-    frame, regions = table
-    recognizer.strictness, box = strictness, regions[kind].box
-    tracks = [Track(1, Region(box.grown(0.2 * (look % 2))), look=look) for look in range(3)]
-    assert len({recognizer.name(frame, [track])[1].inputs for track in tracks}) == looks
 
 
 def test_a_drawn_box_never_waits(recognizer, table):

@@ -20,6 +20,10 @@ def shoot(*objects, viewpoint=None, seed=0):
     return (viewpoint or Viewpoint()).shoot(TABLE, WALL, *objects, seed=seed)
 
 
+def timed(frames, rate):
+    return [replace(frame, time_s=index / rate) for index, frame in enumerate(frames)]
+
+
 def track_at(view, box):
     (track,) = (track for track in view.tracks if track.region.box.iou(box) > 0.6)
     return track
@@ -46,13 +50,42 @@ def test_twins_keep_their_ids_and_their_look_while_the_camera_pans(scene):
     assert len(seen) == 1
 
 
-def test_an_id_outlasts_a_short_occlusion_but_not_a_long_one(scene):
+@pytest.mark.parametrize("rate", [5, 30, 90])
+@pytest.mark.parametrize(("hidden_s", "kept"), [(2.4, True), (3.4, False)])
+def test_an_id_outlasts_a_short_occlusion_but_not_a_long_one(scene, rate, hidden_s, kept):
     (clear, boxes), (hidden, _) = shoot(CARTON), shoot(CARTON, SCREEN)
-    first = track_at(scene.update(clear), boxes[CARTON])
-    for frames, kept in ((30, True), (100, False)):
-        for _ in range(frames):
-            assert first.id not in [track.id for track in scene.update(hidden).tracks]
-        assert (track_at(scene.update(clear), boxes[CARTON]).id == first.id) == kept
+    first, *between, last = map(
+        scene.update, timed([clear, *[hidden] * round(hidden_s * rate), clear], rate)
+    )
+    carton = track_at(first, boxes[CARTON]).id
+    assert not any(track.id == carton for view in between for track in view.tracks)
+    assert (track_at(last, boxes[CARTON]).id == carton) == kept
+
+
+@pytest.mark.parametrize("rate", [5, 30, 90])
+def test_a_moving_object_is_followed_and_keeps_its_id_at_any_rate(scene, rate):
+    slid = [standing(-0.15 + 0.2 * step / rate, 0, CARTON.size) for step in range(rate // 2 + 1)]
+    shots = [shoot(each) for each in slid]
+    frames, following = timed([frame for frame, _ in shots], rate), Scene(SceneSettings())
+    following.follow(frames[0], shots[0][1][slid[0]])
+    for frame, (_, boxes), solid in zip(frames, shots, slid, strict=True):
+        assert track_at(scene.update(frame), boxes[solid]).id == 1
+        assert not track_at(following.update(frame), boxes[solid]).lost
+
+
+def test_after_a_cut_nothing_is_held_back_and_only_the_same_things_keep_their_ids(scene):
+    wide = standing(-0.15, 0, (0.24, 0.06, 0.14))
+    halves = standing(-0.23, 0, (0.08, 0.06, 0.14), BLUE), standing(-0.07, 0, CARTON.size, GREEN)
+    bystander = standing(0.25, 0, CARTON.size)
+    (before, _), (after, boxes) = (
+        shoot(wide, bystander),
+        shoot(*halves, bystander, Ball((0.1, -0.2, 0.08), 0.08)),
+    )
+    old, new = scene.update(before), scene.update(after)
+    alone = Scene(SceneSettings()).update(after)
+    assert {t.region.box for t in new.tracks} == {t.region.box for t in alone.tracks}
+    kept = {track.id for track in old.tracks} & {track.id for track in new.tracks}
+    assert kept == {track_at(new, boxes[bystander]).id}
 
 
 @pytest.mark.parametrize("pinned", [False, True])
@@ -113,11 +146,21 @@ def test_a_lost_object_is_not_mistaken_for_its_twin_and_is_taken_back(scene, ins
         track = track_with(scene.update(gone), followed)
         assert track.lost
         assert track.position_m is None
-    elsewhere = standing(0.28, 0.05, CARTON.size)
+    # A screen that is there at once is a cut, after which only its own place will do.
+    elsewhere = CARTON if SCREEN in instead else standing(-0.34, 0.05, CARTON.size)
     frame, boxes = shoot(elsewhere, TWIN)
     assert track_at(scene.update(frame), boxes[elsewhere]).id == followed
     scene.release(followed)
     assert track_with(scene.update(frame), followed).kind == "found"
+
+
+def test_a_twin_that_stands_close_by_is_not_taken_for_it(scene):
+    close = standing(-0.03, 0, CARTON.size)
+    frame, boxes = shoot(CARTON, close)
+    scene.settings = SceneSettings(find=False)
+    scene.follow(frame, boxes[CARTON])
+    views = map(scene.update, timed([frame, shoot(close)[0], shoot(close)[0]], 30))
+    assert [view.tracks[0].lost for view in views] == [False, True, True]
 
 
 @pytest.mark.parametrize("has_depth", [True, False])

@@ -24,8 +24,8 @@ from app.commands.shared.terminal import progress_bar, say
 
 if TYPE_CHECKING:
     from core.frame import Frame
+    from core.pipeline.recognizer import Recognizer
     from core.project.project import Project
-    from core.recognition.recognizer import Recognizer
 
 BoxesOption = Annotated[
     list[str] | None,
@@ -75,7 +75,7 @@ def recognize(
         drawn = [visible_part(parse_box(text), first.bounds) for text in boxes or ()]
         recognizer = _recognizer(project, model_id, device)
 
-        from core.recognition.lines import json_lines
+        from core.pipeline.json_lines import json_lines
 
         if isinstance(camera, Recording):
             source: Iterator[Frame | None] = chain([first], stream)
@@ -90,7 +90,7 @@ def recognize(
 def _recognizer(project: "Project", model_id: int | None, device: str) -> "Recognizer":
     from app.demo.project import ensure_demo_project
     from core.engines.choice import open_engine
-    from core.recognition.recognizer import Recognizer
+    from core.pipeline.recognizer import Recognizer
     from training.versions.opening import open_model
 
     with progress_bar() as progress:

@@ -15,7 +15,7 @@ Definition = Mapping[str, int | float]
 # Raise a part's number whenever it gives other results. tests/core/models/test_pinned.py notices.
 REVISIONS = {
     "crops": 1,  # inputs.py and cropping.py
-    "masks": 1,  # of a bare box: core/scene/masks.py and all that it calls
+    "masks": 1,  # of a bare box: core/finding/masks.py and all that it calls
     "cues": 1,  # cues.py, shape.py and chords.py
     "heads": 1,  # which tensors heads.py reads, and what it does with them
     "encoding.rgb": 1,

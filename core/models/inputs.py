@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 
 from core.depth.encodings import ENCODINGS
 from core.depth.metric_normals import NO_SURFACE
+from core.finding.masks import mask_in_box
 from core.frame import Box, Floats, Frame, Mask, Region
 from core.models import cues
 from core.models.architecture import STREAM_NAMES, Architecture, StreamSpec
 from core.models.cropping import Image, centre, squared
-from core.scene.masks import mask_in_box
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,7 +3,7 @@
 from pydantic import Field
 
 from core.cameras.camera import CameraSettings
-from core.scene.settings import SceneSettings
+from core.project.scene_settings import SceneSettings
 from core.system.validated import Validated
 
 

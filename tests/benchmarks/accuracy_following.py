@@ -6,8 +6,8 @@ from itertools import groupby, pairwise
 import numpy as np
 
 from core.cameras.demo import STRANGER, TAUGHT_KINDS, Simulation
-from core.scene.scene import Scene
-from core.scene.settings import SceneSettings
+from core.pipeline.scene import Scene
+from core.project.scene_settings import SceneSettings
 from tests.benchmarks.accuracy_scene import KITCHEN, TABLE, labelled_frames, share
 from training.datasets import read_dataset
 

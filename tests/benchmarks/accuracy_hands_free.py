@@ -6,11 +6,11 @@ import numpy as np
 
 from core.cameras.demo import TAUGHT_KINDS, Simulation
 from core.cameras.folders.layouts import list_frames
+from core.pipeline.recognizer import Recognizer
+from core.pipeline.scene import Scene
 from core.project.lesson import Lesson
 from core.project.project import Project
-from core.recognition.recognizer import Recognizer
-from core.scene.scene import Scene
-from core.scene.settings import SceneSettings
+from core.project.scene_settings import SceneSettings
 from tests.benchmarks.scenes import SCENES_V2, both_ways, default_engine, lessons_of
 from tests.benchmarks.table import Row
 

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from core.finding.masks import mask_in_box
 from core.frame import Region
 from core.models.inputs import prepare
-from core.scene.masks import mask_in_box
 from tests.benchmarks.blinding import BLINDINGS
 from tests.benchmarks.scenes import both_ways, default_engine
 from tests.benchmarks.table import Row

@@ -10,9 +10,9 @@ from scipy.optimize import linear_sum_assignment
 from core.cameras.demo import Simulation
 from core.cameras.folders.layouts import list_frames
 from core.frame import Box, Intrinsics
+from core.pipeline.scene import Scene
+from core.project.scene_settings import SceneSettings
 from core.samples import FrameFiles
-from core.scene.scene import Scene
-from core.scene.settings import SceneSettings
 from tests.benchmarks.table import Row
 
 TABLE = "washington-scenes/table/table_1"

@@ -2,9 +2,9 @@
 
 from core.cameras.demo import Simulation, mixed_kinds
 from core.cameras.folders.layouts import list_frames
-from core.scene.masks import mask_in_box
-from core.scene.scene import Scene
-from core.scene.settings import SceneSettings
+from core.finding.masks import mask_in_box
+from core.pipeline.scene import Scene
+from core.project.scene_settings import SceneSettings
 from tests.benchmarks.table import Row, median_ms
 
 FRAMES = 30

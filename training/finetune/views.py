@@ -5,10 +5,10 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
+from core.finding.masks import mask_in_box
 from core.frame import Box, Floats, Frame, Region
 from core.models.architecture import StreamName
 from core.samples import Sample
-from core.scene.masks import mask_in_box
 from training.finetune.canvases import frame_for
 
 CONTEXT = 0.4  # of the box's size on each side, so that the object can still be told from it

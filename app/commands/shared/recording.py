@@ -12,7 +12,7 @@ from app.commands.shared.box_options import visible_part
 from core.cameras.camera import Camera, Recording
 from core.cameras.capture import stream
 from core.frame import Box, Frame
-from core.project.following import LabelledBoxes, central_object
+from core.pipeline.labelling import LabelledBoxes, central_object
 from core.project.names import MAX_NAME_LENGTH
 from core.project.project import Project
 from core.project.recorder import Recorder

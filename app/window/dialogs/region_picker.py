@@ -5,7 +5,7 @@ from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPainterPath, Q
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from app.window.kit import theme
-from core.scene.settings import RegionOfInterest
+from core.project.scene_settings import RegionOfInterest
 
 SMALLEST = 0.05  # of the picture's width and height: anything less was a click
 

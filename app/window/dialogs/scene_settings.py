@@ -24,10 +24,10 @@ from app.window.kit.progress import run_task
 from app.window.kit.theme import MARGIN, SPACING
 from app.window.kit.widgets import heading, plain_label, show_problem, to_qimage
 from core.frame import Frame
+from core.locating.board import board_transform, save_board
+from core.locating.transform import Matrix, read_transform
 from core.project.outputs import check_output
-from core.scene.board import board_transform, save_board
-from core.scene.settings import FARTHEST_M, RegionOfInterest, SceneSettings
-from core.scene.transform import Matrix, read_transform
+from core.project.scene_settings import FARTHEST_M, RegionOfInterest, SceneSettings
 
 NARROWEST_RANGE_M = 0.05
 PICTURE_INTERVAL_MS = 200

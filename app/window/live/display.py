@@ -7,7 +7,7 @@ from app.window.live.marks import marks_of
 from app.window.live.object_panel import STRICTNESS_STEPS, ObjectPanel
 from app.window.state.workbench import Workbench
 from app.window.views.view_area import ViewArea
-from core.scene.settings import RegionOfInterest
+from core.project.scene_settings import RegionOfInterest
 
 VISIBILITY_EVENTS = (QEvent.Type.Show, QEvent.Type.Hide, QEvent.Type.WindowStateChange)
 

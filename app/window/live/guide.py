@@ -4,8 +4,8 @@ from PySide6.QtCore import QObject, QTimer
 
 from app.window.live.notice_bar import Notice, NoticeBar
 from app.window.state.workbench import Workbench
-from app.window.state.workers.collectors import Recording, Teaching
 from core.cameras.camera import CameraState
+from core.pipeline.collectors import Recording, Teaching
 from core.project.lesson import ENOUGH_VIEWS
 from core.system.wording import counted, shortened
 

@@ -8,7 +8,7 @@ from app.window.kit.theme import class_color
 from app.window.kit.widgets import chance
 from app.window.state.workers.pipeline import Snapshot
 from app.window.views.overlay import WHITE, Mark
-from core.scene.track import Track
+from core.pipeline.result import Track
 
 LOST = QColor("#ff7b5c")
 

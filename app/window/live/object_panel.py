@@ -11,10 +11,10 @@ from app.window.kit.widgets import ElidedLabel, chance, embolden, plain_label, t
 from app.window.live.bars import ConfidenceBars
 from app.window.live.top_down_map import TopDownMap
 from core.frame import Picture
-from core.scene.track import Coordinates, Track
+from core.pipeline.result import Coordinates, Track
 
 if TYPE_CHECKING:
-    from core.recognition.recognizer import Naming
+    from core.pipeline.recognizer import Naming
 
 CROP_SIDE = 92
 STRICTNESS_STEPS = 100

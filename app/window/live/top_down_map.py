@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPainterPath, QPaintEve
 from PySide6.QtWidgets import QWidget
 
 from app.window.kit import theme
-from core.scene.track import Footprint, SceneView
+from core.pipeline.result import Footprint, SceneView
 
 PADDING_M = 0.08
 SMALLEST_VIEW_M = 0.5

@@ -146,7 +146,7 @@ class SessionsPage(QWidget):
         self.player.pause()
 
         def follow(progress: Progress) -> list[Fix]:
-            from core.project.following import carry_forward
+            from core.pipeline.labelling import carry_forward
 
             return carry_forward(frames, box, progress)
 

@@ -9,10 +9,10 @@ from PySide6.QtCore import QObject, Signal
 from app.window.state.live import LiveState
 from app.window.state.workers.pipeline import Tracked
 from core.frame import Box
-from core.scene.track import Track
+from core.pipeline.result import Track
 
 if TYPE_CHECKING:
-    from core.scene.scene import Scene
+    from core.pipeline.scene import Scene
 
 OUT_OF_SIGHT_S = 2.0  # a selection outlasts an occlusion this long
 

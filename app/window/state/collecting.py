@@ -9,7 +9,7 @@ from app.window.state.boxes import BoxState
 from app.window.state.live import LiveState
 from app.window.state.models import ModelState
 from app.window.state.projects import ProjectState
-from app.window.state.workers.collectors import Recording, Teaching
+from core.pipeline.collectors import Recording, Teaching
 
 WATCH_MS = 250
 DRAIN_S = 30.0

@@ -12,7 +12,7 @@ from app.window.state.workers.pipeline import LivePipeline, Result, Snapshot, Tr
 from core.frame import Frame
 
 if TYPE_CHECKING:
-    from core.scene.scene import Scene
+    from core.pipeline.scene import Scene
 
 SETTLE_MS = 80  # figures that change any faster cannot be read
 

@@ -16,7 +16,7 @@ from core.system.progress import Progress
 if TYPE_CHECKING:
     from core.engines.engine import Engine
     from core.models.model import Model
-    from core.recognition.recognizer import Recognizer
+    from core.pipeline.recognizer import Recognizer
     from training.teach import Loaded
 
 SETTLE_MS = WATCH_MS * 3 // 2  # an import that is still running shows a change within this
@@ -90,7 +90,7 @@ class ModelState(QObject):
         self.work.add(work, self._take_model)
 
     def _take_model(self, loaded: "Loaded") -> None:
-        from core.recognition.recognizer import Recognizer
+        from core.pipeline.recognizer import Recognizer
 
         self.model, self.engine, self.failure = loaded.model, loaded.engine, ""
         self._recognizer = Recognizer(loaded.model, loaded.engine) if loaded.model else None

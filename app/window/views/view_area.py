@@ -11,7 +11,7 @@ from app.window.views.large_view import LargeView
 from app.window.views.overlay import Mark
 from app.window.views.view import SmallView, View
 from core.frame import Box, Frame, Picture
-from core.scene.settings import RegionOfInterest
+from core.project.scene_settings import RegionOfInterest
 
 GAP = 4
 STRIP_SHARE = 0.25  # of the height, at most

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from core.cameras.demo import Simulation
-from core.scene.settings import SceneSettings
+from core.project.scene_settings import SceneSettings
 from tests.commands import MAIN, command_line, refusal, run
 
 FIELDS = {"id", "box", "label", "confidence", "scores", "position_m", "size_m"}

@@ -7,12 +7,12 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox, QPushButton
 from app.window.dialogs.scene_settings import SceneSettingsDialog
 from app.window.live.top_down_map import TopDownMap
 from core.frame import Box, Region
+from core.pipeline.result import Footprint, SceneView, Track
 from core.project.project import Project
-from core.scene.settings import RegionOfInterest, SceneSettings
-from core.scene.track import Footprint, SceneView, Track
+from core.project.scene_settings import RegionOfInterest, SceneSettings
+from tests.core.locating.test_locating import frame_with_board
 from tests.core.project.making import record
-from tests.core.scene.solids import TABLE, Viewpoint
-from tests.core.scene.test_locating import frame_with_board
+from tests.core.solids import TABLE, Viewpoint
 
 LEFT = Qt.MouseButton.LeftButton
 VIEWPOINT = Viewpoint(50, distance=0.6, at=(0.1, 0.08, 0), width=640)

@@ -20,6 +20,7 @@ import numpy as np
 from core import images
 from core.depth.encodings import ENCODINGS
 from core.engines.choice import open_engine
+from core.finding.masks import mask_in_box
 from core.frame import Box, Frame, Intrinsics, Region
 from core.models import cues, definition
 from core.models.architecture import STREAM_NAMES, StreamSpec
@@ -27,7 +28,6 @@ from core.models.inputs import canvas
 from core.models.weights import pretrained_file
 from core.project.project import Project
 from core.project.versions.store import ModelStore
-from core.scene.masks import mask_in_box
 from training.recipes.files import load_recipe
 from training.versions.opening import open_model
 

@@ -20,12 +20,12 @@ from app.window.state.workers.meter import Meter
 from app.window.state.workers.pictures import depth_pictures
 from app.window.state.workers.stage import Stage
 from core.frame import Frame, Picture
-from core.scene.settings import SceneSettings
-from core.scene.track import SceneView, Track
+from core.pipeline.result import SceneView, Track
+from core.project.scene_settings import SceneSettings
 
 if TYPE_CHECKING:
-    from core.recognition.recognizer import Naming, Recognizer
-    from core.scene.scene import Scene
+    from core.pipeline.recognizer import Naming, Recognizer
+    from core.pipeline.scene import Scene
 
 Result = TypeVar("Result")
 
@@ -174,7 +174,7 @@ class LivePipeline:
 
     @cached_property
     def _scene(self) -> "Scene":
-        from core.scene.scene import Scene  # slow, and the first picture need not wait for it
+        from core.pipeline.scene import Scene  # slow, and the first picture need not wait for it
 
         return Scene(self._scene_settings)
 

@@ -1,0 +1,1 @@
+"""What is an object, and what is only the room."""

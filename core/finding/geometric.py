@@ -1,0 +1,128 @@
+"""Finding the objects in a frame from its depth, with no training."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.finding import patches as p
+from core.finding.cutting import MOST_PATCHES, cut
+from core.finding.grouping import FEWEST_PIXELS, is_slight, join_faces, join_pieces
+from core.finding.hands import REACH_M, take_out_arms
+from core.finding.holes import with_holes
+from core.finding.parts import Part, parts_of
+from core.finding.planes import CELL
+from core.finding.room import HIGHEST_STACK_M, LONGEST_CUT_FACE_M, LONGEST_FACE_M, Room
+from core.regions.cloud import Cloud, Labels
+from core.regions.sighting import Sighting
+
+SHORTEST_M = 0.03
+RESTING_M = 0.035  # the underside of a ball or a bowl is hidden from above
+THINNEST_M = 0.012
+LEG_M = 0.027  # anything slimmer under a surface holds it up
+GLIMPSE_M = 0.02
+UNSEEN_FOOT_M = 0.08
+EDGE_M = 0.1  # how far a table's edge and apron go down
+LITTLE, MUCH = 0.1, 0.4  # of an outline
+
+
+@dataclass(frozen=True, eq=False)
+class Findings:
+    cloud: Cloud
+    labels: Labels
+    parts: list[Part]  # all that stands out from the room, except arms
+    objects: list[Part]
+
+    def sighting(self, part: Part) -> Sighting:
+        chosen = np.zeros(MOST_PATCHES + 1, np.bool_)
+        chosen[part.labels] = True
+        cells, mask = with_holes(self.cloud, part.box, chosen.take(self.labels[part.box.slices]))
+        return Sighting(self.cloud, cells, mask, self.cloud.to_frame(cells))
+
+
+def find(cloud: Cloud, room: Room, far_m: float) -> Findings:
+    """What lies well beyond `far_m` is not looked at."""
+    pieces = cut(cloud, room.loose, room.noise, far_m + LONGEST_FACE_M / 2)
+    patches = p.tabulate(cloud, pieces, room.noise, room.axes)
+    parts = join_pieces(take_out_arms(join_faces(parts_of(patches, cloud.focal))))
+    parts = [part for part in parts if part.pixels >= FEWEST_PIXELS]
+    objects: list[Part] = []
+    for part in sorted(parts, key=lambda part: part.bottom):
+        longest = LONGEST_CUT_FACE_M if part.share(p.CUT) else LONGEST_FACE_M
+        if SHORTEST_M < part.longest_m < longest and _is_object(part, objects, cloud, room):
+            objects.append(part)
+    return Findings(cloud, pieces.labels, parts, objects)
+
+
+def _is_object(part: Part, lower: list[Part], cloud: Cloud, room: Room) -> bool:
+    """It rests on a surface or on a lower object, or is held in the air."""
+    if _is_glimpse(part) or _is_relief(part, room) or (is_slight(part) and not part.stands):
+        return False
+    rises = _rises(part, cloud, room)
+    if part.breadth_m < LEG_M and rises and rises[0] < -EDGE_M:
+        return False
+    rise = next((rise for rise in rises if rise > -EDGE_M), None)
+    if rise is None:
+        return _stands_out_nearby(part)
+    level = float(room.up @ part.centre) - rise
+    height, clearance = part.top - level, part.bottom - level
+    if height < THINNEST_M + 2 * room.waviness * part.distance_m**2:
+        return False
+    return _rests(part, height) if clearance < RESTING_M else _is_raised(part, clearance, lower)
+
+
+def _rests(part: Part, height_m: float) -> bool:
+    """On the surface below it. Something slight must lie flat on it, as a pen does."""
+    lying = height_m < RESTING_M and part.share(p.ON_ROOM) > MUCH
+    return part.share(p.BEHIND_ROOM) < LITTLE and (lying or not is_slight(part))
+
+
+def _is_raised(part: Part, clearance_m: float, lower: list[Part]) -> bool:
+    """Stacked or held, or with a foot that is hidden, out of the picture or too shiny to read."""
+    if is_slight(part) or part.share(p.ON_ROOM) + part.share(p.BEHIND_ROOM) > 1.5 * LITTLE:
+        return False
+    if part.share(p.CUT) or any(other in part.borders for other in lower):
+        return True
+    held = part.distance_m < REACH_M and part.breadth_m > GLIMPSE_M
+    return _is_clear(part) and (held or clearance_m < UNSEEN_FOOT_M)
+
+
+def _stands_out_nearby(part: Part) -> bool:
+    """Held up, or on a surface that does not look level because the camera is mounted sideways."""
+    sunk = part.share(p.BEHIND_ROOM)
+    loose = sunk < LITTLE and part.share(p.ON_ROOM) + sunk < 0.5
+    return part.distance_m < REACH_M and loose and not is_slight(part) and _is_clear(part)
+
+
+def _is_glimpse(part: Part) -> bool:
+    """A corner of something that is hidden or out of the picture cannot be named or measured."""
+    hidden = sum(border.behind + border.concave for border in part.borders.values()) / 2
+    return part.share(p.CUT) > 0.45 or (part.breadth_m < GLIMPSE_M and hidden > part.outline / 3)
+
+
+def _is_relief(part: Part, room: Room) -> bool:
+    """A bump in a wall, or in the sensor's view of it."""
+    if part.share(p.ON_ROOM) < 0.5:
+        return False
+    noise_m = room.waviness * part.distance_m**2
+    walls = (sheet for sheet in room.sheets if not sheet.supports)
+    return any(abs(wall.heights(part.centre)) < THINNEST_M + 4 * noise_m for wall in walls)
+
+
+def _is_clear(part: Part) -> bool:
+    """Whether it stands out from what is behind it."""
+    in_front = sum(border.in_front for border in part.borders.values()) / 2
+    return part.share(p.BEFORE_ROOM) + in_front / part.outline > 0.3
+
+
+def _rises(part: Part, cloud: Cloud, room: Room) -> list[float]:
+    """Its centre's height over each supporting surface straight above or below it, least first."""
+    (x, y, z), rises = part.centre.tolist(), []
+    for sheet in room.supports:
+        a, b, c = sheet.normal.tolist()
+        rise = a * x + b * y + c * z + sheet.distance_m
+        if rise < HIGHEST_STACK_M:
+            row, column = cloud.pixel_of(x - rise * a, y - rise * b, z - rise * c)
+            rows, columns = sheet.cells.shape
+            if sheet.cells[min(row // CELL, rows - 1), min(column // CELL, columns - 1)]:
+                rises.append(rise)
+    return sorted(rises)

@@ -1,0 +1,1 @@
+"""Position and size, in the camera's coordinates or the user's."""

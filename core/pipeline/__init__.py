@@ -1,0 +1,1 @@
+"""One step from a frame to named objects, and what is made of its results."""

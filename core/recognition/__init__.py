@@ -1,1 +1,0 @@
-"""Naming tracked objects over time."""

@@ -1,0 +1,1 @@
+"""Keeping an id on each object, and a drawn box on its own."""

@@ -1,0 +1,200 @@
+"""Keeping a drawn box on its own object, and losing it rather than passing it to another.
+
+A view counts as the object only if it continues the last one, or repeats an earlier one closely.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from core.finding.geometric import Findings
+from core.finding.masks import contents
+from core.frame import Box, Frame
+from core.regions.appearance import Appearance
+from core.regions.cloud import Cloud
+from core.regions.sighting import Sighting, is_covered
+from core.tracking.motion import MOST_CHANGED, STILL, Motion, carried
+from core.tracking.template import Match, Template
+
+LOOSEST = 0.25  # a box may be drawn twice as wide and high as its object
+MOSTLY = 0.7
+LEAST_SHOWN = 0.3  # of an object that is leaving the picture
+SAME_PLACE = 0.5  # the overlap of two boxes
+STEADY = 0.9  # of the picture stays in view of a camera that has shown nothing new
+BRIEF_S = 0.25  # a shorter absence is only noise
+CLOSE = 0.88  # a template's score
+REGROWN = 1.3  # of its largest size so far: anything larger has taken in a neighbour
+SAME_SIZE = 1.2  # in the units of `Appearance.change`
+# The most doubt that is borne, in the units of `_doubt`.
+CONTINUING, BACK_IN_PLACE, BACK_ELSEWHERE = 2.4, 1.6, 1.0
+BY_PICTURE_ALONE = 0.7  # of those, where no depth confirms the outline
+
+
+def drawn_object(box: Box, findings: Findings) -> Sighting | None:
+    """The one part that a drawn box is around, if there is one."""
+    cells = findings.cloud.to_grid(box)
+    inside = [
+        part
+        for part in findings.parts
+        if part.box.intersection(cells).area > MOSTLY * part.box.area
+    ]
+    best = max(inside, key=lambda part: part.pixels, default=None)
+    if not best or best.box.iou(cells) < LOOSEST:
+        return None
+    alone = best.pixels > MOSTLY * sum(part.pixels for part in inside)
+    return findings.sighting(best) if alone else None
+
+
+class _View(NamedTuple):
+    appearance: Appearance
+    template: Template
+
+
+class Follower:
+    def __init__(self, frame: Frame, seen: Sighting, is_part: bool) -> None:
+        self._is_part = is_part  # depth singled it out, and will probably do so again
+        self._solid = seen.solid  # if so, only something that stands out can be it
+        self._last = _View(seen.appearance, Template(frame, seen.box))
+        self._whole = self._last  # the last view that the picture's edge did not cut
+        self._span_m = seen.appearance.span_m  # the largest so far
+        self._extent = seen.box  # where it last was, with what had left the picture
+        self._horizon = frame.bounds  # the picture in which it was last outlined, moving with it
+        # Since it was last seen:
+        self._moved, self._unseen_s, self._upheaval = STILL, 0.0, 0.0
+
+    def locate(
+        self,
+        frame: Frame,
+        cloud: Cloud,
+        motion: Motion,
+        parts: Sequence[Sighting],
+        newcomers: Sequence[Sighting],
+        neighbours: Sequence[Box],
+    ) -> Sighting | None:
+        """`parts` is all that stands out, and `newcomers` what came while the object was away.
+
+        `neighbours` are known to be other objects, however alike they look.
+        """
+        self._moved = motion.transform @ self._moved
+        self._unseen_s += motion.gap_s
+        self._upheaval = max(self._upheaval, motion.changed_share(frame.bounds))
+        expected, template = carried(self._extent, self._moved), self._last.template
+        if self._unseen_s <= max(BRIEF_S, motion.gap_s):
+            # A held object goes with the camera, but after a jump another may be in its place.
+            places = {expected, expected if self._is_cut_off else self._extent}
+            match = max(template.find(frame, place, reach=1) for place in places)
+            seen = self._at_match(frame, cloud, match, parts, CONTINUING)
+            seen = seen or self._in_place(places, parts)
+        else:
+            match = template.find(frame, expected, reach=0.5)
+            seen = self._at_match(frame, cloud, match, parts, BACK_ELSEWHERE)
+        if seen and any(seen.box.iou(box) > SAME_PLACE for box in neighbours):
+            seen = None
+        seen = seen or next((e for e in newcomers if self._is_back(frame, e, expected)), None)
+        if seen:
+            self._learn(frame, seen, match, seen in parts)
+        elif match.score >= CLOSE and not _shows_enough(match.box, frame):
+            # A sliver is no sample, but it tells where the object will come back from.
+            self._last = _View(self._last.appearance, Template(frame, match.box))
+            self._extent, self._moved, self._unseen_s, self._upheaval = match.box, STILL, 0.0, 0.0
+        return seen
+
+    @property
+    def _is_cut_off(self) -> bool:
+        return self._upheaval > MOST_CHANGED
+
+    def _at_match(
+        self, frame: Frame, cloud: Cloud, match: Match, parts: Sequence[Sighting], limit: float
+    ) -> Sighting | None:
+        """What stands where the last view's picture is now."""
+        shown = match.box.intersection(cloud.window)
+        if not (shown.area and _shows_enough(match.box, frame)):
+            return None
+        is_close = match.score >= CLOSE
+        may_be_neighbour = self._is_cut_off and not is_close
+        if may_be_neighbour and not self._last.template.is_source_of(frame, match.box):
+            return None
+        part = max(parts, key=lambda each: each.box.iou(shown), default=None)
+        if part and self._fills(part, match) and self._doubt(match, self._last, part) < limit:
+            return part
+        seen = contents(frame, shown, cloud)
+        has_sunk = self._solid and seen.appearance.distance_m > 0 and not seen.solid
+        is_alike = self._doubt(match, self._last, seen) < limit * BY_PICTURE_ALONE
+        return seen if is_alike and (is_close or not has_sunk) else None
+
+    def _fills(self, part: Sighting, match: Match) -> bool:
+        """The part is the matched object, though more of it may show now."""
+        if not (self._is_part or self._whole.appearance.is_cut):
+            return False
+        horizon = self._horizon.moved(*_offset(self._extent, match.box))
+        shown = match.box.intersection(part.cloud.picture).intersection(horizon)
+        seen_before = part.box.intersection(horizon)
+        # What looks the same has kept its outline: a change in that is a split or a merger.
+        least = MOSTLY if match.score >= CLOSE else SAME_PLACE
+        is_entering = self._whole.appearance.is_cut and seen_before.area < 0.9 * part.box.area
+        if seen_before.iou(shown) > (LOOSEST if is_entering else least):
+            return True
+        is_regrown = is_covered(match.box, [part.box]) and not part.is_cut
+        return is_regrown and part.appearance.span_m < REGROWN * self._span_m
+
+    def _in_place(self, places: set[Box], parts: Sequence[Sighting]) -> Sighting | None:
+        """In the dark, or turned quickly, a solid thing is known by its place and its looks."""
+        if not self._is_part or self._is_cut_off:
+            return None
+        near = (each for each in parts if max(map(each.box.iou, places)) > SAME_PLACE)
+        return next(
+            (each for each in near if self._last.appearance.may_become(each.appearance)), None
+        )
+
+    def _is_back(self, frame: Frame, seen: Sighting, expected: Box) -> bool:
+        """Where it was left or, if the camera has stood still, wherever it has been put."""
+        is_near = is_covered(seen.box, [expected.grown(0.5)])
+        is_steady = carried(frame.bounds, self._moved).iou(frame.bounds) > STEADY
+        if not (self._is_part and (is_near or is_steady)):
+            return False
+        if self._whole.appearance.resized(seen.appearance) > SAME_SIZE:
+            return False
+        match = self._whole.template.find(frame, seen.box, reach=0.15)
+        doubt = self._doubt(match, self._whole, seen)
+        return doubt < (BACK_IN_PLACE if is_near else BACK_ELSEWHERE)
+
+    def _doubt(self, match: Match, known: _View, seen: Sighting) -> float:
+        """1 for a score of 0.75, or half of the colours changed. A cut makes it up to double."""
+        unlike = 4 * (1 - match.score) + known.appearance.recoloured(seen.appearance) / 2
+        return unlike * min(1 + 4 * self._upheaval, 2)
+
+    def _learn(self, frame: Frame, seen: Sighting, match: Match, is_part: bool) -> None:
+        if is_part:
+            self._extent = _with_overhang(seen.box, match.box, frame.bounds)
+            self._horizon = frame.bounds
+        else:
+            self._horizon = self._horizon.moved(*_offset(self._extent, match.box))
+            self._extent = match.box
+        # Each new template drifts a little, so the old one stays while it matches well.
+        is_stale = is_part or match.score < CLOSE
+        template = Template(frame, self._extent) if is_stale else self._last.template
+        self._last = _View(seen.appearance, template)
+        if is_part:
+            self._is_part, self._span_m = True, max(self._span_m, seen.appearance.span_m)
+            if self._whole.appearance.is_cut or not seen.is_cut:
+                self._whole = self._last
+        self._moved, self._unseen_s, self._upheaval = STILL, 0.0, 0.0
+
+
+def _shows_enough(box: Box, frame: Frame) -> bool:
+    return box.intersection(frame.bounds).area >= LEAST_SHOWN * box.area
+
+
+def _offset(old: Box, new: Box) -> tuple[float, float]:
+    return new.centre[0] - old.centre[0], new.centre[1] - old.centre[1]
+
+
+def _with_overhang(box: Box, extent: Box, bounds: Box) -> Box:
+    """A part's box, continued where the object is known to go on beyond the picture."""
+    if not box.intersection(extent).area:
+        return box
+    return Box(
+        extent.left if extent.left < bounds.left else box.left,
+        extent.top if extent.top < bounds.top else box.top,
+        extent.right if extent.right > bounds.right else box.right,
+        extent.bottom if extent.bottom > bounds.bottom else box.bottom,
+    )

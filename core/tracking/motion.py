@@ -1,0 +1,111 @@
+"""How the picture has moved since the last frame, and whether it continues that frame at all."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from core.finding.planes import Doubles
+from core.frame import Box, Frame, Picture
+
+SIZE = (96, 72)  # of the thumbnails that are compared
+CORNERS, FEWEST_CORNERS = 40, 8
+TOLERANCE = 20  # out of 255: a larger change in a thumbnail is no noise
+MOST_CHANGED = 0.05  # of the picture, between neighbouring frames of a video
+DARK = 12  # out of 255: a picture with less contrast says less than its depth does
+USUAL_GAP_S = 1 / 30  # between frames whose times do not say
+LONGEST_GAP_S = 1.0  # in which anything may have been swapped unseen
+STILL = np.eye(3)
+NOTHING = np.zeros(SIZE[::-1], np.uint8)
+EVERYTHING = ~NOTHING
+
+
+@dataclass(frozen=True, eq=False)
+class Motion:
+    """From one frame to the next."""
+
+    transform: Doubles  # 3 x 3, of pixels in the background
+    gap_s: float
+    changes: NDArray[np.uint8]  # a thumbnail: 255 where that motion does not explain the picture
+    bounds: Box  # of the frame
+
+    @cached_property
+    def is_cut(self) -> bool:
+        """Too much has changed for the frames to be neighbours in a video."""
+        return self.changed_share(self.bounds) > MOST_CHANGED
+
+    def changed_share(self, box: Box) -> float:
+        sx, sy = SIZE[0] / self.bounds.width, SIZE[1] / self.bounds.height
+        rows = slice(int(box.top * sy), math.ceil(box.bottom * sy))
+        columns = slice(int(box.left * sx), math.ceil(box.right * sx))
+        return cv2.mean(self.changes[rows, columns])[0] / 255
+
+
+def carried(box: Box, transform: Doubles) -> Box:
+    """Where a box goes with the background."""
+    x, y = box.centre
+    (a, b, c), (d, e, f), _ = transform.tolist()
+    zoom = min(max(abs(a * e - b * d) ** 0.5, 0.5), 2)
+    return box.grown((zoom - 1) / 2).moved(a * x + b * y + c - x, d * x + e * y + f - y)
+
+
+class MotionEstimator:
+    def __init__(self) -> None:
+        self._last: tuple[Frame, Picture] | None = None
+
+    def step(self, frame: Frame) -> Motion:
+        if self._last and self._last[0] is frame:
+            return Motion(STILL, 0.0, NOTHING, frame.bounds)
+        new = _thumbnail(frame)
+        last, self._last = self._last, (frame, new)
+        if last is None or last[0].bounds != frame.bounds:
+            return Motion(STILL, USUAL_GAP_S, EVERYTHING, frame.bounds)
+        gap_s, old = frame.time_s - last[0].time_s, last[1]
+        affine = _affine(old, new)
+        changes = EVERYTHING if gap_s > LONGEST_GAP_S else _changes(old, new, affine)
+        scale = np.array([frame.bounds.width / SIZE[0], frame.bounds.height / SIZE[1], 1])
+        transform = scale[:, None] * np.vstack([affine, STILL[2]]) / scale
+        return Motion(transform, gap_s if gap_s > 0 else USUAL_GAP_S, changes, frame.bounds)
+
+
+def _thumbnail(frame: Frame) -> Picture:
+    width, height = SIZE
+    double = cv2.resize(frame.rgb, (2 * width, 2 * height))
+    small = cv2.resize(double, SIZE, interpolation=cv2.INTER_AREA)
+    if cv2.meanStdDev(small)[1].max() > DARK:
+        return small
+    depth = cv2.resize(frame.depth_mm, (2 * width, 2 * height), interpolation=cv2.INTER_NEAREST)
+    filled = cv2.dilate(depth, None)[::2, ::2]  # or holes that flicker would count as change
+    # A level is 1.5 mm, and the range is folded so that nothing saturates.
+    return cv2.cvtColor(np.abs(filled // 1.5 % 510 - 255).astype(np.uint8), cv2.COLOR_GRAY2RGB)
+
+
+def _affine(old: Picture, new: Picture) -> Doubles:
+    """The motion that most corners share, or none where they do not agree."""
+    old, new = (cv2.cvtColor(each, cv2.COLOR_RGB2GRAY) for each in (old, new))
+    corners = cv2.goodFeaturesToTrack(old, CORNERS, qualityLevel=0.02, minDistance=6)
+    if corners is None:
+        return STILL[:2]
+    moved, found, _ = cv2.calcOpticalFlowPyrLK(old, new, corners, None, winSize=(8, 8), maxLevel=3)
+    found = found[:, 0] > 0
+    if found.sum() < FEWEST_CORNERS:
+        return STILL[:2]
+    affine, agree = cv2.estimateAffine2D(
+        corners[found], moved[found], ransacReprojThreshold=1.5, maxIters=100
+    )
+    return affine if agree.sum() >= FEWEST_CORNERS else STILL[:2]
+
+
+def _changes(old: Picture, new: Picture, affine: Doubles) -> NDArray[np.uint8]:
+    """Where the motion, a pixel's slack and a new exposure leave the pictures unlike."""
+    old = cv2.warpAffine(old, affine, SIZE, borderMode=cv2.BORDER_REPLICATE)
+    shared = cv2.warpAffine(EVERYTHING, affine, SIZE, flags=cv2.INTER_NEAREST)
+    gain = sum(cv2.mean(new, shared)) / max(sum(cv2.mean(old, shared)), 1)
+    old = cv2.convertScaleAbs(old, alpha=gain)
+    brighter = cv2.subtract(cv2.erode(new, None), old), cv2.subtract(new, cv2.dilate(old, None))
+    darker = cv2.subtract(cv2.erode(old, None), new), cv2.subtract(old, cv2.dilate(new, None))
+    change = cv2.max(cv2.max(*brighter), cv2.max(*darker))
+    return shared & ~cv2.inRange(change, (0, 0, 0), (TOLERANCE,) * 3)

@@ -115,7 +115,10 @@ def plain_step_s(network, run, stage):
     )
     network.to(memory_format=torch.contiguous_format).start_learning()
     optimizer = torch.optim.SGD(
-        network.unfreeze(stage).values(), 1e-6, stage.momentum, weight_decay=stage.weight_decay
+        network.unfreeze(stage.trains, stage.streams, stage.layers).values(),
+        1e-6,
+        stage.momentum,
+        weight_decay=stage.weight_decay,
     )
     clock = Clock()
     for step, (pictures, labels) in enumerate(loader):

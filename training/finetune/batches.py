@@ -87,10 +87,7 @@ class Loader:
         for stream in STREAM_NAMES:
             (self._folder / stream).unlink(missing_ok=True)
 
-    def suited_to(self, stage: Stage, examples: Examples) -> Examples:
-        """Depth-only samples have nothing to teach a stage that looks at colour."""
-        if stage.trains == "depth":
-            return examples
+    def with_color(self, examples: Examples) -> Examples:
         return examples[
             np.array([bool(self.samples[row].files.color) for row in examples.rows], bool)
         ]

@@ -1,6 +1,6 @@
 """The network that the stages train: figure 1 of Eitel et al., plus a classifier per stream."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 import torch
 from torch import nn
@@ -8,7 +8,7 @@ from torch.nn.functional import normalize
 
 from core.models.architecture import StreamName
 from core.models.network import Stream
-from training.recipes.recipe import Recipe, Stage
+from training.recipes.recipe import Recipe
 
 FULLY_CONNECTED = 2  # fc6 and fc7, the last layers of AlexNet and VGG-16
 FUSION_DROPOUT = 0.5  # as after fc6 and fc7; neither paper says
@@ -48,12 +48,14 @@ class TwoStreamNetwork(nn.Module):
     def features(self, pictures: Mapping[StreamName, torch.Tensor]) -> torch.Tensor:
         return torch.cat([self.streams[name](batch) for name, batch in pictures.items()], dim=1)
 
-    def unfreeze(self, stage: Stage) -> dict[str, nn.Parameter]:
-        """Freeze all but what the stage trains, and return that."""
+    def unfreeze(
+        self, head: str, streams: Iterable[StreamName], layers: str | int
+    ) -> dict[str, nn.Parameter]:
+        """Freeze all but this head and these layers of these streams, and return those."""
         self.requires_grad_(False)
-        self.heads[stage.trains].requires_grad_(True)
-        for name in stage.streams:
-            for parameter in _last_layers(self.streams[name], stage.layers):
+        self.heads[head].requires_grad_(True)
+        for name in streams:
+            for parameter in _last_layers(self.streams[name], layers):
                 parameter.requires_grad_(True)
         return {name: each for name, each in self.named_parameters() if each.requires_grad}
 
@@ -61,7 +63,7 @@ class TwoStreamNetwork(nn.Module):
         """Turn dropout on. Batch statistics stay as they are: small batches would spoil them."""
         self.train()
         for module in self.modules():
-            if isinstance(module, nn.BatchNorm2d):
+            if isinstance(module, nn.BatchNorm1d | nn.BatchNorm2d):
                 module.eval()
 
 

@@ -1,48 +1,25 @@
-"""The staged training of Eitel et al., section III-B, which every recipe runs through.
+"""The three stages of Eitel et al. 2015, in the paper's order. Every recipe runs through them.
 
-1. The colour stream learns with a new softmax classifier on top (III-B.1).
-2. The depth stream does the same, on noisy samples if the recipe asks (III-C).
-3. Their last layers are joined and the fusion network learns (III-B.2).
-
-A recipe may order these differently, repeat one or leave some out: Aakerberg et al. train depth
-twice, and `finetune` leaves fusion to the closed-form heads.
+A recipe may order them differently, repeat one or leave some out: Aakerberg et al. train depth
+twice, and `finetune` trains only depth. resources/recipes/eitel2015.toml has the numbers of
+section IV-A, and docs/training.md our departures from the paper.
 """
-
-import math
-from contextlib import closing
-from dataclasses import dataclass
 
 import numpy as np
 import torch
 
+from core.models.architecture import STREAM_NAMES
 from core.models.network import load_stream
 from core.models.streams import Streams
-from core.system.errors import UserError
-from training.finetune.batches import Examples, Loader
-from training.finetune.checkpoint import Checkpoint, Position, State
-from training.finetune.descent import loss_and_hits, new_optimizer, new_update
+from training.finetune.batches import Examples
+from training.finetune.checkpoint import Position, State
+from training.finetune.loop import Run, Task, run_stage
 from training.finetune.network import TwoStreamNetwork
-from training.finetune.schedule import learning_rate
-from training.monitoring.reporter import Reporter
-from training.recipes.recipe import Recipe, Stage
-
-VALIDATIONS_PER_STAGE = 8
-FEWEST_STEPS_PER_VALIDATION = 20
-POINTS_PER_STAGE = 200  # on the curves; each makes the CPU wait for the GPU
-
-
-@dataclass(frozen=True)
-class Run:
-    recipe: Recipe  # with the length of each stage settled
-    loader: Loader
-    train: Examples
-    validation: Examples  # may be empty
-    checkpoint: Checkpoint
-    reporter: Reporter
+from training.recipes.recipe import Stage
 
 
 def new_network(start: Streams, run: Run) -> TwoStreamNetwork:
-    """Streams copied from ImageNet networks, under randomly initialised classifiers."""
+    """Figure 1: streams copied from ImageNet networks, under randomly initialised layers."""
     recipe = run.recipe
     torch.manual_seed(recipe.seed)
     used = sorted({name for stage in recipe.stages.values() for name in stage.streams})
@@ -55,70 +32,56 @@ def new_network(start: Streams, run: Run) -> TwoStreamNetwork:
 
 
 def train_stages(network: TwoStreamNetwork, run: Run) -> bool:
-    """Train from where the checkpoint left off. False if the user stopped it before the end."""
+    """Section III-B, from where the checkpoint left off. False if the user stopped it early."""
     network.to(run.loader.hardware.device).to(memory_format=torch.channels_last)
     anchors = {name: _anchors(network, stage, run) for name, stage in run.recipe.stages.items()}
     state = run.checkpoint.restore(network)
+    tasks = {"color": _color_stream, "depth": _depth_stream, "fusion": _fusion}
     for name, stage in list(run.recipe.stages.items())[state.position.stage :]:
+        # Section III-A: depth becomes a colour picture, and each crop is made square (figure 3).
         for stream in stage.streams:
             run.loader.encode(stream, run.reporter.progress)
-        if not _train_stage(network, name, anchors[name], state, run):
+        task = tasks[stage.trains](network, stage, run)
+        # Section IV-A: descent on randomly cut and flipped crops, at a falling learning rate.
+        if not run_stage(network, name, task, anchors[name], state, run):
             return False
         state = State(Position(stage=state.position.stage + 1))
     return True
 
 
-def _train_stage(
-    network: TwoStreamNetwork, name: str, anchors: torch.Tensor | None, state: State, run: Run
-) -> bool:
-    stage, position, reporter = run.recipe.stages[name], state.position, run.reporter
-    # Both papers freeze the streams for fusion; with layers = "all" they learn jointly.
-    learning = network.unfreeze(stage)
-    network.start_learning()
-    optimizer = new_optimizer(stage, learning.values(), state.optimizer)
-    update = new_update(network, stage, anchors, optimizer, run.loader.hardware)
-    recent: list[torch.Tensor] = []
-    stopped = False
-    train, validation = (run.loader.suited_to(stage, each) for each in (run.train, run.validation))
-    with closing(run.loader.training(stage, position, train)) as batches:
-        for batch in batches:
-            reporter.progress(f"Training: {name}", position.step, stage.iterations)
-            torch.manual_seed(_dropout_seed(run.recipe, position))
-            optimizer.param_groups[0]["lr"].fill_(learning_rate(stage, position.step))
-            recent.append(update(batch))
-            position.step += 1
+def _color_stream(network: TwoStreamNetwork, stage: Stage, run: Run) -> Task:
+    """Stage 1, section III-B.1: the colour stream learns under a softmax layer of its own.
 
-            stopped = reporter.should_stop_early()
-            saving = run.checkpoint.is_due() and position.step < stage.iterations
-            if stopped or saving or _is_one_of(POINTS_PER_STAGE, position, stage):
-                loss, accuracy = torch.stack(recent).mean(dim=0).tolist()
-                recent.clear()
-                _check_finite(loss, name, position)
-                reporter.point(name, position.step, loss=loss, accuracy=accuracy)
+    Equation 1: minimise the negative log likelihood of softmax(W g(x)), over W and the stream g.
+    """
+    learning = network.unfreeze("color", ["color"], stage.layers)
+    return Task(learning, *map(run.loader.with_color, (run.train, run.validation)))
 
-            if len(validation.rows) and (stopped or _validates(position, stage)):
-                loss, accuracy = _validate(network, stage, validation, run.loader)
-                _check_finite(loss, name, position)
-                reporter.point(name, position.step, validation_accuracy=accuracy)
-                _remember_if_best(loss, learning, state)
-            if stopped or position.validations_since_best == stage.patience:
-                break
 
-            if saving:
-                state.optimizer = optimizer.state_dict()["state"]
-                run.checkpoint.save(network, state)
+def _depth_stream(network: TwoStreamNetwork, stage: Stage, run: Run) -> Task:
+    """Stage 2, section III-B.1: equation 1 again, for encoded depth. No sample lacks that.
 
-    # The papers use their last weights; stopping early, by rule or by request, keeps the best.
-    if stopped or stage.patience:
-        network.load_state_dict(state.best, strict=False)
-    _check_finite(sum(each.detach().sum().item() for each in learning.values()), name, position)
-    return not stopped
+    Section III-C, equation 3: with the chance `augmentation.noise`, the loader multiplies a
+    sample by a pattern of missing readings.
+    """
+    return Task(network.unfreeze("depth", ["depth"], stage.layers), run.train, run.validation)
+
+
+def _fusion(network: TwoStreamNetwork, stage: Stage, run: Run) -> Task:
+    """Stage 3, section III-B.2: the fusion network f learns from both streams' joined features.
+
+    Equation 2: minimise the negative log likelihood of softmax(W f([g(x), g(d)])). It lets the
+    streams learn too, as `layers = "all"` does; the experiments of section IV-A freeze them.
+    The paper discards the streams' softmax layers. We keep them, to show what each stream thinks.
+    """
+    learning = network.unfreeze("fusion", STREAM_NAMES, stage.layers)
+    return Task(learning, *map(run.loader.with_color, (run.train, run.validation)))
 
 
 def _anchors(network: TwoStreamNetwork, stage: Stage, run: Run) -> torch.Tensor | None:
     """Every sample's features before any training, which its augmented views are pulled to.
 
-    This is ours. A few objects are soon learnt by heart, at the cost of what pretraining gave.
+    In neither paper. A few objects are soon learnt by heart, at the cost of what pretraining gave.
     """
     if not stage.anchor:
         return None
@@ -133,49 +96,3 @@ def _anchors(network: TwoStreamNetwork, stage: Stage, run: Run) -> torch.Tensor 
             )
             found.append(network.features(batch.pictures))
     return torch.cat(found)
-
-
-def _validate(
-    network: TwoStreamNetwork, stage: Stage, validation: Examples, loader: Loader
-) -> tuple[float, float]:
-    network.eval()
-    totals = []
-    with torch.no_grad(), loader.hardware.mixed_precision():
-        for batch in loader.validation(stage, validation):
-            totals.append(loss_and_hits(network(stage.trains, batch.pictures), batch.labels))
-    network.start_learning()
-    loss, accuracy = (torch.stack(totals).sum(dim=0) / len(validation.rows)).tolist()
-    return loss, accuracy
-
-
-def _remember_if_best(loss: float, learning: dict[str, torch.nn.Parameter], state: State) -> None:
-    position = state.position
-    position.validations_since_best += 1
-    if position.best_loss is None or loss < position.best_loss:
-        position.best_loss, position.validations_since_best = loss, 0
-        state.best = {name: each.detach().clone() for name, each in learning.items()}
-
-
-def _is_one_of(count: int, position: Position, stage: Stage) -> bool:
-    """True at up to `count` evenly spread steps of the stage, of which its last is one."""
-    gap = math.ceil(stage.iterations / count)
-    return position.step % gap == 0 or position.step == stage.iterations
-
-
-def _validates(position: Position, stage: Stage) -> bool:
-    count = min(VALIDATIONS_PER_STAGE, math.ceil(stage.iterations / FEWEST_STEPS_PER_VALIDATION))
-    return _is_one_of(count, position, stage)
-
-
-def _dropout_seed(recipe: Recipe, position: Position) -> int:
-    rng = np.random.default_rng((recipe.seed, position.stage, position.step, 3))
-    return int(rng.integers(2**63))
-
-
-def _check_finite(value: float, name: str, position: Position) -> None:
-    if not math.isfinite(value):
-        raise UserError(
-            f"Training diverged: the loss was no longer a number (NaN) by iteration "
-            f"{position.step} of the stage {name}. Lower stages.{name}.learning_rate, to a tenth "
-            "for a start, and train again. The active model is unchanged."
-        )

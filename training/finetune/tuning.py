@@ -14,9 +14,10 @@ from core.models.streams import Streams, save_streams
 from training.datasets.holdout import Split
 from training.finetune.batches import Examples, Loader
 from training.finetune.checkpoint import Checkpoint
+from training.finetune.loop import Run
 from training.finetune.sampling import Rows
 from training.finetune.schedule import sized
-from training.finetune.stages import Run, new_network, train_stages
+from training.finetune.stages import new_network, train_stages
 from training.monitoring.reporter import Reporter
 
 MOST_VALIDATED = 1000  # samples, each time that a stage validates

@@ -78,8 +78,9 @@ def _stage_seconds(
 ) -> float:
     from training.finetune.batches import Loader
     from training.finetune.checkpoint import Checkpoint
+    from training.finetune.loop import VALIDATIONS_PER_STAGE
     from training.finetune.schedule import sized
-    from training.finetune.stages import VALIDATIONS_PER_STAGE, new_network, train_stages
+    from training.finetune.stages import new_network, train_stages
     from training.finetune.tuning import MOST_VALIDATED, plan_run
 
     # A CPU's time grows with the batch, so a small one will do. Random weights must not diverge.

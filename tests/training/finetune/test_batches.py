@@ -12,6 +12,7 @@ from tests.training.finetune.runs import prepare_run
 from training.finetune.batches import cut
 from training.finetune.checkpoint import Position
 from training.finetune.sampling import balanced, shuffled
+from training.finetune.stages import train_stages
 from training.finetune.views import another_view
 from training.noise.bank import draw_bank, pack_holes
 from training.recipes.files import load_recipe
@@ -94,12 +95,15 @@ def test_balancing_shows_a_rare_class_as_often_as_a_common_one():
 
 def test_a_colour_stage_leaves_out_samples_without_colour(samples, small, tmp_path):
     mixed = [replace(each, files=replace(each.files, color=None)) for each in samples[:5]]
-    _, run = prepare_run(small(), mixed + samples[5:], tmp_path)
+    network, run = prepare_run(small(), mixed + samples[5:], tmp_path, iterations=1)
+    left, batches = {}, run.loader.training
 
-    left = {
-        name: len(run.loader.suited_to(stage, run.train).rows)
-        for name, stage in run.recipe.stages.items()
-    }
+    def counting(stage, start, examples):
+        left[stage.trains] = len(examples.rows)
+        return batches(stage, start, examples)
+
+    run.loader.training = counting
+    train_stages(network, run)
 
     assert left == {"color": 31, "depth": 36, "fusion": 31}
 

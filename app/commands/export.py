@@ -28,14 +28,18 @@ def export(
     with progress_bar() as progress:
         if kind == "onnx":
             from core.project.outputs import check_new_file
+            from core.system.files import replacing
             from training.versions.opening import open_model
 
             check_new_file(out)
             model = open_model(project, model_id, "auto", progress, say)
             progress("Converting the networks", 0, 0)
-            from core.models.onnx_export import export_onnx
+            from core.models.onnx_export import as_onnx
 
-            export_onnx(model, out)
+            content = as_onnx(model)
+            with replacing(out, len(content)) as scratch:
+                scratch.write_bytes(content)
+                check_new_file(out)  # last, since a file may appear meanwhile
             summary = f"Wrote model {model.card.id} to {out}."
         else:
             from training.exports import LABEL_FORMATS

@@ -90,13 +90,13 @@ def _compile(streams: Streams, missing: list[StreamName], progress: Progress) ->
     for name in missing:
         streams.files[name].verified()
     files = {name: (each.path, each.digest) for name, each in streams.files.items()}
-    order = TypeAdapter(object).dump_json([streams.architecture, files]).decode()
+    described = TypeAdapter(object).dump_json([streams.architecture, files]).decode()
     activity = "Tuning the networks for this processor (once)"
     try:
         # Not nice, since nothing is recognised until it is done.
         run_module(
             "core.engines.quantize",
-            order,
+            described,
             *missing,
             activity=activity,
             progress=progress,

@@ -1,23 +1,35 @@
-"""Pictures that need no data, on which engines are calibrated and check themselves."""
+"""Synthetic pictures on which engines are calibrated and check themselves.
 
+resources/probes holds four tables of seven objects, rendered once by the demo camera. Other
+pictures would give other int8 results.
+"""
+
+from pathlib import Path
+
+import cv2
 import numpy as np
 
-from core.cameras.demo import Simulation
-from core.frame import Floats, Region
+import resources
+from core import images
+from core.frame import Box, Floats, Frame, Intrinsics, Region
 from core.models.architecture import Architecture
 from core.models.inputs import Inputs, prepare
 
-VIEWS_APART_S = 5.0
+FOLDER = Path(resources.__file__).parent / "probes"
+CAMERA = Intrinsics(570, 570, 319.5, 239.5)
 
 
-def probe_inputs(architecture: Architecture, seeds: range) -> list[Inputs]:
-    """The objects of the demo's tables, one table per seed."""
-    views = (Simulation(seed).render(seed * VIEWS_APART_S) for seed in seeds)
-    return [
-        prepare(frame, Region(thing.box, thing.mask), architecture)
-        for frame, things in views
-        for thing in things
-    ]
+def probe_inputs(architecture: Architecture, tables: range) -> list[Inputs]:
+    inputs = []
+    for table in tables:
+        depth = images.read_depth(FOLDER / f"{table}-depth.png", 1000)
+        frame = Frame(images.read_color(FOLDER / f"{table}-color.png"), depth, CAMERA)
+        objects = images.read_raw_depth(FOLDER / f"{table}-objects.png")  # numbered from 1
+        for mask in (objects == number for number in range(1, objects.max() + 1)):
+            left, top, width, height = cv2.boundingRect(mask.view(np.uint8))
+            box = Box(left, top, left + width, top + height)
+            inputs.append(prepare(frame, Region(box, mask[box.slices]), architecture))
+    return inputs
 
 
 def agreement(features: Floats, reference: Floats) -> float:

@@ -33,8 +33,8 @@ UNDERESTIMATED, HEADROOM = re.compile(r"blocks\.(9|10)\.fc2"), 2
 def compile_stream(streams: Streams, name: StreamName) -> None:
     """Save the fastest form that agrees with PyTorch on pictures it was not calibrated on."""
     calibration, check = (
-        getattr(stack(probe_inputs(streams.architecture, seeds)), name)
-        for seeds in (range(3), range(3, 4))
+        getattr(stack(probe_inputs(streams.architecture, tables)), name)
+        for tables in (range(3), range(3, 4))
     )
     stream = load_stream(streams, name)
     example = torch.from_numpy(check)
@@ -104,8 +104,8 @@ def _save(request: openvino.InferRequest, precision: str, folder: Path) -> None:
     write_atomically(folder / LABEL_FILE, label.model_dump_json().encode())
 
 
-def main(order: str, *names: StreamName) -> None:
-    architecture, files = json.loads(order)
+def main(described: str, *names: StreamName) -> None:
+    architecture, files = json.loads(described)
     streams = Streams(
         Architecture(**architecture),
         {name: WeightFile(Path(path), digest) for name, (path, digest) in files.items()},

@@ -3,7 +3,6 @@
 import json
 import warnings
 from dataclasses import fields
-from pathlib import Path
 
 import onnx
 import torch
@@ -15,8 +14,6 @@ from core.models.heads import Scores
 from core.models.inputs import Batch
 from core.models.model import Model
 from core.models.network import load_stream
-from core.project.outputs import check_new_file
-from core.system.files import replacing
 
 OPSET = 18
 OUTPUTS = ["fused", "color_scores", "depth_scores", *(each.name for each in fields(Scores)[3:])]
@@ -34,7 +31,7 @@ class _Whole(torch.nn.Module):
         return self.heads(self.color(color), self.depth(depth), cues)
 
 
-def export_onnx(model: Model, path: Path) -> None:
+def as_onnx(model: Model) -> bytes:
     """Class names, preprocessing settings and the definition travel as JSON in the metadata."""
     architecture = model.streams.architecture
     pictures = [
@@ -60,6 +57,4 @@ def export_onnx(model: Model, path: Path) -> None:
         "definition": json.dumps(definition.of_model(architecture)),
     }
     onnx.helper.set_model_props(graph, metadata)
-    with replacing(path, graph.ByteSize()) as scratch:
-        scratch.write_bytes(graph.SerializeToString())
-        check_new_file(path)  # last, since a file may appear while the networks are converted
+    return graph.SerializeToString()

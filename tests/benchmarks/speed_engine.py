@@ -19,7 +19,7 @@ from core.models import cues
 from core.models.heads import Features
 from core.models.inputs import Batch, Crops
 from core.models.network import build_stream
-from core.models.onnx_export import export_onnx
+from core.models.onnx_export import as_onnx
 from tests.benchmarks.demo_model import demo_model, described, frame_to_scores
 from tests.benchmarks.scenes import KITCHEN, TABLE, default_engine
 from tests.benchmarks.table import Row, median_ms, speedup
@@ -89,7 +89,7 @@ def in_onnx_runtime(model, scratch):
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     import onnxruntime
 
-    export_onnx(model, scratch / "model.onnx")
+    (scratch / "model.onnx").write_bytes(as_onnx(model))
     session = onnxruntime.InferenceSession(scratch / "model.onnx")
     architecture = model.streams.architecture
     return lambda frame, boxes: session.run(None, batch_of(frame, boxes, architecture)._asdict())

@@ -8,9 +8,8 @@ from core.cameras.camera import Calibration
 from core.cameras.folders.layouts import list_frames
 from core.frame import Box
 from core.system.errors import UserError
-from core.system.files import read_bytes
 from training.datasets.dataset import Listing
-from training.datasets.mat_file import MAX_UNPACKED_BYTES, MatError, read_variable
+from training.datasets.mat_file import read_variable
 
 _FRAME_NUMBER = re.compile(r".*_(\d{1,9})_depth", re.IGNORECASE)
 
@@ -57,10 +56,7 @@ def list_samples(root: Path, scenes: list[Scene], calibration: Calibration) -> L
 
 def read_scene_labels(path: Path) -> list[list[tuple[str, Box]]]:
     """The labelled boxes of each frame."""
-    try:
-        cells = read_variable(read_bytes(path, MAX_UNPACKED_BYTES), "bboxes")
-    except MatError as error:
-        raise UserError(f"{path} cannot be read as a scene's labels: {error}.") from error
+    cells = read_variable(path, "bboxes")
     try:
         return [[_labelled(entry) for entry in cell] for cell in cells]
     except (LookupError, TypeError, ValueError, OverflowError) as error:

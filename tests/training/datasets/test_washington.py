@@ -120,13 +120,12 @@ def test_any_location_file_gives_a_corner_or_a_message(scratch, content):
         assert all(-1 <= value < 10_000 for value in read_corner(scratch))
 
 
-@settings(max_examples=300)
+@settings(max_examples=4)  # each read starts a process
 @given(
     st.booleans(), st.lists(st.tuples(st.integers(0), st.integers(0, 255)), min_size=1, max_size=4)
 )
 def test_any_damaged_mat_file_gives_labels_or_a_message(scratch, compressed, changes):
     write_labels(scratch, [[MUG, MUG], []], do_compression=compressed, appendmat=False)
-    assert read_scene_labels(scratch) == [[("coffee_mug", Box(4, 2, 30, 20))] * 2, []]
     content = bytearray(scratch.read_bytes())
     for place, value in changes:
         content[128 + place % (len(content) - 128)] = value
@@ -136,6 +135,33 @@ def test_any_damaged_mat_file_gives_labels_or_a_message(scratch, compressed, cha
             assert all(
                 isinstance(box, Box) for frame in read_scene_labels(scratch) for _, box in frame
             )
+
+
+@pytest.mark.parametrize("compressed", [False, True])
+def test_a_mat_file_gives_each_frames_boxes(scratch, compressed):
+    write_labels(scratch, [[MUG, MUG], []], do_compression=compressed, appendmat=False)
+    assert read_scene_labels(scratch) == [[("coffee_mug", Box(4, 2, 30, 20))] * 2, []]
+
+
+@pytest.mark.parametrize(
+    ("place", "value", "cause"),
+    [
+        (124, 0, "not a MATLAB file"),
+        (132, 1 << 20, "cut short"),
+        (164, 1 << 30, "damaged"),  # a billion cells
+        (176, 0, "no variable bboxes"),
+        (232, 99, "damaged"),  # an unknown type of number, on which SciPy crashes
+    ],
+)
+def test_what_is_wrong_with_a_mat_file_is_named(scratch, place, value, cause):
+    cells = np.empty((1, 1), object)
+    cells[0, 0] = np.ones((1, 2))
+    scipy.io.savemat(scratch, {"bboxes": cells}, appendmat=False)
+    content = bytearray(scratch.read_bytes())
+    content[place : place + 4] = value.to_bytes(4, "little")
+    scratch.write_bytes(content)
+    with pytest.raises(UserError, match=f"{scratch.name} cannot be read: .*{cause}"):
+        read_scene_labels(scratch)
 
 
 def test_a_mat_file_that_unpacks_without_end_is_refused(scratch):

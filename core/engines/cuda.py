@@ -12,7 +12,6 @@ import torch
 
 from core.engines.cuda_graphs import Graphs
 from core.engines.engine import LARGEST_BATCH, AnyBatch, Engine
-from core.engines.probes import agreement, probe_inputs
 from core.engines.reference import ReferenceEngine
 from core.frame import Floats
 from core.models import cues
@@ -20,6 +19,7 @@ from core.models.architecture import STREAM_NAMES, StreamName
 from core.models.head_module import HeadModule
 from core.models.heads import Heads, Scores
 from core.models.network import load_stream
+from core.models.probes import agreement, probe_inputs
 from core.models.streams import Streams
 
 BATCH_SIZES = (1, 2, 4, 8, 16, LARGEST_BATCH)

@@ -13,11 +13,11 @@ import torch
 from numpy.typing import NDArray
 
 from core.engines.cpu import LABEL_FILE, NETWORK_FILE, Label, compiled_folder
-from core.engines.probes import agreement, probe_inputs
 from core.engines.runtime import compile_for_cpu, export_compiled, openvino
 from core.models.architecture import Architecture, StreamName
 from core.models.inputs import stack
 from core.models.network import load_stream
+from core.models.probes import agreement, probe_inputs
 from core.models.streams import Streams, WeightFile
 from core.system.errors import UserError
 from core.system.files import write_atomically
@@ -115,6 +115,9 @@ def main(described: str, *names: StreamName) -> None:
             compile_stream(streams, name)
     except (UserError, OSError) as error:
         sys.exit(str(error))
+    except (RuntimeError, openvino.frontend.OpConversionFailure) as error:
+        backbone, cause = streams.architecture.stream(name).backbone, " ".join(str(error).split())
+        sys.exit(f"OpenVINO cannot run {backbone} ({cause:.300}). Choose another backbone.")
 
 
 if __name__ == "__main__":

@@ -5,16 +5,24 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from core.depth.encodings import ENCODINGS
-from core.models.backbones import BACKBONES
+from core.models.backbones import TIMM_PREFIX, backbone_named
 from core.system.validated import Validated
 
 StreamName = Literal["color", "depth"]
 STREAM_NAMES: tuple[StreamName, StreamName] = ("color", "depth")
 CropRule = Literal["replicate", "warp", "pad"]
+LEAST_VARIANCE = 0.01
+
+
+class Measured(Validated):
+    """A timm backbone's features, noted with its weights so that using them needs no torch."""
+
+    width: int = Field(ge=1, le=1 << 16)
+    variance: float = Field(ge=LEAST_VARIANCE, le=1)  # in all, at unit length, over the probes
 
 
 class StreamSpec(Validated):
-    backbone: str  # a key of BACKBONES
+    backbone: str  # a key of BACKBONES, or timm/NAME
     encoding: str = "rgb"  # for the depth stream, a key of ENCODINGS
     crop: CropRule = "pad"
     size: int = Field(ge=28, le=1024)  # the side of the network's input
@@ -22,11 +30,18 @@ class StreamSpec(Validated):
     mask: bool = False  # hide what is not the object
     focus: bool = False  # see the whole crop, but pool features over the object alone
     margin: float = Field(default=0, ge=0, le=1)  # the least room around the object, by its size
+    measured: Measured | None = Field(default=None, exclude_if=lambda each: each is None)
+
+    @property
+    def is_timm(self) -> bool:
+        return self.backbone.startswith(TIMM_PREFIX)
 
     @property
     def width(self) -> int:
         """Of the stream's features."""
-        return BACKBONES[self.backbone].width
+        if width := backbone_named(self.backbone).width or (self.measured and self.measured.width):
+            return width
+        raise ValueError(f"the features of {self.backbone} have not been measured")
 
     @property
     def needs_mask(self) -> bool:
@@ -42,9 +57,7 @@ class StreamSpec(Validated):
 
     @model_validator(mode="after")
     def _can_be_built(self) -> Self:
-        if self.backbone not in BACKBONES:
-            raise ValueError(f"backbone must be one of {', '.join(BACKBONES)}")
-        backbone = BACKBONES[self.backbone]
+        backbone = backbone_named(self.backbone)
         if self.size < backbone.least_size or self.size % backbone.size_step:
             raise ValueError(
                 f"size must be at least {backbone.least_size} and a multiple of "

@@ -1,12 +1,13 @@
 """The networks that a stream can be built on. Looking one up does not import torch."""
 
+import re
 from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
 class Backbone:
     module: str  # in core.models.nets
-    width: int  # of its features
+    width: int | None  # of its features; None if it must be measured
     weights: str | None  # a Hugging Face repository or a URL; None if it only trains from scratch
     size_step: int = 1  # the side of its input is a multiple of this
     least_size: int = 32
@@ -21,3 +22,19 @@ BACKBONES = {
     ),
     "alexnet_gray": Backbone("alexnet_gray", 4096, None, least_size=63),
 }
+
+TIMM_PREFIX = "timm/"
+# An architecture and perhaps a tag. A name becomes part of a path, so nothing else may be in it.
+_TIMM_NAME = re.compile(TIMM_PREFIX + r"[a-z0-9_]{1,80}(\.[a-z0-9_]{1,80})?")
+_TIMM = Backbone("timm_model", width=None, weights=None, least_size=1)  # timm knows the rest
+
+
+def backbone_named(name: str) -> Backbone:
+    if name in BACKBONES:
+        return BACKBONES[name]
+    if _TIMM_NAME.fullmatch(name):
+        return _TIMM
+    raise ValueError(
+        f"backbone must be one of {', '.join(BACKBONES)}, or a timm model in lower case, "
+        "such as timm/resnet50.a1_in1k"
+    )

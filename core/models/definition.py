@@ -29,11 +29,13 @@ REVISIONS = {
     "network.vgg16": 1,
     "network.alexnet": 1,
     "network.alexnet_gray": 1,
+    "network.timm": 1,  # how any timm model is fed and pooled
 }
 
 
 def of_stream(spec: StreamSpec) -> Definition:
-    parts = ["crops", f"encoding.{spec.encoding}", f"network.{spec.backbone}"]
+    network = "timm" if spec.is_timm else spec.backbone
+    parts = ["crops", f"encoding.{spec.encoding}", f"network.{network}"]
     return {part: REVISIONS[part] for part in parts + ["masks"] * spec.needs_mask}
 
 

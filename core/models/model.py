@@ -1,9 +1,9 @@
 """A model version: its description, its streams and its heads."""
 
 from dataclasses import dataclass, field
-from typing import Annotated
+from typing import Annotated, Self
 
-from pydantic import AwareDatetime, Field
+from pydantic import AwareDatetime, Field, model_validator
 
 from core.models.architecture import Architecture, StreamName
 from core.models.definition import Definition, of_model
@@ -51,6 +51,13 @@ class ModelCard(Validated):
     streams: tuple[StreamName, ...]
     backpropagated: bool
     digests: Digests
+
+    @model_validator(mode="after")
+    def _streams_are_measured(self) -> Self:
+        for spec in self.architecture.color, self.architecture.depth:
+            if spec.is_timm != bool(spec.measured):
+                raise ValueError("a timm backbone, and no other, has `measured`")
+        return self
 
     @property
     def is_runnable(self) -> bool:

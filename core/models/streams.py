@@ -54,11 +54,18 @@ def pretrained_streams(
     progress: Progress = quietly,
     weights: Mapping[StreamName, WeightSource] | None = None,
 ) -> Streams:
+    timm_streams = [name for name in STREAM_NAMES if architecture.stream(name).is_timm]
+    if timm_streams:
+        from core.models.network import Stream, load_stream
+    for name in timm_streams:
+        Stream(architecture.stream(name))  # refuses a wrong name or size before any download
     files = {
         name: _untuned(architecture.stream(name), (weights or {}).get(name, "pretrained"), progress)
         for name in STREAM_NAMES
     }
-    return Streams(architecture, files)
+    streams = Streams(architecture, files)
+    loaded = {name: load_stream(streams, name) for name in timm_streams}
+    return Streams(_with_measures(architecture, loaded), files)
 
 
 def save_streams(
@@ -71,7 +78,19 @@ def save_streams(
     files = dict(start.files)
     for name, stream in tuned.items():
         files[name] = _saved(stream, folder / f"{name}.safetensors")
-    return Streams(start.architecture, files, SampleSet.of(tuned_on))
+    return Streams(_with_measures(start.architecture, tuned), files, SampleSet.of(tuned_on))
+
+
+def _with_measures(
+    architecture: Architecture, streams: Mapping[StreamName, "Stream"]
+) -> Architecture:
+    for name, stream in streams.items():
+        if stream.spec.is_timm:
+            from core.models.network import measure
+
+            spec = stream.spec.model_copy(update={"measured": measure(stream, architecture, name)})
+            architecture = architecture.model_copy(update={name: spec})
+    return architecture
 
 
 def _untuned(spec: StreamSpec, source: WeightSource, progress: Progress) -> WeightFile:
@@ -80,10 +99,12 @@ def _untuned(spec: StreamSpec, source: WeightSource, progress: Progress) -> Weig
     if isinstance(source, Path):
         if not source.is_file():
             raise UserError(f"There is no weights file {source}.")
-        if source.suffix.lower() == ".safetensors":
+        # A timm model is saved anew, with the mean and deviation that timm gives it today.
+        if source.suffix.lower() == ".safetensors" and not spec.is_timm:
             return WeightFile.at(source)
     origin = source if isinstance(source, str) else WeightFile.at(source).digest
-    path = cache_folder() / "streams" / f"{spec.backbone}-{spec.size}-{origin}.safetensors"
+    name = spec.backbone.replace("/", "-")
+    path = cache_folder() / "streams" / f"{name}-{spec.size}-{origin}.safetensors"
     if path.exists():
         return WeightFile.at(path)
 

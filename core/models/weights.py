@@ -18,7 +18,7 @@ TIMEOUT_S = 30
 
 def pretrained_file(backbone: str, progress: Progress = quietly) -> Path:
     """A file that the user supplied, else one downloaded earlier, else a new download."""
-    source = BACKBONES[backbone].weights
+    source = _published_at(backbone)
     if source is None:
         raise UserError(f'{backbone} has no pretrained weights. Ask for "random" or give a file.')
     on_hub = "://" not in source
@@ -39,6 +39,16 @@ def pretrained_file(backbone: str, progress: Progress = quietly) -> Path:
             f"The {backbone} weights could not be downloaded ({error}). Connect to the internet "
             f"once, or fetch {url} elsewhere and save it as {supplied}"
         ) from error
+
+
+def _published_at(backbone: str) -> str | None:
+    if backbone in BACKBONES:
+        return BACKBONES[backbone].weights
+
+    from core.models.nets.timm_model import published_config
+
+    config = published_config(backbone)
+    return config.hf_hub_id or (config.url if isinstance(config.url, str) else None) or None
 
 
 def _from_hub(repository: str, report: Callable[[int, int], None]) -> Path:

@@ -13,13 +13,13 @@ import numpy as np
 import torch
 
 from core.cameras.demo import Simulation, mixed_kinds
-from core.engines.probes import agreement
 from core.frame import Region
 from core.models import cues
 from core.models.heads import Features
 from core.models.inputs import Batch, Crops
 from core.models.network import build_stream
 from core.models.onnx_export import as_onnx
+from core.models.probes import agreement
 from tests.benchmarks.demo_model import demo_model, described, frame_to_scores
 from tests.benchmarks.scenes import KITCHEN, TABLE, default_engine
 from tests.benchmarks.table import Row, median_ms, speedup

@@ -9,6 +9,7 @@ from pydantic import BaseModel, ValidationError
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 
+from core.models.network import saveable
 from core.system.errors import UserError
 from core.system.files import replacing
 
@@ -51,12 +52,12 @@ class Checkpoint:
         parts = {"network": network.state_dict(), "best": state.best}
         parts |= {str(number): moments for number, moments in state.optimizer.items()}
         tensors = {
-            f"{part}/{name}": tensor.detach().cpu().contiguous()
+            f"{part}/{name}": tensor
             for part, members in parts.items()
             for name, tensor in members.items()
         }
         with replacing(self.path, sum(each.nbytes for each in tensors.values())) as scratch:
-            save_file(tensors, scratch, metadata={"position": state.position.model_dump_json()})
+            save_file(saveable(tensors), scratch, {"position": state.position.model_dump_json()})
         now = time.monotonic()
         gap = max(min(now - self._started, LONGEST_GAP_S), WORK_PER_SAVE * (now - start))
         self._due = now + gap

@@ -39,6 +39,7 @@ KERNELS = {
     "color": Kernel(Metric(features=0.125, shape=0, whitening=30), ridge=0.001, prototype_power=8),
     "depth": Kernel(Metric(features=1.2, shape=0.25, whitening=0), ridge=0.01, prototype_power=1),
 }
+USUAL_VARIANCE = {"color": 0.577, "depth": 0.176}  # of the default streams, which KERNELS suit
 
 
 @dataclass(frozen=True)
@@ -133,14 +134,13 @@ def _fit_streams(
     view_folds: Indices,
     architecture: Architecture,
 ) -> list[_Stream]:
-    trust, metric_size = _trust(features, samples, architecture), architecture.metric_size
-    trust = _without_poorly_seen_classes(trust, labels)
+    trust = _without_poorly_seen_classes(_trust(features, samples, architecture), labels)
     sessions = np.unique([sample.group for sample in samples], return_inverse=True)[1]
     groups = sessions * (labels.max() + 1) + labels
 
     def fit(name: StreamName, sees: Floats) -> _Stream:
         rows = exemplars.choose(labels, groups, sees)
-        return _fit_stream(name, features, labels, rows, view_folds, sees, metric_size)
+        return _fit_stream(name, features, labels, rows, view_folds, sees, architecture)
 
     stop_competing_for_cores()
     with ThreadPoolExecutor(len(STREAM_NAMES), "heads") as pool:
@@ -154,12 +154,17 @@ def _fit_stream(
     rows: Indices,
     view_folds: Indices,
     trust: Floats,
-    metric_size: bool,
+    architecture: Architecture,
 ) -> _Stream:
     """`rows` are the samples that it keeps as exemplars."""
     weights = (trust / np.maximum(np.bincount(labels, trust), 1)[labels]).astype(np.float32)
     own, kernel = getattr(features, name), KERNELS[name]
-    metric = kernel.metric if metric_size else kernel.metric._replace(shape=0)
+    metric = kernel.metric if architecture.metric_size else kernel.metric._replace(shape=0)
+    if measured := architecture.stream(name).measured:
+        # The threshold for "unknown" holds only if objects lie about as far apart as usual.
+        metric = metric._replace(
+            features=metric.features * USUAL_VARIANCE[name] / measured.variance
+        )
     tensors = exemplars.kernel_tensors(name, own[rows], features.cues[rows], labels[rows], metric)
     near = similarity(np, tensors, name, own, features.cues)
     regression = Regression(near, rows, labels, weights, kernel.ridge)

@@ -128,4 +128,6 @@ class Recipe(Validated):
             raise ValueError("augmentation.noise needs a stage that trains depth")
         if (self.mean_image or self.augmentation.head_views) and not trained:
             raise ValueError("mean_image and augmentation.head_views need stages")
+        if self.architecture.color.measured or self.architecture.depth.measured:
+            raise ValueError("a stream's `measured` comes from its weights, and cannot be set")
         return self

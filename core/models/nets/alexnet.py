@@ -3,12 +3,13 @@
 import torch
 from torchvision.models import alexnet
 
+from core.models.architecture import StreamSpec
 from core.models.nets import Net, Weights, under
 
 
 class Network(Net):
-    def __init__(self, size: int) -> None:
-        super().__init__(size)
+    def __init__(self, spec: StreamSpec) -> None:
+        super().__init__(spec)
         self.alexnet = alexnet()
         del self.alexnet.classifier[-1]
         # From torchvision's default start, the signal fades before it reaches fc7.

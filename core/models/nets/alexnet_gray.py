@@ -2,12 +2,13 @@
 
 import torch
 
+from core.models.architecture import StreamSpec
 from core.models.nets import alexnet
 
 
 class Network(alexnet.Network):
-    def __init__(self, size: int) -> None:
-        super().__init__(size)
+    def __init__(self, spec: StreamSpec) -> None:
+        super().__init__(spec)
         first = self.alexnet.features[0]
         first.in_channels, first.weight = (
             1,

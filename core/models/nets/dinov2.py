@@ -11,6 +11,7 @@ import torch
 from torch import nn
 from torch.nn import functional
 
+from core.models.architecture import StreamSpec
 from core.models.nets import Net, Weights
 
 PATCH, WIDTH, HEADS, BLOCKS = 14, 384, 6, 12
@@ -59,9 +60,9 @@ class Network(Net):
     kept: torch.Tensor
     ranks: torch.Tensor
 
-    def __init__(self, size: int) -> None:
-        super().__init__(size)
-        self._side = size // PATCH
+    def __init__(self, spec: StreamSpec) -> None:
+        super().__init__(spec)
+        self._side = spec.size // PATCH
         offsets = torch.linspace(-0.5, 0.5, self._side).abs()
         kept = ((offsets[:, None] + offsets).flatten() <= REACH).nonzero()[:, 0]
         self.register_buffer("kept", kept, persistent=False)

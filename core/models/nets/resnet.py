@@ -3,6 +3,7 @@
 import torch
 from torchvision.models import resnet18
 
+from core.models.architecture import StreamSpec
 from core.models.nets import Net, Weights, under
 
 STAGES = ("conv1", "bn1", "relu", "maxpool", "layer1", "layer2", "layer3")
@@ -10,8 +11,8 @@ BANDS = 3  # things stand upright, so their top, middle and base differ
 
 
 class Network(Net):
-    def __init__(self, size: int) -> None:
-        super().__init__(size)
+    def __init__(self, spec: StreamSpec) -> None:
+        super().__init__(spec)
         whole = resnet18()
         self.stages = torch.nn.Sequential()
         for name in STAGES:

@@ -3,6 +3,7 @@
 import torch
 from torchvision.models import vgg16
 
+from core.models.architecture import StreamSpec
 from core.models.nets import Net, Weights, under
 
 # timm publishes torchvision's weights with fc6 and fc7 as convolutions.
@@ -10,8 +11,8 @@ FULLY_CONNECTED = {"pre_logits.fc1": "classifier.0", "pre_logits.fc2": "classifi
 
 
 class Network(Net):
-    def __init__(self, size: int) -> None:
-        super().__init__(size)
+    def __init__(self, spec: StreamSpec) -> None:
+        super().__init__(spec)
         self.vgg = vgg16()
         del self.vgg.classifier[-1]
 

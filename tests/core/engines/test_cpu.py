@@ -13,9 +13,9 @@ from core.cameras.demo import Simulation
 from core.engines.choice import open_engine
 from core.engines.cpu import NETWORK_FILE, compiled_folder
 from core.engines.engine import LARGEST_BATCH
-from core.engines.probes import agreement
 from core.frame import Region
 from core.models.inputs import prepare, stack
+from core.models.probes import agreement
 from core.system.errors import UserError
 from core.system.processes import child_environment
 from core.system.progress import Cancelled

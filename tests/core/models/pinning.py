@@ -40,9 +40,9 @@ def whole_definition():
 
 
 def todays_pin():
-    """The folder that was made under today's definition, if there is one."""
+    """The folder that was made under today's definition, if there is one. Parts may be new."""
     for path in RELEASE / "definition.json", CURRENT / "definition.json":
-        if path.exists() and json.loads(path.read_text()) == whole_definition():
+        if path.exists() and json.loads(path.read_text()).items() <= whole_definition().items():
             return path.parent
     return None
 

@@ -13,8 +13,9 @@ from safetensors.torch import save_file
 from core.depth.metric_normals import NO_SURFACE
 from core.models.architecture import StreamSpec
 from core.models.backbones import BACKBONES
+from core.models.nets import IMAGENET_DEVIATION, IMAGENET_MEAN
 from core.models.nets.dinov2 import EARLIER_SHARE
-from core.models.network import IMAGENET_DEVIATION, IMAGENET_MEAN, build_stream
+from core.models.network import build_stream
 from core.models.weights import pretrained_file
 from core.system.errors import UserError
 from core.system.folders import home_folder

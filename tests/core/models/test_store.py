@@ -100,6 +100,7 @@ def test_a_damaged_file_is_named(store, name, spoil):
         lambda card: card["classes"].pop(),
         lambda card: card["architecture"]["color"].update(backbone="os"),
         lambda card: card["architecture"]["depth"].update(encoding="sepia"),
+        lambda card: card["architecture"]["color"].update(backbone="timm/resnet18"),
         lambda card: card.pop("format"),
     ],
 )

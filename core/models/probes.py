@@ -1,4 +1,4 @@
-"""Synthetic pictures on which engines are calibrated and check themselves.
+"""Synthetic pictures on which backbones are measured, and engines calibrated and checked.
 
 resources/probes holds four tables of seven objects, rendered once by the demo camera. Other
 pictures would give other int8 results.

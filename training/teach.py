@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from core.engines.choice import open_engine
 from core.engines.engine import Engine
 from core.models.model import Model
-from core.models.streams import Streams, pretrained_streams
+from core.models.stream_files import pretrained_streams
+from core.models.streams import Streams
 from core.project.project import Project
 from core.project.versions.refitting import needs_refit, up_to_date_versions
 from core.project.versions.staleness import is_out_of_date

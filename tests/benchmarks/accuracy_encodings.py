@@ -12,7 +12,7 @@ import numpy as np
 from core.depth.encodings import ENCODINGS
 from core.engines.choice import open_engine
 from core.models.architecture import CropRule
-from core.models.streams import pretrained_streams
+from core.models.stream_files import pretrained_streams
 from tests.benchmarks.across_scenes import SCENES
 from tests.benchmarks.table import Row
 from training.crossval.splits import read_splits

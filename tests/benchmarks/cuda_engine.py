@@ -7,7 +7,7 @@ import numpy as np
 from core.cameras.demo import Simulation, mixed_kinds
 from core.engines.choice import open_engine
 from core.models.inputs import prepare
-from core.models.streams import pretrained_streams
+from core.models.stream_files import pretrained_streams
 from tests.benchmarks.demo_model import demo_model, demo_views, frame_to_scores
 from tests.benchmarks.table import Row, median_ms, speedup
 from training.recipes.files import load_recipe

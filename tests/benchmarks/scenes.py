@@ -9,7 +9,7 @@ import numpy as np
 from core.engines.choice import open_engine
 from core.models.model import Model
 from core.models.sample_set import SampleSet
-from core.models.streams import pretrained_streams
+from core.models.stream_files import pretrained_streams
 from training.datasets.reading import read_dataset
 from training.features.extraction import sample_features
 from training.heads.fitting import fit_heads

@@ -8,7 +8,7 @@ import numpy as np
 from core.cameras.demo import Simulation
 from core.engines.choice import open_engine
 from core.models.network import load_stream
-from core.models.streams import save_streams
+from core.models.stream_files import save_streams
 from core.project.recorder import Recorder
 from core.project.versions.store import ModelStore
 from training.features.extraction import sample_features

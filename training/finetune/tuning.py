@@ -10,7 +10,8 @@ from torch import nn
 from core.models.architecture import StreamName
 from core.models.heads import Layer
 from core.models.network import Stream
-from core.models.streams import Streams, save_streams
+from core.models.stream_files import save_streams
+from core.models.streams import Streams
 from training.datasets.holdout import Split
 from training.finetune.batches import Examples, Loader
 from training.finetune.checkpoint import Checkpoint

@@ -12,7 +12,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from core.engines.choice import open_engine
-from core.models.streams import Streams, pretrained_streams
+from core.models.stream_files import pretrained_streams
+from core.models.streams import Streams
 from core.project.project import Project
 from core.samples import Sample
 from core.system.errors import UserError

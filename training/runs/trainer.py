@@ -12,7 +12,8 @@ import numpy as np
 from core.engines.choice import open_engine
 from core.images import DamagedImage
 from core.models.heads import Features, Heads, Layer
-from core.models.streams import Streams, pretrained_streams
+from core.models.stream_files import pretrained_streams
+from core.models.streams import Streams
 from core.project.project import Project
 from core.samples import FrameFiles, Sample
 from core.system.errors import UserError

@@ -9,7 +9,7 @@ from core.cameras.demo import Simulation
 from core.engines.choice import open_engine
 from core.models.inputs import prepare
 from core.models.network import load_stream
-from core.models.streams import pretrained_streams, save_streams
+from core.models.stream_files import pretrained_streams, save_streams
 from core.system.errors import UserError
 from tests.benchmarks.demo_model import demo_model, demo_views
 from training.recipes.files import load_recipe

@@ -16,7 +16,7 @@ from core.models.inputs import stack
 from core.models.network import build_stream, load_stream, saveable
 from core.models.onnx_export import as_onnx
 from core.models.probes import agreement, probe_inputs
-from core.models.streams import pretrained_streams
+from core.models.stream_files import pretrained_streams
 from core.project.versions.store import ModelStore
 from core.system.errors import UserError
 from core.system.folders import home_folder

@@ -1,6 +1,6 @@
 """Setting the staged trainer to work without a project."""
 
-from core.models.streams import pretrained_streams
+from core.models.stream_files import pretrained_streams
 from training.datasets.holdout import hold_out
 from training.finetune.batches import Loader
 from training.finetune.hardware import Hardware

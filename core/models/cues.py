@@ -5,7 +5,6 @@ import numpy as np
 
 from core.frame import Depth, Floats, Frame, Picture, Region
 from core.models import shape
-from core.system.kernels import fast_kernel
 
 TRUST = slice(0, 2)  # in colour and in depth, from 0 (blind) to 1
 WHOLE = slice(2, 3)  # 0 where the picture's edge cuts the object, else 1
@@ -34,7 +33,10 @@ def _color_trust(crop: Picture) -> float:
     # Picking pixels, unlike averaging them, keeps the sensor's grain.
     picked = cv2.resize(crop, (2 * GRID, 2 * GRID), interpolation=cv2.INTER_NEAREST)
     gray = cv2.cvtColor(picked, cv2.COLOR_RGB2GRAY).astype(np.float32)
-    contrast, grain, detail, burnt = _sharpness(gray)
+    quarter = cv2.resize(gray, None, fx=1 / 4, fy=1 / 4, interpolation=cv2.INTER_AREA)
+    contrast = _deviation(cv2.resize(quarter, None, fx=1 / 2, fy=1 / 2)) + 0.1
+    grain, detail = _roughness(gray) / contrast, _roughness(quarter) / contrast
+    burnt = np.count_nonzero(gray >= 250) / gray.size
     return min(
         _ramp(contrast, zero_at=2.5, one_at=5),
         _ramp(grain, zero_at=1.0, one_at=0.6),
@@ -43,37 +45,13 @@ def _color_trust(crop: Picture) -> float:
     )
 
 
-@fast_kernel
-def _sharpness(gray: Floats) -> tuple[float, float, float, float]:
-    """The coarse contrast, the finest and the middling detail beside it, and the burnt share."""
-    quarter = _halved(_halved(gray))
-    contrast, burnt = _halved(quarter).std() + 0.1, 0
-    for value in gray.ravel():
-        burnt += int(value >= 250)
-    return contrast, _roughness(gray) / contrast, _roughness(quarter) / contrast, burnt / gray.size
-
-
-@fast_kernel
-def _halved(gray: Floats) -> Floats:
-    half = np.empty((len(gray) // 2, len(gray) // 2), np.float32)
-    for v in range(len(half)):
-        upper, lower = gray[2 * v], gray[2 * v + 1]
-        for u in range(len(half)):
-            half[v, u] = (upper[2 * u] + upper[2 * u + 1] + lower[2 * u] + lower[2 * u + 1]) / 4
-    return half
-
-
-@fast_kernel
 def _roughness(gray: Floats) -> float:
     """The deviation of the Laplacian, scaled so that white noise gives its own deviation."""
-    last, total, squares = len(gray) - 1, 0.0, 0.0
-    for v in range(len(gray)):
-        above, row, below = gray[abs(v - 1)], gray[v], gray[last - abs(last - v - 1)]
-        for u in range(len(row)):
-            beside = row[abs(u - 1)] + row[last - abs(last - u - 1)]
-            bend = above[u] + below[u] + beside - 4 * row[u]
-            total, squares = total + bend, squares + bend * bend
-    return (max(squares / gray.size - (total / gray.size) ** 2, 0) / 20) ** 0.5
+    return _deviation(cv2.Laplacian(gray, cv2.CV_32F)) / 20**0.5
+
+
+def _deviation(gray: Floats) -> float:
+    return cv2.meanStdDev(gray)[1].item()
 
 
 def _depth_trust(depth: Depth) -> float:

@@ -28,7 +28,9 @@ def describe(depth_mm: Depth, mask: Mask, x_per_z: float, y_per_z: float) -> Flo
     distance = int(readings[middle]) / 1000
     rows, columns = depth_mm.shape
     short, long = sorted([columns * x_per_z * distance, rows * y_per_z * distance])
-    z = _within_reach(depth_mm, mask, distance, long)
+    metres = depth_mm / 1000
+    # What lies farther before or behind the object than it is long is not part of it.
+    z = (metres * (mask & (np.abs(metres - distance) <= long))).astype(np.float32)
     points, covariance = _centred_points(z, x_per_z, y_per_z)
     _, variances, axes = cv2.eigen(covariance)
     variances, axes = variances[::-1, 0], axes[::-1].T  # as columns, the thinnest first
@@ -38,33 +40,13 @@ def describe(depth_mm: Depth, mask: Mask, x_per_z: float, y_per_z: float) -> Flo
     return np.concatenate([lengths, curvatures, bulges], dtype=np.float32)
 
 
-@kernel
-def _within_reach(depth_mm: Depth, mask: Mask, distance: float, reach: float) -> Floats:
-    """The object's depth in metres, without what lies too far before or behind it to be of it."""
-    z = np.zeros(depth_mm.shape, np.float32)
-    for row in range(depth_mm.shape[0]):
-        for column in range(depth_mm.shape[1]):
-            metres = depth_mm[row, column] / 1000
-            if mask[row, column] and abs(metres - distance) <= reach:
-                z[row, column] = metres
-    return z
-
-
-@kernel
 def _centred_points(z: Floats, x_per_z: float, y_per_z: float) -> tuple[Doubles, Doubles]:
     """And their covariance, with a square millimetre added to keep flat things from log(0)."""
     rows, columns = np.nonzero(z)
-    middle_row, middle_column, distance = rows.mean(), columns.mean(), z.sum() / len(rows)
-    points, covariance = np.empty((len(rows), 3)), np.eye(3) * 1e-6
-    for index in range(len(rows)):
-        depth = z[rows[index], columns[index]]
-        points[index, 0] = (columns[index] - middle_column) * x_per_z * depth
-        points[index, 1] = (rows[index] - middle_row) * y_per_z * depth
-        points[index, 2] = depth - distance
-        for i in range(3):
-            for j in range(3):
-                covariance[i, j] += points[index, i] * points[index, j] * (1 / len(rows))
-    return points, covariance
+    depth = z[rows, columns].astype(np.float64)
+    x, y = (columns - columns.mean()) * x_per_z * depth, (rows - rows.mean()) * y_per_z * depth
+    points = np.stack([x, y, depth - depth.mean()], axis=1)
+    return points, points.T @ points / len(points) + np.eye(3) * 1e-6
 
 
 @kernel

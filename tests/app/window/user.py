@@ -87,21 +87,27 @@ class User:
         wait_until(self.window.centre.playback.isEnabled)
         if not self.bench.camera.feed.paused:
             self.push(self.window.centre.playback.play)
+        before = self.bench.live.snapshot.captured.number
         self.bench.camera.feed.seek(index)
         wait_until(lambda: self.bench.camera.state is CameraState.PAUSED)
-        self._await_frame(index)
+        self._await_frame(index, before)
 
     def step(self):
-        index = self.bench.live.frame().index + 1
+        shown = self.bench.live.snapshot.captured
         self.push(self.window.centre.playback.forward)
-        self._await_frame(index)
+        self._await_frame(shown.frame.index + 1, shown.number)
 
-    def _await_frame(self, index):
-        wait_until(lambda: self.bench.live.frame().index == index)
+    def _await_frame(self, index, after):
+        """Tracking may still be at an earlier showing of this frame, whose boxes a jump clears."""
+
+        def is_it(captured):
+            return captured.frame.index == index and captured.number > after
+
+        wait_until(lambda: is_it(self.bench.live.snapshot.captured))
         tracked = []
-        while index not in tracked:
+        while not any(tracked):
             done = len(tracked)
-            self.bench.live.edit(lambda _, now: now.captured.frame.index, tracked.append)
+            self.bench.live.edit(lambda _, now: is_it(now.captured), tracked.append)
             wait_until(lambda done=done: len(tracked) > done)
 
     def on_screen(self, x, y):

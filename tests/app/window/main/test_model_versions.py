@@ -1,3 +1,5 @@
+import threading
+
 import pytest
 from PySide6.QtWidgets import QMessageBox
 
@@ -33,6 +35,17 @@ def test_a_refit_for_this_release_is_announced(open_window, recording, project, 
     wait_until(lambda: "mug" in user.names())
     assert user.listed("versions") == ["1 · quick"]
     wait_until(lambda: "not validated" in user.window.project_panel.versions.entries[0].detail)
+
+
+def test_an_activation_elsewhere_is_followed_even_if_the_model_was_busy(user, recording):
+    user.teach(recording.boxes["mug"], "mug")
+    user.teach(recording.boxes["ball"], "ball")
+    models, may_end = user.bench.models, threading.Event()
+    models.work.add(lambda _: may_end.wait(60))
+    ModelStore(user.project).activate(1)
+    wait_until(lambda: models.versions.active_id == 1)
+    may_end.set()
+    wait_until(lambda: user.names() == ["mug"], 20)
 
 
 def test_any_version_but_the_active_one_can_be_deleted(user, recording):

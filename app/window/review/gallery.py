@@ -18,7 +18,7 @@ from PySide6.QtWidgets import QFrame, QListView, QStyle, QStyledItemDelegate, QS
 from app.window.kit.entry_list import Index
 from app.window.kit.theme import MARGIN, colors, icon
 from app.window.kit.widgets import plain_tooltip
-from app.window.review.thumbnails import SIDE, Thumbnails
+from app.window.views.thumbnails import SIDE, Thumbnails
 from core.project.contents import Listed
 from core.project.project import Project
 

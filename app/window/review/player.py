@@ -11,11 +11,11 @@ from app.window.kit.task_queue import TaskQueue
 from app.window.kit.theme import class_color, icon
 from app.window.kit.widgets import plain_label
 from app.window.review import parts
-from app.window.review.thumbnails import frame_picture
 from app.window.review.timeline import Timeline
 from app.window.state.workers.pictures import COLOR
 from app.window.views.large_view import LargeView
 from app.window.views.overlay import Mark
+from app.window.views.thumbnails import frame_picture
 from core.frame import Box, Picture
 from core.project.contents import StoredBox, StoredFrame
 from core.system.errors import UserError

@@ -6,13 +6,16 @@ import sys
 
 import typer
 
-import app.commands
+import app.commands.window
 from core.system.errors import UserError
 
 cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for module in pkgutil.iter_modules(app.commands.__path__):
-    if not module.ispkg:
-        importlib.import_module(f"app.commands.{module.name}").register(cli)
+cli.callback(invoke_without_command=True)(app.commands.window.window)
+for found in pkgutil.iter_modules(app.commands.__path__):
+    if not found.ispkg and found.name != "window":
+        module = importlib.import_module(f"app.commands.{found.name}")
+        for name in getattr(module, "COMMANDS", [found.name]):
+            cli.command(name.removesuffix("_"))(getattr(module, name))
 
 
 def main() -> None:

@@ -1,12 +1,6 @@
 """`cameras`: what is plugged in, and how to make the rest work."""
 
-import typer
-
 from app.commands.shared.options import JsonOption, ProjectOption
-
-
-def register(cli: typer.Typer) -> None:
-    cli.command()(cameras)
 
 
 def cameras(project: ProjectOption, as_json: JsonOption = False) -> None:

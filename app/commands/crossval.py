@@ -41,10 +41,6 @@ ResultsOption = Annotated[
 ]
 
 
-def register(cli: typer.Typer) -> None:
-    cli.command()(crossval)
-
-
 def crossval(
     *,
     path: PathArgument,

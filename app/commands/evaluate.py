@@ -31,10 +31,6 @@ ReportOption = Annotated[
 ]
 
 
-def register(cli: typer.Typer) -> None:
-    cli.command()(evaluate)
-
-
 def evaluate(
     *,
     paths: PathsArgument,

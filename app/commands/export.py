@@ -9,10 +9,6 @@ from app.commands.shared.options import ModelOption, ProjectOption
 from app.commands.shared.terminal import progress_bar, say
 
 
-def register(cli: typer.Typer) -> None:
-    cli.command()(export)
-
-
 def export(
     kind: Annotated[Literal["coco", "yolo", "onnx"], typer.Argument(metavar="coco|yolo|onnx")],
     out: Annotated[

@@ -19,10 +19,6 @@ from core.system.wording import counted
 _SKIPPED_SHOWN = 20
 
 
-def register(cli: typer.Typer) -> None:
-    cli.command("import")(import_)
-
-
 def import_(
     path: Annotated[
         Path,

@@ -15,10 +15,6 @@ if TYPE_CHECKING:
     from core.project.versions.store import ModelStore
 
 
-def register(cli: typer.Typer) -> None:
-    cli.command()(models)
-
-
 def models(
     *,
     action: Annotated[

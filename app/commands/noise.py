@@ -19,10 +19,6 @@ FoldersArgument = Annotated[
 ]
 
 
-def register(cli: typer.Typer) -> None:
-    cli.command()(noise)
-
-
 def noise(*, folders: FoldersArgument = None, folder: ProjectOption, job: JobOption = None) -> None:
     """Build the patterns of missing depth for noise augmentation."""
     with reporting(job) as reporter:

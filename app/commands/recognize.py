@@ -36,10 +36,6 @@ FramesOption = Annotated[
 ]
 
 
-def register(cli: typer.Typer) -> None:
-    cli.command()(recognize)
-
-
 def recognize(
     *,
     camera_name: CameraOption,

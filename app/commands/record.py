@@ -17,10 +17,6 @@ from app.commands.shared.options import ProjectOption
 from app.commands.shared.terminal import progress_bar, say
 
 
-def register(cli: typer.Typer) -> None:
-    cli.command()(record)
-
-
 def record(
     camera: CameraOption,
     labels: Annotated[

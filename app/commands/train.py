@@ -23,10 +23,6 @@ NoActivateOption = Annotated[
 ]
 
 
-def register(cli: typer.Typer) -> None:
-    cli.command()(train)
-
-
 def train(
     *,
     recipe_name: RecipeOption = None,

@@ -8,10 +8,7 @@ from app.commands.shared.options import ProjectOption
 from core.system.errors import UserError
 from core.system.wording import counted
 
-
-def register(cli: typer.Typer) -> None:
-    for command in (undo, redo, trash):
-        cli.command()(command)
+COMMANDS = ("undo", "redo", "trash")
 
 
 def undo(folder: ProjectOption) -> None:

@@ -13,10 +13,6 @@ from app.commands.shared.camera_options import (
 from app.commands.shared.options import DeviceOption, OptionalProjectOption
 
 
-def register(cli: typer.Typer) -> None:
-    cli.callback(invoke_without_command=True)(window)
-
-
 def window(
     context: typer.Context,
     camera: OptionalCameraOption = None,

@@ -65,6 +65,14 @@ class _TwoLines(QStyledItemDelegate):
             painter.drawText(area.left(), y, line)
 
 
+def paint_hint(viewport: QWidget, text: str) -> None:
+    """What an empty list says."""
+    flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+    with QPainter(viewport) as painter:
+        painter.setPen(colors().muted)
+        painter.drawText(viewport.rect().adjusted(MARGIN, 0, -MARGIN, 0), flags, text)
+
+
 class _List(QListWidget):
     def __init__(self, empty_text: str) -> None:
         super().__init__()
@@ -73,11 +81,7 @@ class _List(QListWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
         if not self.count():
-            area = self.viewport().rect().adjusted(MARGIN, 0, -MARGIN, 0)
-            flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
-            with QPainter(self.viewport()) as painter:
-                painter.setPen(colors().muted)
-                painter.drawText(area, flags, self._empty_text)
+            paint_hint(self.viewport(), self._empty_text)
 
 
 class EntryList(QWidget):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRectF, Qt
+from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import (
     QHeaderView,
@@ -13,6 +13,7 @@ from PySide6.QtWidgets import (
     QTableWidgetItem,
 )
 
+from app.window.kit.entry_list import Index
 from app.window.kit.theme import SPACING, colors
 from app.window.kit.widgets import plain_tooltip
 
@@ -77,12 +78,7 @@ class FigureTable(QTableWidget):
 
 
 class _BarDelegate(QStyledItemDelegate):
-    def paint(
-        self,
-        painter: QPainter,
-        option: QStyleOptionViewItem,
-        index: QModelIndex | QPersistentModelIndex,
-    ) -> None:
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         super().paint(painter, option, index)
         if fraction := index.data(BAR_ROLE):
             cell = QRectF(option.rect).adjusted(2 * SPACING, 0, -2 * SPACING, 0)

@@ -3,19 +3,16 @@
 from collections.abc import Sequence
 from functools import partial
 
-import cv2
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtGui import QIcon, QPixmap
+from PySide6.QtGui import QIcon, QImage, QPixmap
 
 from app.window.kit.task_queue import TaskQueue
 from app.window.kit.theme import icon
-from app.window.kit.widgets import to_qimage
-from core.frame import Picture
+from app.window.views.thumbnails import frame_picture, thumbnail_of
 from core.samples import Sample
 from core.system.errors import UserError
 from core.system.progress import Progress
 
-SIDE = 96  # enough for a screen at 200%
 BATCH = 16
 
 
@@ -37,26 +34,18 @@ class ClassIcons(QObject):
         for start in range(0, len(missing), BATCH):
             self._work.add(partial(_read_all, missing[start : start + BATCH]), self._keep)
 
-    def _keep(self, pictures: dict[str, Picture | None]) -> None:
+    def _keep(self, pictures: dict[str, QImage | None]) -> None:
         for key, picture in pictures.items():
-            self._icons[key] = (
-                icon("image-broken-variant")
-                if picture is None
-                else QIcon(QPixmap(to_qimage(picture)))
-            )
+            self._icons[key] = QIcon(QPixmap(picture)) if picture else icon("image-broken-variant")
         self.loaded.emit()
 
 
-def _read_all(samples: Sequence[Sample], progress: Progress) -> dict[str, Picture | None]:
+def _read_all(samples: Sequence[Sample], progress: Progress) -> dict[str, QImage | None]:
     return {sample.key: _read(sample) for sample in samples}
 
 
-def _read(sample: Sample) -> Picture | None:
+def _read(sample: Sample) -> QImage | None:
     try:
-        frame = sample.files.load()
-        crop = frame.rgb[sample.region(frame).box.slices]
+        return thumbnail_of(frame_picture(sample.files), sample.box)
     except UserError:
         return None
-    scale = SIDE / max(crop.shape[:2])
-    size = [max(round(side * scale), 1) for side in crop.shape[1::-1]]
-    return cv2.resize(crop, size, interpolation=cv2.INTER_AREA)

@@ -15,8 +15,8 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QFrame, QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
-from app.window.kit.entry_list import Index
-from app.window.kit.theme import MARGIN, colors, icon
+from app.window.kit.entry_list import Index, paint_hint
+from app.window.kit.theme import colors, icon
 from app.window.kit.widgets import plain_tooltip
 from app.window.views.thumbnails import SIDE, Thumbnails
 from core.project.contents import Listed
@@ -162,11 +162,7 @@ class Gallery(QListView):
         super().paintEvent(event)
         self.thumbnails.load_wanted(in_view=self.width() * self.height() // PICTURE**2)
         if not self.listed:
-            area = self.viewport().rect().adjusted(MARGIN, 0, -MARGIN, 0)
-            flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
-            with QPainter(self.viewport()) as painter:
-                painter.setPen(colors().muted)
-                painter.drawText(area, flags, self.empty_text)
+            paint_hint(self.viewport(), self.empty_text)
 
     def _select(self, rows: list[int], place: int) -> None:
         """With nothing left to select, the arrow keys go on from `place`."""

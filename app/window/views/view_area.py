@@ -4,8 +4,9 @@ from collections.abc import Mapping, Sequence
 
 from PySide6.QtCore import QPointF, QRectF, Signal
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
+from app.window.kit.layouts import column, row
 from app.window.state.workers.pictures import COLOR, DEFAULT_VIEWS, VIEW_TITLES, stride
 from app.window.views.large_view import LargeView
 from app.window.views.overlay import Mark
@@ -31,15 +32,10 @@ class ViewArea(QWidget):
         self._visible = QRectF(*self._bounds())
         self._pointer: QPointF | None = None
 
-        strip = QHBoxLayout()
         for view in self.small:
             view.chosen.connect(self.make_large)
-            strip.addWidget(view)
-        self._layout = layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(GAP)
-        layout.addWidget(self.large, stretch=1)
-        layout.addLayout(strip)
+        strip = row(*self.small, spacing=GAP)
+        self._layout = column(self, self.large, strip, tall=self.large, spacing=GAP)
         for any_view in (self.large, *self.small):
             any_view.hovered.connect(self._hover)
         self.large.zoomed.connect(self._zoom)

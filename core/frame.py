@@ -10,6 +10,8 @@ Picture = NDArray[np.uint8]  # H x W x 3, RGB
 Depth = NDArray[np.uint16]  # H x W, millimetres; 0 is no reading
 Mask = NDArray[np.bool_]
 Floats = NDArray[np.float32]
+Doubles = NDArray[np.float64]
+Vector = tuple[float, float, float]
 
 
 class Box(NamedTuple):

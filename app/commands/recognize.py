@@ -23,8 +23,9 @@ from app.commands.shared.options import DeviceOption, ModelOption, OptionalProje
 from app.commands.shared.terminal import progress_bar, say
 
 if TYPE_CHECKING:
+    from core.engines.engine import Engine
     from core.frame import Frame
-    from core.pipeline.recognizer import Recognizer
+    from core.models.model import Model
     from core.project.project import Project
 
 BoxesOption = Annotated[
@@ -69,24 +70,31 @@ def recognize(
         if first is None:
             sys.exit(f"Error: {camera_name} has no frame that can be read.")
         drawn = [visible_part(parse_box(text), first.bounds) for text in boxes or ()]
-        recognizer = _recognizer(project, model_id, device)
+        model, engine = _open(project, model_id, device)
 
         from core.pipeline.json_lines import json_lines
+        from core.pipeline.pipeline import Pipeline
+        from core.pipeline.recognizer import Recognizer
+
+        def start() -> Pipeline:
+            scene = settings.scene.model_copy(update={"find": not drawn})
+            pipeline = Pipeline(scene, Recognizer(model, engine, settings.strictness))
+            for box in drawn:
+                pipeline.scene.pin(box)
+            return pipeline
 
         if isinstance(camera, Recording):
             source: Iterator[Frame | None] = chain([first], stream)
         else:
             # The first frame is stale by now, and so would any be that met the first-time costs.
-            next(json_lines([first], recognizer, settings.scene, drawn))
-            recognizer.forget()
+            start().step(first)
             source = stream
-        _print(json_lines(source, recognizer, settings.scene, drawn, count))
+        _print(json_lines(source, start(), count))
 
 
-def _recognizer(project: "Project", model_id: int | None, device: str) -> "Recognizer":
+def _open(project: "Project", model_id: int | None, device: str) -> "tuple[Model, Engine]":
     from app.demo.project import ensure_demo_project
     from core.engines.choice import open_engine
-    from core.pipeline.recognizer import Recognizer
     from training.versions.opening import open_model
 
     with progress_bar() as progress:
@@ -94,7 +102,7 @@ def _recognizer(project: "Project", model_id: int | None, device: str) -> "Recog
         model = open_model(project, model_id, device, progress, say)
         engine = open_engine(model.streams, device, progress)
     say(f"Model {model.card.id} on {engine.name}. {engine.note}".strip())
-    return Recognizer(model, engine, project.settings().strictness)
+    return model, engine
 
 
 def _print(lines: Iterator[str]) -> None:

@@ -1,18 +1,19 @@
 """Finding the objects in a frame from its depth, with no training."""
 
-from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from core.finding import patches as p
-from core.finding.cutting import MOST_PATCHES, cut
+from core.finding.cutting import MOST_PATCHES, Cut, cut
 from core.finding.grouping import FEWEST_PIXELS, is_slight, join_faces, join_pieces
 from core.finding.hands import REACH_M, take_out_arms
 from core.finding.holes import with_holes
+from core.finding.masks import object_in_box
 from core.finding.parts import Part, parts_of
 from core.finding.planes import CELL
 from core.finding.room import HIGHEST_STACK_M, LONGEST_CUT_FACE_M, LONGEST_FACE_M, Room
-from core.regions.cloud import Cloud, Labels
+from core.frame import Box, Frame, Region
 from core.regions.sighting import Sighting
 
 SHORTEST_M = 0.03
@@ -25,39 +26,56 @@ EDGE_M = 0.1  # how far a table's edge and apron go down
 LITTLE, MUCH = 0.1, 0.4  # of an outline
 
 
-@dataclass(frozen=True, eq=False)
-class Findings:
-    cloud: Cloud
-    labels: Labels
-    parts: list[Part]  # all that stands out from the room, except arms
-    objects: list[Part]
+class GeometricFindings:
+    """The class is itself a `Finder`."""
 
-    def sighting(self, part: Part) -> Sighting:
-        chosen = np.zeros(MOST_PATCHES + 1, np.bool_)
-        chosen[part.labels] = True
-        cells, mask = with_holes(self.cloud, part.box, chosen.take(self.labels[part.box.slices]))
-        return Sighting(self.cloud, cells, mask, self.cloud.to_frame(cells))
+    def __init__(self, frame: Frame, room: Room, far_m: float) -> None:
+        self._frame, self._room, self._cloud, self._far_m = frame, room, room.cloud, far_m
+        self._sightings: dict[Part, Sighting] = {}
+
+    @cached_property
+    def objects(self) -> list[Sighting]:
+        objects: list[Part] = []
+        for part in sorted(self._parts, key=lambda part: part.bottom):
+            longest = LONGEST_CUT_FACE_M if part.share(p.CUT) else LONGEST_FACE_M
+            if SHORTEST_M < part.longest_m < longest and _is_object(part, objects, self._room):
+                objects.append(part)
+        return [self._sighting(part) for part in objects if part.distance_m <= self._far_m]
+
+    @cached_property
+    def parts(self) -> list[Sighting]:
+        return list(map(self._sighting, self._parts))
+
+    def within(self, box: Box) -> Sighting:
+        return object_in_box(self._frame, box) or Sighting.of(self._cloud, Region(box))
+
+    @cached_property
+    def _pieces(self) -> Cut:
+        room = self._room
+        return cut(room.cloud, room.loose, room.noise, self._far_m + LONGEST_FACE_M / 2)
+
+    @cached_property
+    def _parts(self) -> list[Part]:
+        """All that stands out from the room, except arms."""
+        patches = p.tabulate(self._cloud, self._pieces, self._room.noise, self._room.axes)
+        parts = join_pieces(take_out_arms(join_faces(parts_of(patches, self._cloud.focal))))
+        return [part for part in parts if part.pixels >= FEWEST_PIXELS]
+
+    def _sighting(self, part: Part) -> Sighting:
+        if part not in self._sightings:
+            chosen, cloud = np.zeros(MOST_PATCHES + 1, np.bool_), self._cloud
+            chosen[part.labels] = True
+            mask = chosen.take(self._pieces.labels[part.box.slices])
+            cells, mask = with_holes(cloud, part.box, mask)
+            self._sightings[part] = Sighting(cloud, cells, mask, cloud.to_frame(cells))
+        return self._sightings[part]
 
 
-def find(cloud: Cloud, room: Room, far_m: float) -> Findings:
-    """What lies well beyond `far_m` is not looked at."""
-    pieces = cut(cloud, room.loose, room.noise, far_m + LONGEST_FACE_M / 2)
-    patches = p.tabulate(cloud, pieces, room.noise, room.axes)
-    parts = join_pieces(take_out_arms(join_faces(parts_of(patches, cloud.focal))))
-    parts = [part for part in parts if part.pixels >= FEWEST_PIXELS]
-    objects: list[Part] = []
-    for part in sorted(parts, key=lambda part: part.bottom):
-        longest = LONGEST_CUT_FACE_M if part.share(p.CUT) else LONGEST_FACE_M
-        if SHORTEST_M < part.longest_m < longest and _is_object(part, objects, cloud, room):
-            objects.append(part)
-    return Findings(cloud, pieces.labels, parts, objects)
-
-
-def _is_object(part: Part, lower: list[Part], cloud: Cloud, room: Room) -> bool:
+def _is_object(part: Part, lower: list[Part], room: Room) -> bool:
     """It rests on a surface or on a lower object, or is held in the air."""
     if _is_glimpse(part) or _is_relief(part, room) or (is_slight(part) and not part.stands):
         return False
-    rises = _rises(part, cloud, room)
+    rises = _rises(part, room)
     if part.breadth_m < LEG_M and rises and rises[0] < -EDGE_M:
         return False
     rise = next((rise for rise in rises if rise > -EDGE_M), None)
@@ -105,7 +123,7 @@ def _is_relief(part: Part, room: Room) -> bool:
         return False
     noise_m = room.waviness * part.distance_m**2
     walls = (sheet for sheet in room.sheets if not sheet.supports)
-    return any(abs(wall.heights(part.centre)) < THINNEST_M + 4 * noise_m for wall in walls)
+    return any(abs(wall.height_of(*part.centre)) < THINNEST_M + 4 * noise_m for wall in walls)
 
 
 def _is_clear(part: Part) -> bool:
@@ -114,14 +132,13 @@ def _is_clear(part: Part) -> bool:
     return part.share(p.BEFORE_ROOM) + in_front / part.outline > 0.3
 
 
-def _rises(part: Part, cloud: Cloud, room: Room) -> list[float]:
+def _rises(part: Part, room: Room) -> list[float]:
     """Its centre's height over each supporting surface straight above or below it, least first."""
     (x, y, z), rises = part.centre.tolist(), []
     for sheet in room.supports:
-        a, b, c = sheet.normal.tolist()
-        rise = a * x + b * y + c * z + sheet.distance_m
+        (a, b, c), rise = sheet.normal, sheet.height_of(x, y, z)
         if rise < HIGHEST_STACK_M:
-            row, column = cloud.pixel_of(x - rise * a, y - rise * b, z - rise * c)
+            row, column = room.cloud.pixel_of(x - rise * a, y - rise * b, z - rise * c)
             rows, columns = sheet.cells.shape
             if sheet.cells[min(row // CELL, rows - 1), min(column // CELL, columns - 1)]:
                 rises.append(rise)

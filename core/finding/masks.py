@@ -6,7 +6,7 @@ from core.finding.cutting import count_labels, cut
 from core.finding.planes import CELL, find_planes
 from core.finding.room import room_of
 from core.frame import Box, Frame, Mask
-from core.regions.cloud import Cloud, Labels, thin
+from core.regions.cloud import Labels, thin
 from core.regions.sighting import Sighting
 from core.system.kernels import kernel
 
@@ -20,14 +20,6 @@ def mask_in_box(frame: Frame, box: Box) -> Mask | None:
     """A mask of the box's size, or None where depth shows no object. The box is in the frame."""
     sighting = object_in_box(frame, box)
     return sighting.region().mask if sighting else None
-
-
-def contents(frame: Frame, box: Box, cloud: Cloud) -> Sighting:
-    """The object in a box or else, from the whole frame's cloud, all that the box holds."""
-    if sighting := object_in_box(frame, box):
-        return sighting
-    cells = cloud.to_grid(box)
-    return Sighting(cloud, cells, np.ones((cells.height, cells.width), np.bool_), box, solid=False)
 
 
 def object_in_box(frame: Frame, box: Box) -> Sighting | None:

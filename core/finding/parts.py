@@ -6,8 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from core.finding import patches as p
-from core.finding.planes import Doubles
-from core.frame import Box, Floats
+from core.frame import Box, Doubles, Floats
 from core.regions.colors import palette
 
 STANDING_SHARE = 0.12  # of an outline: as much as a tall box's foot

@@ -6,8 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.finding.cutting import REACH, SMOOTH, STEEPEST, VALLEY, Cut, Shapes, jump_at
-from core.finding.planes import Doubles
-from core.frame import Floats, Mask
+from core.frame import Doubles, Floats, Mask
 from core.regions.cloud import Cloud, Labels
 from core.regions.colors import BINS
 from core.system.kernels import kernel

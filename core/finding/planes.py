@@ -11,11 +11,9 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from core.frame import Floats, Mask
+from core.frame import Doubles, Floats, Mask, Vector
 from core.regions.cloud import LEAST_NOISE, Cloud, Labels
 from core.system.kernels import kernel
-
-Doubles = NDArray[np.float64]
 
 CELL = 8  # grid pixels a side, of which every second one is sampled
 FEWEST_SAMPLES = 12  # of a cell's 16
@@ -50,11 +48,11 @@ class Planes:
     def parallel(self) -> Mask:
         return self.normals @ self.normals.T > PARALLEL
 
-    @cached_property
-    def coplanar(self) -> Mask:
-        return self.parallel & (np.abs(self.heights) < FLUSH_M)
+    def coplanar(self, within_m: float = FLUSH_M) -> Mask:
+        """[j, k] is whether plane k lies on plane j."""
+        return self.parallel & (np.abs(self.heights) < within_m)
 
-    def join(self, members: list[int], with_strays: bool) -> tuple[Doubles, float, Mask]:
+    def join(self, members: list[int], with_strays: bool) -> tuple[Vector, float, Mask]:
         """The normal, the distance and the cells of one plane through several.
 
         Strays are cells that lie on it, but were too few to make a plane of their own.
@@ -62,7 +60,7 @@ class Planes:
         limit = 2 * self.waviness * with_strays
         (a, b, c), cells = _join(np.array(members), self.cells, self.cell_sums, self.sums, limit)
         distance = 1 / math.hypot(a, b, c)
-        return np.array([-a * distance, -b * distance, -c * distance]), distance, cells
+        return (-a * distance, -b * distance, -c * distance), distance, cells
 
 
 def find_planes(cloud: Cloud) -> Planes:

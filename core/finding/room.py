@@ -5,11 +5,10 @@ from functools import cached_property
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
-from core.finding.planes import CELL, FLUSH_M, WARP_M, Doubles, Planes, find_planes
-from core.frame import Floats, Mask
-from core.regions.cloud import Cloud
+from core.finding.planes import CELL, FLUSH_M, WARP_M, Planes, find_planes
+from core.frame import Doubles, Floats, Frame, Mask, Vector
+from core.regions.cloud import Cloud, thin
 from core.system.kernels import fast_kernel, kernel
 
 LONGEST_FACE_M = 0.6  # a longer flat area is furniture or building
@@ -28,25 +27,27 @@ _MARGIN = np.ones((5, 5), np.uint8)
 class Sheet:
     """One wall, floor, table top or shelf."""
 
-    normal: Doubles  # towards the camera's side
+    normal: Vector  # towards the camera's side
     distance_m: float  # of the camera from it
     cells: Mask  # the cells that it spans, seen or hidden
     supports: bool  # things can stand on it
 
-    def heights(self, points: NDArray[np.floating]) -> Doubles:
-        return points @ self.normal + self.distance_m
+    def height_of(self, x: float, y: float, z: float) -> float:
+        a, b, c = self.normal
+        return a * x + b * y + c * z + self.distance_m
 
 
 @dataclass(frozen=True, eq=False)
 class Room:
+    cloud: Cloud
     sheets: tuple[Sheet, ...]  # the main supporting surface, if there is one, comes first
     noise: float
     waviness: float
     loose: Floats  # the depth of what lies on no sheet, and 0 elsewhere
 
-    @property
+    @cached_property
     def up(self) -> Doubles:
-        return self.ground.normal if self.ground else CAMERA_UP
+        return np.array(self.ground.normal) if self.ground else CAMERA_UP
 
     @cached_property
     def axes(self) -> Doubles:
@@ -69,7 +70,8 @@ def axes_under(up: Doubles) -> Doubles:
     return np.array([right, (uy * rz - uz * ry, uz * rx - ux * rz, ux * ry - uy * rx), up])
 
 
-def survey(cloud: Cloud) -> Room:
+def find_room(frame: Frame) -> Room:
+    cloud = thin(frame, frame.bounds)
     planes = find_planes(cloud)
     room = room_of(cloud, planes, _is_structure(planes))
     if room.ground and -room.up[1] < LEAST_UPWARD and not _holds_things(room.ground, room.loose):
@@ -81,7 +83,7 @@ def survey(cloud: Cloud) -> Room:
 def _holds_things(facing: Sheet, loose: Floats) -> bool:
     """Only what is near a plane that faces the camera tells a table from above from a wall."""
     depth = cv2.mean(loose, (loose > 0).view(np.uint8))[0]
-    return depth > 0 and float(facing.heights(np.array([0, 0, depth]))) < HIGHEST_STACK_M
+    return depth > 0 and facing.height_of(0, 0, depth) < HIGHEST_STACK_M
 
 
 def room_of(cloud: Cloud, planes: Planes, structural: Mask) -> Room:
@@ -89,9 +91,9 @@ def room_of(cloud: Cloud, planes: Planes, structural: Mask) -> Room:
     sheets = _sheets(planes, structural)
     loose = cloud.z.copy()
     for sheet in sheets:
-        rays, plane = (cloud.ray_x, cloud.ray_y), (*sheet.normal.tolist(), sheet.distance_m)
+        rays, plane = (cloud.ray_x, cloud.ray_y), (*sheet.normal, sheet.distance_m)
         _clear(loose, rays, plane, sheet.cells, THICKNESS_M * sheet.supports, planes.waviness)
-    return Room(sheets, planes.noise, planes.waviness, loose)
+    return Room(cloud, sheets, planes.noise, planes.waviness, loose)
 
 
 def _is_structure(planes: Planes) -> Mask:
@@ -118,11 +120,10 @@ def _crowded_surface(planes: Planes, structural: Mask, cut: Mask) -> Mask:
     if not level.any():
         return level
     apart = np.linalg.norm(planes.centres[:, None] - planes.centres, axis=2)
-    reaches = ((apart + (planes.lengths_m[:, None] + planes.lengths_m) / 2) * planes.coplanar).max(
-        1
-    )
+    coplanar = planes.coplanar()
+    reaches = ((apart + (planes.lengths_m[:, None] + planes.lengths_m) / 2) * coplanar).max(1)
     k = (reaches * level * planes.counts**0.5).argmax()
-    pieces = planes.coplanar[k] & level
+    pieces = coplanar[k] & level
     return pieces & (reaches[k] > (LONGEST_CUT_FACE_M / 2 if cut[pieces].any() else LONGEST_FACE_M))
 
 
@@ -135,18 +136,14 @@ def _sheets(planes: Planes, structural: Mask) -> tuple[Sheet, ...]:
     ground = _ground(planes, largest_first)
     largest_first.sort(key=lambda k: k != ground)
     level = [ground is not None and parallel[ground][k] for k in range(len(counts))]
-    heights, walls = planes.heights.tolist(), [k for k in largest_first if not level[k]]
-    free = list(range(len(counts)))
-
-    def lies_on(piece: int, plane: int, within_m: float) -> bool:
-        return parallel[plane][piece] and abs(heights[plane][piece]) < within_m
-
-    cladding = [k for k in free if any(lies_on(k, wall, CLADDING_M) for wall in walls)]
+    walls = [k for k in largest_first if not level[k]]
+    cladding = np.flatnonzero(planes.coplanar(CLADDING_M)[walls].any(0)).tolist()
+    free, flush = list(range(len(counts))), planes.coplanar().tolist()
     sheets: list[Sheet] = []
     for k in largest_first + cladding:
         if k in free and len(sheets) < MOST_SHEETS:
             # Clutter cuts a surface into pieces, some of them too small to be known by their size.
-            pieces = [piece for piece in free if piece == k or lies_on(piece, k, FLUSH_M)]
+            pieces = [piece for piece in free if piece == k or flush[k][piece]]
             free = [piece for piece in free if piece not in pieces]
             normal, distance, cells = planes.join(pieces, with_strays=k == ground)
             sheets.append(Sheet(normal, distance, _span(cells), level[k]))

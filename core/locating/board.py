@@ -10,8 +10,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from core.finding.planes import Doubles
-from core.frame import Floats, Frame, Picture
+from core.frame import Doubles, Floats, Frame, Picture
 from core.locating.transform import Matrix, as_matrix
 from core.system.errors import UserError
 from core.system.files import replacing

@@ -6,10 +6,9 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from core.finding.planes import Doubles
 from core.finding.room import Room
-from core.frame import Floats, Mask
-from core.pipeline.result import Footprint, Vector
+from core.frame import Doubles, Floats, Mask, Vector
+from core.locating.footprint import Footprint
 from core.regions.sighting import Sighting
 from core.system.kernels import kernel
 
@@ -45,7 +44,7 @@ def measure(seen: Sighting, room: Room) -> Measure | None:
     if width > length:
         length, width, angle = width, length, angle + 90
     foot = np.array([right, ahead, bottom]) @ axes
-    clearances = (float(sheet.heights(foot)) for sheet in room.supports)
+    clearances = (sheet.height_of(*foot.tolist()) for sheet in room.supports)
     cleared = next((clearance for clearance in clearances if 0 < clearance < CLEARED_M), 0.0)
     height = top - bottom + cleared
     centre = foot + (height / 2 - cleared) * room.up

@@ -1,20 +1,19 @@
-"""The two ways in which tracked frames are saved."""
+"""The two ways in which the pipeline's results are saved as samples."""
 
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 
-from core.frame import Frame
-from core.pipeline.result import SceneView
+from core.pipeline.result import Result
 from core.project.lesson import Lesson
 from core.project.project import Project
 from core.project.recorder import Recorder, RecorderStatus
 
 
-class Teaching:
+class LessonCollector:
     """Distinct views of one object, taken only while its box is following it."""
 
-    patience = 0
+    patience = 0  # frames by which tracking may fall behind the camera before one is missed
 
     def __init__(self, project: Project, name: str, track_id: int) -> None:
         self.project, self.track_id = project, track_id
@@ -24,10 +23,9 @@ class Teaching:
     def has_samples(self) -> bool:
         return self.status().saved > 0
 
-    def add(self, frame: Frame, view: SceneView) -> None:
-        for track in view.tracks:
-            if track.id == self.track_id and track.kind == "followed" and not track.lost:
-                self.lesson.offer(frame, track.region)
+    def add(self, result: Result, wait: bool = False) -> None:
+        for _, region in result.labelled({self.track_id: self.lesson.label}):
+            self.lesson.offer(result.frame, region, wait=wait)
 
     def missed(self) -> None:
         """No matter: most frames would be skipped as near-duplicates anyway."""
@@ -39,30 +37,34 @@ class Teaching:
         self.lesson.finish()
 
 
-class Recording:
-    """Every frame, with each box that has a name and has not lost its object."""
+class SessionCollector:
+    """Every frame, with each box that has a label and has not lost its object."""
 
     patience = 30
 
-    def __init__(self, project: Project, names: Callable[[], Mapping[int, str]]) -> None:
+    def __init__(
+        self, project: Project, labels: Callable[[], Mapping[int, str]], title: str = ""
+    ) -> None:
         self.project = project
+        self.recorder = Recorder(project, title or time.strftime("Session %Y-%m-%d %H:%M:%S"))
         self.has_samples = False
-        self._names = names
+        self._labels = labels
         self._missed = 0
-        self._recorder = Recorder(project, time.strftime("Session %Y-%m-%d %H:%M:%S"))
 
-    def add(self, frame: Frame, view: SceneView) -> None:
-        names = self._names()
-        labelled = [(names[t.id], t.region) for t in view.tracks if t.id in names and not t.lost]
-        if self._recorder.add(frame, labelled) and labelled:
+    def add(self, result: Result, wait: bool = False) -> None:
+        labelled = result.labelled(self._labels())
+        if self.recorder.add(result.frame, labelled, wait=wait) and labelled:
             self.has_samples = True
 
-    def missed(self) -> None:
-        self._missed += 1
+    def missed(self, frames: int = 1) -> None:
+        self._missed += frames
 
     def status(self) -> RecorderStatus:
-        status = self._recorder.status()
+        status = self.recorder.status()
         return replace(status, dropped=status.dropped + self._missed)
 
     def finish(self) -> None:
-        self._recorder.stop()
+        self.recorder.stop()
+
+
+Collector = LessonCollector | SessionCollector

@@ -1,41 +1,28 @@
-"""The JSON lines that other programs read. Their fields are a promised interface."""
+"""Results as the JSON lines that other programs read. Their fields are a promised interface."""
 
 import json
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
-from core.frame import Box, Frame
-from core.pipeline.recognizer import Naming, Recognizer
-from core.pipeline.result import Track
-from core.pipeline.scene import Scene
-from core.project.scene_settings import SceneSettings
+from core.frame import Frame
+from core.pipeline.pipeline import Pipeline
+from core.pipeline.result import Naming, Track
 
 DIGITS = 4
 
 
 def json_lines(
-    frames: Iterable[Frame | None],
-    recognizer: Recognizer,
-    settings: SceneSettings,
-    boxes: Sequence[Box] = (),
-    count: int | None = None,
+    frames: Iterable[Frame | None], pipeline: Pipeline, count: int | None = None
 ) -> Iterator[str]:
-    """A line for each frame, and for each None of a stalled camera. Boxes turn finding off."""
-    scene = Scene(settings.model_copy(update={"find": not boxes}))
-    for box in boxes:
-        scene.pin(box)
-    coordinates = "world" if settings.transform else "camera"
-    index = done = 0
+    """A line for each of up to `count` frames, and for each None of a stalled camera."""
+    coordinates, index, done = pipeline.scene.coordinates, 0, 0
     for frame in frames:
         if frame is None:
-            # Anything may be in view when the camera comes back.
-            scene.reset()
-            recognizer.forget()
+            pipeline.scene.interrupt()
             yield _line(index, time.time(), "stalled", coordinates, [])
             continue
-        index, tracks = frame.index, scene.update(frame).tracks
-        namings = recognizer.name(frame, tracks)
-        objects = [_object(track, namings[track.id]) for track in tracks]
+        index, result = frame.index, pipeline.step(frame)
+        objects = [_object(track, result.namings[track.id]) for track in result.view.tracks]
         yield _line(index, frame.time_s, "ok", coordinates, objects)
         if (done := done + 1) == count:
             return

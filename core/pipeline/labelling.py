@@ -1,10 +1,11 @@
 """Keeping labels on objects as frames go by: while recording, and to carry a fix forward."""
 
+import math
 from collections.abc import Sequence
 
-from core.frame import Box, Frame, Region
+from core.frame import Box, Frame
 from core.images import DamagedImage
-from core.pipeline.scene import Scene
+from core.pipeline.pipeline import Pipeline
 from core.project.contents import StoredBox, StoredFrame
 from core.project.project import Fix
 from core.project.scene_settings import SceneSettings
@@ -15,40 +16,32 @@ GIVE_UP_S = 1.0  # without the object, after which a fix is carried no further
 SAME_OBJECT_IOU = 0.1
 
 
-class LabelledBoxes:
-    """Named boxes that stay on the objects which they hold in a first frame."""
-
-    def __init__(self, first: Frame, labelled: Sequence[tuple[str, Box]]) -> None:
-        self._scene = Scene(SceneSettings(find=False))
-        started = {self._scene.follow(first, box): (label, box) for label, box in labelled}
-        self._labels = {track_id: label for track_id, (label, _) in started.items()}
-        for track in self._scene.update(first).tracks:
-            if track.lost:
-                label, box = started[track.id]
-                raise UserError(
-                    f"The box {','.join(map(str, box))} of “{label}” cannot be followed: nothing "
-                    "in it stands out, in depth or in colour. Put it around the whole object."
-                )
-
-    def locate(self, frame: Frame) -> list[tuple[str, Region]]:
-        """Lost objects are left out, so that background is never saved under their names."""
-        tracks = self._scene.update(frame).tracks
-        return [(self._labels[track.id], track.region) for track in tracks if not track.lost]
+def follow_labelled(
+    first: Frame, labelled: Sequence[tuple[str, Box]]
+) -> tuple[Pipeline, dict[int, str]]:
+    """A pipeline that follows what these boxes hold in a first frame, and each track's label."""
+    pipeline = Pipeline(SceneSettings(find=False))
+    started = {pipeline.scene.follow(first, box): (label, box) for label, box in labelled}
+    for track in pipeline.step(first).view.tracks:
+        if track.lost:
+            label, box = started[track.id]
+            raise UserError(
+                f"The box {','.join(map(str, box))} of “{label}” cannot be followed: nothing "
+                "in it stands out, in depth or in colour. Put it around the whole object."
+            )
+    return pipeline, {track_id: label for track_id, (label, _) in started.items()}
 
 
 def central_object(frame: Frame, settings: SceneSettings) -> Box:
     """The box of the found object that is nearest to the middle of the picture."""
-    tracks = Scene(settings.model_copy(update={"find": True})).update(frame).tracks
+    tracks = Pipeline(settings.model_copy(update={"find": True})).step(frame).view.tracks
     if not tracks:
         raise UserError(
             "No object was found in the first frame. Put it in the middle of the view, "
             "or give its --box L,T,R,B."
         )
-    width, height = frame.bounds[2:]
-    return min(
-        (track.region.box for track in tracks),
-        key=lambda box: (box.left + box.right - width) ** 2 + (box.top + box.bottom - height) ** 2,
-    )
+    boxes = (track.region.box for track in tracks)
+    return min(boxes, key=lambda box: math.dist(box.centre, frame.bounds.centre))
 
 
 def carry_forward(
@@ -59,13 +52,13 @@ def carry_forward(
     The result is for `Project.fix_boxes`; nothing is changed yet.
     """
     label = start.sample.label
-    follower = LabelledBoxes(frames[0].files.load(), [(label, start.box)])
+    pipeline, labels = follow_labelled(frames[0].files.load(), [(label, start.box)])
     others = [each.box for each in _of_class(frames[0], start.class_id) if each.id != start.id]
     fixes, seen_s = [], frames[0].files.time_s
     for done, stored in enumerate(frames[1:]):
         progress("Following the box", done, len(frames) - 1)
         try:
-            located = follower.locate(stored.files.load())
+            located = pipeline.step(stored.files.load()).labelled(labels)
         except DamagedImage:
             located = []
         if located:

@@ -10,32 +10,21 @@ from core.frame import Floats, Frame
 from core.models.inputs import Inputs
 from core.models.model import Model
 from core.pipeline.evidence import Evidence
-from core.pipeline.result import Track
+from core.pipeline.result import Naming, Track
 
 BEST_CLASSES = 5
-# Starting the networks costs as much as two objects, so looks that can wait do so for company.
+# Starting the networks costs as much as two objects, so objects that can wait do so for company.
 FULL_BATCH, LONGEST_WAIT_S = 3, 0.12
 RECHECK_S = 0.95  # a name is checked, and a dissent confirmed, within this time
-
-
-@dataclass(frozen=True, eq=False)
-class Naming:
-    label: str | None  # None for an unknown object
-    confidence: float | None
-    fused: dict[str, float]  # the best classes, best first
-    color: dict[str, float]  # the same classes, as each stream alone scores them
-    depth: dict[str, float]
-    trust: tuple[float, float]  # in colour and in depth
-    inputs: Inputs
 
 
 @dataclass
 class _Memory:
     evidence: Evidence
     inputs: Inputs
-    track: Track  # as it was at the last look
+    track: Track  # as it was when it was last scored
     age_s: float  # the track's, when it was last in view
-    waited_s: float = 0.0  # for a look that is due
+    waited_s: float = 0.0  # to be scored again
     namings: dict[float, Naming] = field(default_factory=dict)  # at the latest strictness
 
 
@@ -51,31 +40,28 @@ class Recognizer:
         self._memories = {
             track.id: memory
             for track in visible
-            if (memory := self._memories.get(track.id)) and memory.track.swaps == track.swaps
+            if (memory := self._memories.get(track.id)) and memory.track.breaks == track.breaks
         }
         waits = {track: wait_s for track in visible if (wait_s := self._wait_s(track)) is not None}
         if len(waits) >= FULL_BATCH or min(waits.values(), default=1) <= 0:
-            self._look_at(frame, list(waits))
+            self._score(frame, list(waits))
         return {track.id: self._naming(self._memories[track.id]) for track in visible}
 
-    def forget(self) -> None:
-        self._memories.clear()
-
     def _wait_s(self, track: Track) -> float | None:
-        """How much longer a look at it can wait, or None if it needs none."""
+        """How much longer scoring it can wait, or None if there is no need."""
         memory = self._memories.get(track.id)
         if not memory or memory.evidence.is_doubted:
             return 0
         gap_s, memory.age_s = track.age_s - memory.age_s, track.age_s
         left_s = memory.track.age_s + RECHECK_S - (track.age_s + gap_s)
-        if memory.track.look == track.look:
+        if memory.track.changes == track.changes:
             return left_s if left_s < LONGEST_WAIT_S else None
         if track.kind != "found":  # the user is watching its box
             return 0
         memory.waited_s += gap_s
         return min(left_s, LONGEST_WAIT_S - memory.waited_s)
 
-    def _look_at(self, frame: Frame, tracks: list[Track]) -> None:
+    def _score(self, frame: Frame, tracks: list[Track]) -> None:
         regions = [track.region for track in tracks]
         scores, inputs = self.engine.score_regions(frame, regions, self.model.heads)
         for row, track in enumerate(tracks):

@@ -1,24 +1,17 @@
-"""What the scene reports about each frame."""
+"""What the pipeline reports about each frame. Importing this loads no kernel and no network."""
 
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Literal
 
-from core.frame import Region
+from core.frame import Frame, Region, Vector
+from core.locating.footprint import Footprint
 
-Vector = tuple[float, float, float]
-TrackKind = Literal["found", "pinned", "followed"]
+if TYPE_CHECKING:
+    from core.models.inputs import Inputs
+    from core.tracking.target import TrackKind
+
 Coordinates = Literal["camera", "world"]
-
-
-@dataclass(frozen=True)
-class Footprint:
-    """An object seen from above, in metres to the right of the camera and ahead of it."""
-
-    right_m: float
-    ahead_m: float
-    length_m: float
-    width_m: float
-    angle_deg: float  # of its length, anticlockwise from the right
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,11 +20,11 @@ class Track:
 
     id: int
     region: Region
-    kind: TrackKind = "found"
+    kind: "TrackKind" = "found"
     lost: bool = False  # followed but not seen: the region is only where it last was
     age_s: float = 0.0  # since it was first seen
-    look: int = 0  # counts up when it is worth recognising again
-    swaps: int = 0  # counts up when it may have become another object
+    changes: int = 0  # counts up when it is worth recognising again
+    breaks: int = 0  # counts up when it may have become another object
     position_m: Vector | None = None
     size_m: Vector | None = None  # length, width, height
     footprint: Footprint | None = None
@@ -50,3 +43,26 @@ class SceneView:
     tracks: tuple[Track, ...] = ()
     surface: Surface | None = None
     coordinates: Coordinates = "camera"
+
+
+@dataclass(frozen=True, eq=False)
+class Naming:
+    label: str | None  # None for an unknown object
+    confidence: float | None
+    fused: dict[str, float]  # the best classes, best first
+    color: dict[str, float]  # the same classes, as each stream alone scores them
+    depth: dict[str, float]
+    trust: tuple[float, float]  # in colour and in depth
+    inputs: "Inputs"  # what the networks saw
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    frame: Frame
+    view: SceneView
+    namings: Mapping[int, Naming] = field(default_factory=dict)  # by id, of the tracks not lost
+
+    def labelled(self, labels: Mapping[int, str]) -> list[tuple[str, Region]]:
+        """Only a box that is following its object may be saved under that object's label."""
+        on_object = (each for each in self.view.tracks if each.kind == "followed" and not each.lost)
+        return [(labels[track.id], track.region) for track in on_object if track.id in labels]

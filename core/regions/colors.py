@@ -5,6 +5,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.frame import Floats, Picture
+from core.system.kernels import kernel
 
 HUES, SATURATIONS, GREYS = 16, 4, 4
 BINS = HUES * SATURATIONS + GREYS
@@ -59,6 +60,10 @@ def palette(counts: Floats, total: float) -> Floats:
     return counts @ _BLUR / total
 
 
+@kernel
 def likeness(first: Floats, second: Floats) -> float:
     """The share of two palettes that is the same, from 0 to 1."""
-    return 1 - cv2.norm(first, second, cv2.NORM_L1) / 2
+    distance = 0.0
+    for color in range(len(first)):
+        distance += abs(first[color] - second[color])
+    return 1 - distance / 2

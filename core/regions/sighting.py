@@ -24,7 +24,19 @@ class Sighting:
     cells: Box  # in the cloud's grid
     mask: Mask  # of that box's size
     box: Box  # in the frame
-    solid: bool = True  # depth tells the object from its surroundings
+    solid: bool = True  # the mask tells the object from its surroundings
+
+    @classmethod
+    def of(cls, cloud: Cloud, region: Region) -> "Sighting":
+        """Without a mask, it is all that the box holds."""
+        cells = cloud.to_grid(region.box)
+        if region.mask is None:
+            return cls(cloud, cells, np.ones((cells.height, cells.width), bool), region.box, False)
+        # Any cell that the mask touches counts, so that a thin thing is not lost.
+        size, mask = (cells.width, cells.height), region.mask.astype(np.float32)
+        return cls(
+            cloud, cells, cv2.resize(mask, size, interpolation=cv2.INTER_AREA) > 0, region.box
+        )
 
     @cached_property
     def appearance(self) -> Appearance:

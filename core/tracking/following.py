@@ -6,11 +6,9 @@ A view counts as the object only if it continues the last one, or repeats an ear
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from core.finding.geometric import Findings
-from core.finding.masks import contents
 from core.frame import Box, Frame
 from core.regions.appearance import Appearance
-from core.regions.cloud import Cloud
+from core.regions.findings import Findings
 from core.regions.sighting import Sighting, is_covered
 from core.tracking.motion import MOST_CHANGED, STILL, Motion, carried
 from core.tracking.template import Match, Template
@@ -26,22 +24,15 @@ REGROWN = 1.3  # of its largest size so far: anything larger has taken in a neig
 SAME_SIZE = 1.2  # in the units of `Appearance.change`
 # The most doubt that is borne, in the units of `_doubt`.
 CONTINUING, BACK_IN_PLACE, BACK_ELSEWHERE = 2.4, 1.6, 1.0
-BY_PICTURE_ALONE = 0.7  # of those, where no depth confirms the outline
+BY_PICTURE_ALONE = 0.7  # of those, where no part confirms the outline
 
 
-def drawn_object(box: Box, findings: Findings) -> Sighting | None:
+def drawn_object(box: Box, parts: Sequence[Sighting]) -> Sighting | None:
     """The one part that a drawn box is around, if there is one."""
-    cells = findings.cloud.to_grid(box)
-    inside = [
-        part
-        for part in findings.parts
-        if part.box.intersection(cells).area > MOSTLY * part.box.area
-    ]
-    best = max(inside, key=lambda part: part.pixels, default=None)
-    if not best or best.box.iou(cells) < LOOSEST:
-        return None
-    alone = best.pixels > MOSTLY * sum(part.pixels for part in inside)
-    return findings.sighting(best) if alone else None
+    inside = {part: part.mask.sum() for part in parts if is_covered(part.box, [box])}
+    best = max(inside, key=inside.__getitem__, default=None)
+    is_alone = best and inside[best] > MOSTLY * sum(inside.values())
+    return best if best and is_alone and best.box.iou(box) >= LOOSEST else None
 
 
 class _View(NamedTuple):
@@ -51,7 +42,7 @@ class _View(NamedTuple):
 
 class Follower:
     def __init__(self, frame: Frame, seen: Sighting, is_part: bool) -> None:
-        self._is_part = is_part  # depth singled it out, and will probably do so again
+        self._is_part = is_part  # the finder singled it out, and will probably do so again
         self._solid = seen.solid  # if so, only something that stands out can be it
         self._last = _View(seen.appearance, Template(frame, seen.box))
         self._whole = self._last  # the last view that the picture's edge did not cut
@@ -64,16 +55,12 @@ class Follower:
     def locate(
         self,
         frame: Frame,
-        cloud: Cloud,
+        findings: Findings,
         motion: Motion,
-        parts: Sequence[Sighting],
         newcomers: Sequence[Sighting],
         neighbours: Sequence[Box],
     ) -> Sighting | None:
-        """`parts` is all that stands out, and `newcomers` what came while the object was away.
-
-        `neighbours` are known to be other objects, however alike they look.
-        """
+        """`newcomers` came while it was away. `neighbours` are other objects, however alike."""
         self._moved = motion.transform @ self._moved
         self._unseen_s += motion.gap_s
         self._upheaval = max(self._upheaval, motion.changed_share(frame.bounds))
@@ -82,16 +69,16 @@ class Follower:
             # A held object goes with the camera, but after a jump another may be in its place.
             places = {expected, expected if self._is_cut_off else self._extent}
             match = max(template.find(frame, place, reach=1) for place in places)
-            seen = self._at_match(frame, cloud, match, parts, CONTINUING)
-            seen = seen or self._in_place(places, parts)
+            seen = self._at_match(frame, findings, match, CONTINUING)
+            seen = seen or self._in_place(places, findings.parts)
         else:
             match = template.find(frame, expected, reach=0.5)
-            seen = self._at_match(frame, cloud, match, parts, BACK_ELSEWHERE)
+            seen = self._at_match(frame, findings, match, BACK_ELSEWHERE)
         if seen and any(seen.box.iou(box) > SAME_PLACE for box in neighbours):
             seen = None
         seen = seen or next((e for e in newcomers if self._is_back(frame, e, expected)), None)
         if seen:
-            self._learn(frame, seen, match, seen in parts)
+            self._learn(frame, seen, match, seen in findings.parts)
         elif match.score >= CLOSE and not _shows_enough(match.box, frame):
             # A sliver is no sample, but it tells where the object will come back from.
             self._last = _View(self._last.appearance, Template(frame, match.box))
@@ -103,20 +90,20 @@ class Follower:
         return self._upheaval > MOST_CHANGED
 
     def _at_match(
-        self, frame: Frame, cloud: Cloud, match: Match, parts: Sequence[Sighting], limit: float
+        self, frame: Frame, findings: Findings, match: Match, limit: float
     ) -> Sighting | None:
         """What stands where the last view's picture is now."""
-        shown = match.box.intersection(cloud.window)
-        if not (shown.area and _shows_enough(match.box, frame)):
+        shown = match.box.intersection(frame.bounds)
+        if not _shows_enough(match.box, frame):
             return None
         is_close = match.score >= CLOSE
         may_be_neighbour = self._is_cut_off and not is_close
         if may_be_neighbour and not self._last.template.is_source_of(frame, match.box):
             return None
-        part = max(parts, key=lambda each: each.box.iou(shown), default=None)
+        part = max(findings.parts, key=lambda each: each.box.iou(shown), default=None)
         if part and self._fills(part, match) and self._doubt(match, self._last, part) < limit:
             return part
-        seen = contents(frame, shown, cloud)
+        seen = findings.within(shown)
         has_sunk = self._solid and seen.appearance.distance_m > 0 and not seen.solid
         is_alike = self._doubt(match, self._last, seen) < limit * BY_PICTURE_ALONE
         return seen if is_alike and (is_close or not has_sunk) else None

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from core.finding.planes import Doubles
-from core.frame import Box, Mask
+from core.frame import Box, Doubles, Mask
 from core.regions.appearance import Appearance
+from core.regions.colors import likeness
 from core.regions.sighting import Sighting
 from core.system.kernels import kernel
 from core.tracking.target import Target
@@ -74,10 +74,7 @@ def _costs(old: Doubles, new: Doubles, drifts: Doubles, absent: Mask, is_cut: bo
 @kernel
 def _unlikeness(old: Doubles, new: Doubles) -> float:
     """Size and distance count only where both have depth."""
-    shared = 0.0
-    for color in range(PALETTE, len(old)):
-        shared += min(old[color], new[color])
-    cost = ((1 - shared) / RECOLOUR) ** 2
+    cost = ((1 - likeness(old[PALETTE:], new[PALETTE:])) / RECOLOUR) ** 2
     if old[SPAN] > 0 and new[SPAN] > 0:
         growth = (math.log(old[SPAN] / new[SPAN]) / GROWTH) ** 2
         approach = (math.log(old[DISTANCE] / new[DISTANCE]) / APPROACH) ** 2

@@ -8,8 +8,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from core.finding.planes import Doubles
-from core.frame import Box, Frame, Picture
+from core.frame import Box, Doubles, Frame, Picture
 
 SIZE = (96, 72)  # of the thumbnails that are compared
 CORNERS, FEWEST_CORNERS = 40, 8

@@ -6,10 +6,10 @@ from itertools import groupby, pairwise
 import numpy as np
 
 from core.cameras.demo import STRANGER, TAUGHT_KINDS, Simulation
-from core.pipeline.scene import Scene
+from core.pipeline.pipeline import Pipeline
 from core.project.scene_settings import SceneSettings
 from tests.benchmarks.accuracy_scene import KITCHEN, TABLE, labelled_frames, share
-from training.datasets import read_dataset
+from training.datasets.reading import read_dataset
 
 WINDOW, STEP = 360, 3  # pixels
 
@@ -29,7 +29,7 @@ def following(name, runs, at_least=None):
     """A run is frames, each with the true boxes of what was followed from the first."""
     on = shown = astray = total = 0
     for (first, (start, *_)), *rest in runs:
-        scene = Scene(SceneSettings(find=False))
+        scene = Pipeline(SceneSettings(find=False)).scene
         scene.follow(first, start)
         scene.update(first)
         for frame, truths in rest:

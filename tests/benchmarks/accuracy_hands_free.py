@@ -6,9 +6,9 @@ import numpy as np
 
 from core.cameras.demo import TAUGHT_KINDS, Simulation
 from core.cameras.folders.layouts import list_frames
+from core.pipeline.collectors import LessonCollector
+from core.pipeline.pipeline import Pipeline
 from core.pipeline.recognizer import Recognizer
-from core.pipeline.scene import Scene
-from core.project.lesson import Lesson
 from core.project.project import Project
 from core.project.scene_settings import SceneSettings
 from tests.benchmarks.scenes import SCENES_V2, both_ways, default_engine, lessons_of
@@ -27,12 +27,12 @@ def measure(data, scratch):
 
 class Watcher:
     def __init__(self, model):
-        self.scene, self.recognizer = Scene(SceneSettings()), Recognizer(model, default_engine())
+        self.pipeline = Pipeline(SceneSettings(), Recognizer(model, default_engine()))
 
     def names(self, frame):
         """The tracks that were given a name, each with its name."""
-        tracks = self.scene.update(frame).tracks
-        namings = self.recognizer.name(frame, tracks)
+        result = self.pipeline.step(frame)
+        tracks, namings = result.view.tracks, result.namings
         return [(track, namings[track.id].label) for track in tracks if namings[track.id].label]
 
 
@@ -111,12 +111,8 @@ def in_the_hand(project, seed=3):
 
 def teach_held(project, simulation, seconds=8):
     """Draw the true box once, then teach from whatever the box follows."""
-    scene, lesson = Scene(SceneSettings()), Lesson(project, simulation.held)
-    frame, (thing,) = simulation.render(0)
-    followed = scene.follow(frame, thing.box)
+    pipeline, (frame, (thing,)) = Pipeline(SceneSettings()), simulation.render(0)
+    lesson = LessonCollector(project, simulation.held, pipeline.scene.follow(frame, thing.box))
     for step in range(seconds * 10):
-        frame = simulation.frame(step / 10)
-        for track in scene.update(frame).tracks:
-            if track.id == followed and not track.lost:
-                lesson.offer(frame, track.region, wait=True)
+        lesson.add(pipeline.step(simulation.frame(step / 10)), wait=True)
     lesson.finish()

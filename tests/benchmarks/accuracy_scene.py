@@ -10,7 +10,7 @@ from scipy.optimize import linear_sum_assignment
 from core.cameras.demo import Simulation
 from core.cameras.folders.layouts import list_frames
 from core.frame import Box, Intrinsics
-from core.pipeline.scene import Scene
+from core.pipeline.pipeline import Pipeline
 from core.project.scene_settings import SceneSettings
 from core.samples import FrameFiles
 from tests.benchmarks.table import Row
@@ -57,7 +57,9 @@ def finding_in_clutter(data):
     right = found = true = 0
     for path in sorted((data / "mosd").glob("*_objects.png")):
         color, depth = (path.with_name(path.name.replace("objects", k)) for k in ("color", "depth"))
-        boxes = found_boxes(Scene(SceneSettings()), FrameFiles(color, depth, MOSD_CAMERA).load())
+        boxes = found_boxes(
+            Pipeline(SceneSettings()).scene, FrameFiles(color, depth, MOSD_CAMERA).load()
+        )
         numbers = cv2.imread(str(path), cv2.IMREAD_UNCHANGED)
         sides = [cv2.boundingRect((numbers == k).view(np.uint8)) for k in np.unique(numbers)[1:]]
         right += hits(boxes, [Box(x, y, x + width, y + height) for x, y, width, height in sides])
@@ -83,14 +85,14 @@ def labelled_frames(folder):
 
 
 def finding_labelled(name, frames):
-    scene = Scene(SceneSettings())
+    scene = Pipeline(SceneSettings()).scene
     right = sum(hits(found_boxes(scene, frame), list(boxes.values())) for frame, boxes in frames)
     total = sum(len(boxes) for _, boxes in frames)
     return share(f"Finding, {name}: recall", right, total, at_least=85)
 
 
 def steady_ids(data):
-    scene = Scene(SceneSettings())
+    scene = Pipeline(SceneSettings()).scene
     folder = data / "washington-scenes-v2/scene_01"
     views = [scene.update(files.load()) for files in list_frames(folder).frames]
     frames_of = Counter(track.id for view in views for track in view.tracks)
@@ -109,7 +111,7 @@ def position_error():
     errors = []
     for seed in range(40, 60):
         frame, truth = Simulation(seed).render(float(seed))
-        tracks = Scene(SceneSettings()).update(frame).tracks
+        tracks = Pipeline(SceneSettings()).scene.update(frame).tracks
         for thing in truth:
             if 0.85 < np.linalg.norm(thing.centre_m) < 1.15:
                 track = max(tracks, key=lambda track: track.region.box.iou(thing.box))

@@ -3,7 +3,7 @@
 from core.cameras.demo import Simulation, mixed_kinds
 from core.cameras.folders.layouts import list_frames
 from core.finding.masks import mask_in_box
-from core.pipeline.scene import Scene
+from core.pipeline.pipeline import Pipeline
 from core.project.scene_settings import SceneSettings
 from tests.benchmarks.table import Row, median_ms
 
@@ -32,8 +32,10 @@ def measure(data, scratch):
 
 def tracking(name, frames):
     def play():
-        scene = Scene(SceneSettings())
-        return {(track.id, track.look) for frame in frames for track in scene.update(frame).tracks}
+        scene = Pipeline(SceneSettings()).scene
+        return {
+            (track.id, track.changes) for frame in frames for track in scene.update(frame).tracks
+        }
 
     (taken,) = median_ms(play, rounds=3)
     detail = f"{len(play())} views to recognise in {len(frames)} frames"

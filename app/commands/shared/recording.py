@@ -12,10 +12,10 @@ from app.commands.shared.box_options import visible_part
 from core.cameras.camera import Camera, Recording
 from core.cameras.capture import stream
 from core.frame import Box, Frame
-from core.pipeline.labelling import LabelledBoxes, central_object
+from core.pipeline.collectors import SessionCollector
+from core.pipeline.labelling import central_object, follow_labelled
 from core.project.names import MAX_NAME_LENGTH
 from core.project.project import Project
-from core.project.recorder import Recorder
 from core.system.errors import UserError
 from core.system.progress import Progress
 from core.system.wording import counted
@@ -44,24 +44,24 @@ def record_session(
         boxes = [visible_part(box, first.bounds) for box in boxes]
         boxes = boxes or [central_object(first, project.settings().scene)]
         labels = list(islice(cycle(labels), len(boxes)))
-        follower = LabelledBoxes(first, list(zip(labels, boxes, strict=True)))
-        recorder = Recorder(project, ", ".join(dict.fromkeys(labels))[:MAX_NAME_LENGTH])
-        tally = _Tally(recorder, labels, say)
+        pipeline, by_id = follow_labelled(first, list(zip(labels, boxes, strict=True)))
+        title = ", ".join(dict.fromkeys(labels))[:MAX_NAME_LENGTH]
+        collector = SessionCollector(project, lambda: by_id, title)
+        tally = _Tally(collector, labels, say)
         try:
             with _stop_requests() as stop:
                 frames = islice(chain([first], _until(stop, source)), limit)
                 for done, frame in enumerate(frames, start=1):
-                    labelled = follower.locate(frame)
-                    recorder.add(frame, labelled, wait=not is_live)
-                    tally.note(frame, [label for label, _ in labelled], is_live)
+                    result = pipeline.step(frame)
+                    collector.add(result, wait=not is_live)
+                    tally.note(frame, [label for label, _ in result.labelled(by_id)], is_live)
                     progress("Recording; Ctrl-C stops", done, limit or 0)
-                    if recorder.status().error:
+                    if collector.status().error:
                         break
         finally:
-            status = recorder.stop()
-    sessions = (
-        [] if status.error else [s for s in project.sessions() if s.id == recorder.session_id]
-    )
+            collector.finish()
+    status, session_id = collector.status(), collector.recorder.session_id
+    sessions = [] if status.error else [s for s in project.sessions() if s.id == session_id]
     places = [f"{counted(s.samples, 'sample')} in {s.folder}" for s in sessions]
     return Outcome("\n".join([tally.line(), *places, *tally.losses()]), status.error)
 
@@ -70,24 +70,24 @@ class _Tally:
     """Tells the user how the recording goes."""
 
     def __init__(
-        self, recorder: Recorder, labels: Sequence[str], say: Callable[[str], object]
+        self, collector: SessionCollector, labels: Sequence[str], say: Callable[[str], object]
     ) -> None:
-        self._recorder, self._say = recorder, say
+        self._collector, self._say = collector, say
         self._labels, self._in_view = Counter(labels), len(labels)
         self._lost: Counter[str] = Counter()  # frames, by label
-        self._noted = self._index = self._missed = 0
+        self._noted = self._index = 0
         self._next_report_s = STATUS_EVERY_S
 
     def note(self, frame: Frame, in_view: Sequence[str], is_live: bool) -> None:
         # A live camera does not wait. The gap after the first frame is start-up, not loss.
         if is_live and self._noted > 1:
-            self._missed += max(frame.index - self._index - 1, 0)
+            self._collector.missed(max(frame.index - self._index - 1, 0))
         self._noted, self._index = self._noted + 1, frame.index
         self._lost.update(list(self._labels - Counter(in_view)))
         if len(in_view) != self._in_view:
             self._in_view = len(in_view)
             self._say(f"Frame {self._noted}: following {len(in_view)} of {self._labels.total()}.")
-        if self._recorder.status().elapsed_s >= self._next_report_s:
+        if self._collector.status().elapsed_s >= self._next_report_s:
             self._next_report_s += STATUS_EVERY_S
             self._say(self.line())
 
@@ -99,11 +99,11 @@ class _Tally:
         ]
 
     def line(self) -> str:
-        status = self._recorder.status()
+        status = self._collector.status()
         free = "" if status.free_bytes is None else f", {status.free_bytes / 1e9:.1f} GB free"
         return (
             f"{status.elapsed_s:.0f} s: {counted(status.saved, 'frame')} saved, "
-            f"{status.dropped + self._missed:,} dropped{free}"
+            f"{status.dropped:,} dropped{free}"
         )
 
 

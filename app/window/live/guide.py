@@ -5,7 +5,7 @@ from PySide6.QtCore import QObject, QTimer
 from app.window.live.notice_bar import Notice, NoticeBar
 from app.window.state.workbench import Workbench
 from core.cameras.camera import CameraState
-from core.pipeline.collectors import Recording, Teaching
+from core.pipeline.collectors import Collector, LessonCollector, SessionCollector
 from core.project.lesson import ENOUGH_VIEWS
 from core.system.wording import counted, shortened
 
@@ -43,12 +43,12 @@ class Guide(QObject):
         self._news = None
         self._refresh()
 
-    def _report(self, collector: Teaching | Recording) -> None:
+    def _report(self, collector: Collector) -> None:
         status = collector.status()
         if not status.saved:
             self.warn("Nothing was saved. Hold on longer, with the object in view.")
             return
-        if isinstance(collector, Recording):
+        if isinstance(collector, SessionCollector):
             text = f"Recorded {counted(status.saved, 'frame')}; {status.dropped:,} dropped."
         else:
             text = f"Saved {counted(status.saved, 'view')} of {_quoted(collector.lesson.label)}."
@@ -83,14 +83,14 @@ def _camera_trouble(bench: Workbench) -> Notice | None:
 
 def _collecting(bench: Workbench) -> Notice | None:
     match bench.collecting.current:
-        case Teaching() as teaching:
+        case LessonCollector() as teaching:
             return _teaching(bench, teaching)
-        case Recording() as recording:
+        case SessionCollector() as recording:
             return _recording(bench, recording)
     return None
 
 
-def _teaching(bench: Workbench, teaching: Teaching) -> Notice:
+def _teaching(bench: Workbench, teaching: LessonCollector) -> Notice:
     name, views = _quoted(teaching.lesson.label), teaching.lesson.views
     track = bench.live.snapshot.track(teaching.track_id)
     if track is None or track.lost:
@@ -100,7 +100,7 @@ def _teaching(bench: Workbench, teaching: Teaching) -> Notice:
     return Notice(text, "school-outline", "accent", (min(views, ENOUGH_VIEWS), ENOUGH_VIEWS))
 
 
-def _recording(bench: Workbench, recording: Recording) -> Notice:
+def _recording(bench: Workbench, recording: SessionCollector) -> Notice:
     status, names = recording.status(), bench.boxes.names
     minutes, seconds = divmod(int(status.elapsed_s), 60)
     facts = [f"Recording {minutes}:{seconds:02}", f"{status.saved:,} saved"]

@@ -14,7 +14,7 @@ from core.frame import Picture
 from core.pipeline.result import Coordinates, Track
 
 if TYPE_CHECKING:
-    from core.pipeline.recognizer import Naming
+    from core.pipeline.result import Naming
 
 CROP_SIDE = 92
 STRICTNESS_STEPS = 100

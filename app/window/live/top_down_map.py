@@ -9,7 +9,8 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPainterPath, QPaintEve
 from PySide6.QtWidgets import QWidget
 
 from app.window.kit import theme
-from core.pipeline.result import Footprint, SceneView
+from core.locating.footprint import Footprint
+from core.pipeline.result import SceneView
 
 PADDING_M = 0.08
 SMALLEST_VIEW_M = 0.5

@@ -77,7 +77,9 @@ class BoxState(QObject):
 
     def move(self, track_id: int, box: Box) -> None:
         self._borrowed.discard(track_id)
-        self._edit(track_id, lambda scene, tracked, track: scene.move(track_id, box))
+        self._edit(track_id, lambda scene, tracked, track: scene.pin(box, track_id))
+        if track_id in self.names:  # or whatever came into it would be saved under that name
+            self._edit(track_id, _follow)
 
     def name(self, track_id: int, name: str) -> None:
         """A named box follows its object, and is saved with that name while recording."""
@@ -120,7 +122,7 @@ class BoxState(QObject):
         """By the time the tracking thread gets to it, the object may have moved or gone."""
 
         def apply(scene: "Scene", tracked: Tracked) -> None:
-            for track in tracked.view.tracks:
+            for track in tracked.result.view.tracks:
                 if track.id == track_id:
                     change(scene, tracked, track)
 
@@ -137,10 +139,10 @@ class BoxState(QObject):
 
 def _follow(scene: "Scene", tracked: Tracked, track: Track) -> None:
     if track.kind != "followed":  # starting a lost box afresh would follow the background
-        scene.follow(tracked.captured.frame, track.region.box, track.id)
+        scene.follow(tracked.result.frame, track.region.box, track.id)
 
 
 def _remove_drawn(scene: "Scene", tracked: Tracked) -> None:
-    for track in tracked.view.tracks:
+    for track in tracked.result.view.tracks:
         if track.kind != "found":
             scene.remove(track.id)

@@ -9,7 +9,7 @@ from app.window.state.boxes import BoxState
 from app.window.state.live import LiveState
 from app.window.state.models import ModelState
 from app.window.state.projects import ProjectState
-from core.pipeline.collectors import Recording, Teaching
+from core.pipeline.collectors import Collector, LessonCollector, SessionCollector
 
 WATCH_MS = 250
 DRAIN_S = 30.0
@@ -24,7 +24,7 @@ class Activity(Enum):
 
 class CollectingState(QObject):
     changed = Signal()
-    ended = Signal(object)  # the Teaching or Recording, once all of it is on disk
+    ended = Signal(object)  # the Collector, once all of it is on disk
     problem = Signal(str)
 
     def __init__(
@@ -32,8 +32,8 @@ class CollectingState(QObject):
     ) -> None:
         super().__init__(live)
         self._projects, self._live, self._boxes, self._models = projects, live, boxes, models
-        self.current: Teaching | Recording | None = None
-        self._unfinished: list[Teaching | Recording] = []
+        self.current: Collector | None = None
+        self._unfinished: list[Collector] = []
         self.saving = TaskQueue(self)
         self.saving.changed.connect(self.changed)
         self._watch = QTimer(self, interval=WATCH_MS)
@@ -43,28 +43,30 @@ class CollectingState(QObject):
     def activity(self) -> Activity:
         if self.current is None:
             return Activity.WATCHING
-        return Activity.TEACHING if isinstance(self.current, Teaching) else Activity.RECORDING
+        return (
+            Activity.TEACHING if isinstance(self.current, LessonCollector) else Activity.RECORDING
+        )
 
     def teach(self, track_id: int, name: str) -> None:
         if self.current is None:
-            teaching = Teaching(self._projects.project, name, track_id)
+            teaching = LessonCollector(self._projects.project, name, track_id)
             self._boxes.select(track_id, to_name=False)
             self._begin(teaching)
             self._boxes.name(track_id, name)
             self._models.catch_up()
             # A paused recording sends no frame, but the one on show is a view worth having.
-            self._live.edit(lambda _, tracked: teaching.add(tracked.captured.frame, tracked.view))
+            self._live.edit(lambda _, tracked: teaching.add(tracked.result))
 
     def record(self) -> None:
         if self.current is None:
-            self._begin(Recording(self._projects.project, lambda: self._boxes.names))
+            self._begin(SessionCollector(self._projects.project, lambda: self._boxes.names))
 
     def stop(self) -> None:
         if (collector := self.current) is None:
             return
         self.current = self._live.pipeline.collector = None
         self._watch.stop()
-        if isinstance(collector, Teaching):
+        if isinstance(collector, LessonCollector):
             self._boxes.unname(collector.track_id)
         self.saving.add(
             lambda _: self._finish(collector, DRAIN_S), lambda _: self._conclude(collector)
@@ -84,11 +86,11 @@ class CollectingState(QObject):
         for collector in self._unfinished:
             self._finish(collector, DRAIN_ON_CLOSE_S)
 
-    def _finish(self, collector: Teaching | Recording, drain_s: float) -> None:
+    def _finish(self, collector: Collector, drain_s: float) -> None:
         self._live.pipeline.drain(collector, drain_s)
         collector.finish()
 
-    def _begin(self, collector: Teaching | Recording) -> None:
+    def _begin(self, collector: Collector) -> None:
         self.current = self._live.pipeline.collector = collector
         self._unfinished.append(collector)
         self._watch.start()
@@ -97,11 +99,13 @@ class CollectingState(QObject):
     def _look_in(self) -> None:
         if self.current is not None and self.current.status().error:
             self.stop()
-        elif isinstance(self.current, Teaching) and self.current.lesson.session_id is not None:
+        elif (
+            isinstance(self.current, LessonCollector) and self.current.lesson.session_id is not None
+        ):
             self._models.catch_up(self.current.lesson.session_id)
         self.changed.emit()
 
-    def _conclude(self, collector: Teaching | Recording) -> None:
+    def _conclude(self, collector: Collector) -> None:
         self._unfinished.remove(collector)
         if error := collector.status().error:
             self.problem.emit(error)

@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from app.window.kit.relay import Relay
 from app.window.state.workers.meter import Meter
-from app.window.state.workers.pipeline import LivePipeline, Result, Snapshot, Tracked
+from app.window.state.workers.pipeline import LivePipeline, Outcome, Snapshot, Tracked
 from core.frame import Frame
 
 if TYPE_CHECKING:
@@ -43,17 +43,17 @@ class LiveState(QObject):
 
     def edit(
         self,
-        change: Callable[["Scene", Tracked], Result],
-        then: Callable[[Result], object] = lambda result: None,
+        change: Callable[["Scene", Tracked], Outcome],
+        then: Callable[[Outcome], object] = lambda outcome: None,
     ) -> None:
         """`change` runs on the tracking thread; `then` runs here, once `snapshot` shows it."""
 
-        def deliver(result: Result) -> None:
+        def deliver(outcome: Outcome) -> None:
             self.snapshot = self.pipeline.snapshot()
-            then(result)
+            then(outcome)
             self.settled.emit()
 
-        self.pipeline.edit(change, lambda result: self._relay.post(partial(deliver, result)))
+        self.pipeline.edit(change, lambda outcome: self._relay.post(partial(deliver, outcome)))
 
     def note_painted(self) -> None:
         captured = self.snapshot.captured

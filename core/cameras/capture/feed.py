@@ -17,7 +17,7 @@ USUAL_GAP_S = 1 / 30  # where the times do not say, as on starting again
 class CameraFeed:
     """The callbacks run on the feed's thread, and the methods may be called from any.
 
-    `on_jump` comes before a frame of a recording that does not follow on from the one before it.
+    `on_jump` comes before a frame that does not follow on from the last: after a seek or a stall.
     """
 
     def __init__(
@@ -186,4 +186,6 @@ class CameraFeed:
     def _publish(self, status: FeedStatus) -> None:
         if status != self._status and not self._stopping:
             self._status = status
+            if status.state in (CameraState.STALLED, CameraState.RECONNECTING):
+                self._on_jump()
             self._on_state(status)

@@ -7,7 +7,8 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox, QPushButton
 from app.window.dialogs.scene_settings import SceneSettingsDialog
 from app.window.live.top_down_map import TopDownMap
 from core.frame import Box, Region
-from core.pipeline.result import Footprint, SceneView, Track
+from core.locating.footprint import Footprint
+from core.pipeline.result import SceneView, Track
 from core.project.project import Project
 from core.project.scene_settings import RegionOfInterest, SceneSettings
 from tests.core.locating.test_locating import frame_with_board

@@ -8,6 +8,7 @@ import pytest
 from core.cameras.demo import TAUGHT_KINDS, Simulation, Swap
 from core.frame import Region
 from core.pipeline.json_lines import json_lines
+from core.pipeline.pipeline import Pipeline
 from core.pipeline.recognizer import Recognizer
 from core.pipeline.result import Track
 from core.project.scene_settings import SceneSettings
@@ -91,7 +92,7 @@ def in_one_place():
 def test_two_looks_that_disagree_with_a_name_replace_it(recognizer, in_one_place):
     frames, place = in_one_place
     names = [
-        recognizer.name(frames[kind], [Track(1, place, "pinned", look=look)])[1].label
+        recognizer.name(frames[kind], [Track(1, place, "pinned", changes=look)])[1].label
         for look, kind in enumerate(["ball", "ball", "mug", "mug", "duck", "duck"])
     ]
     assert [names[index] for index in (1, 3, 5)] == ["ball", "mug", None]
@@ -120,36 +121,38 @@ def test_a_routine_look_waits_for_company_but_not_for_long(recognizer, table):
     frame, regions = table
     ages_s = count(0, 1 / 30)
 
-    def looked_at(*looks, swaps=0):
+    def looked_at(*looks, breaks=0):
         age_s = next(ages_s)
         tracks = [
-            Track(number, regions[kind], age_s=age_s, look=look, swaps=swaps)
+            Track(number, regions[kind], age_s=age_s, changes=look, breaks=breaks)
             for number, (kind, look) in enumerate(zip(TAUGHT_KINDS, looks, strict=False))
         ]
         return recognizer.name(frame, tracks)[0].inputs
 
     first = looked_at(0, 0, 0)
     assert [looked_at(1, 0, 0) is first for _ in range(4)] == [True, True, True, False]
-    in_turn = looked_at(1, 0, 0), looked_at(2, 1, 1), looked_at(2, swaps=1)
+    in_turn = looked_at(1, 0, 0), looked_at(2, 1, 1), looked_at(2, breaks=1)
     assert len(set(in_turn)) == 3
 
 
 def test_a_drawn_box_never_waits(recognizer, table):
     frame, regions = table
-    tracks = [Track(1, regions["ball"], "pinned", look=look) for look in range(3)]
+    tracks = [Track(1, regions["ball"], "pinned", changes=look) for look in range(3)]
     assert len({recognizer.name(frame, [track])[1].inputs for track in tracks}) == 3
 
 
 def test_an_object_swapped_in_place_is_renamed_within_half_a_second(recognizer):
     simulation = Simulation(kinds=("mug",), swap=Swap(0.5, 0, "can"))
     frames = (simulation.frame(index / 30) for index in range(31))
-    lines = [json.loads(line) for line in json_lines(frames, recognizer, SceneSettings())]
+    lines = [json.loads(line) for line in json_lines(frames, Pipeline(SceneSettings(), recognizer))]
     names = [[each["label"] for each in line["objects"]] for line in lines]
     assert (names[14], names[30]) == (["mug"], ["can"])
 
 
 def test_a_stall_reports_no_objects_and_nothing_stale_follows(recognizer):
     mug, ball = (Simulation(kinds=(kind,)).frame(0) for kind in ("mug", "ball"))
-    lines = map(json.loads, json_lines([mug, None, ball], recognizer, SceneSettings(), count=2))
+    lines = map(
+        json.loads, json_lines([mug, None, ball], Pipeline(SceneSettings(), recognizer), count=2)
+    )
     summary = [(line["status"], [each["label"] for each in line["objects"]]) for line in lines]
     assert summary == [("ok", ["mug"]), ("stalled", []), ("ok", ["ball"])]

@@ -6,7 +6,7 @@ import pytest
 
 from core.cameras.demo import Simulation
 from core.frame import Box
-from core.pipeline.scene import Scene
+from core.pipeline.pipeline import Pipeline
 from core.project.scene_settings import SceneSettings
 from core.system.errors import UserError
 from tests.core.solids import BLUE, GREEN, TABLE, WALL, Ball, Block, Viewpoint, standing
@@ -36,7 +36,7 @@ def track_with(view, track_id):
 
 @pytest.fixture
 def scene():
-    return Scene(SceneSettings())
+    return Pipeline(SceneSettings()).scene
 
 
 def test_twins_keep_their_ids_and_their_look_while_the_camera_pans(scene):
@@ -46,7 +46,7 @@ def test_twins_keep_their_ids_and_their_look_while_the_camera_pans(scene):
         frame, boxes = shoot(CARTON, TWIN, viewpoint=viewpoint, seed=step)
         view = scene.update(frame)
         tracks = [track_at(view, boxes[solid]) for solid in (CARTON, TWIN)]
-        seen.add(tuple((track.id, track.look, track.swaps) for track in tracks))
+        seen.add(tuple((track.id, track.changes, track.breaks) for track in tracks))
     assert len(seen) == 1
 
 
@@ -66,7 +66,7 @@ def test_an_id_outlasts_a_short_occlusion_but_not_a_long_one(scene, rate, hidden
 def test_a_moving_object_is_followed_and_keeps_its_id_at_any_rate(scene, rate):
     slid = [standing(-0.15 + 0.2 * step / rate, 0, CARTON.size) for step in range(rate // 2 + 1)]
     shots = [shoot(each) for each in slid]
-    frames, following = timed([frame for frame, _ in shots], rate), Scene(SceneSettings())
+    frames, following = timed([frame for frame, _ in shots], rate), Pipeline(SceneSettings()).scene
     following.follow(frames[0], shots[0][1][slid[0]])
     for frame, (_, boxes), solid in zip(frames, shots, slid, strict=True):
         assert track_at(scene.update(frame), boxes[solid]).id == 1
@@ -82,7 +82,7 @@ def test_after_a_cut_nothing_is_held_back_and_only_the_same_things_keep_their_id
         shoot(*halves, bystander, Ball((0.1, -0.2, 0.08), 0.08)),
     )
     old, new = scene.update(before), scene.update(after)
-    alone = Scene(SceneSettings()).update(after)
+    alone = Pipeline(SceneSettings()).scene.update(after)
     assert {t.region.box for t in new.tracks} == {t.region.box for t in alone.tracks}
     kept = {track.id for track in old.tracks} & {track.id for track in new.tracks}
     assert kept == {track_at(new, boxes[bystander]).id}
@@ -98,14 +98,16 @@ def test_a_swap_in_place_is_announced_within_three_frames(scene, pinned, color):
     frame, _ = shoot(Ball((-0.15, 0, 0.042), 0.042, color))
     for _ in range(3):
         (after,) = scene.update(frame).tracks
-    assert after.id != before.id or (after.swaps > before.swaps and after.look > before.look)
+    assert after.id != before.id or (
+        after.breaks > before.breaks and after.changes > before.changes
+    )
 
 
-def test_a_pinned_box_stays_hides_what_it_covers_and_outlasts_a_reset(scene):
+def test_a_pinned_box_stays_hides_what_it_covers_and_outlasts_a_stall(scene):
     frame, boxes = shoot(CARTON, TWIN)
     box = boxes[CARTON].grown(0.1)
     pinned = scene.pin(box)
-    scene.reset()
+    scene.interrupt()
     view = scene.update(frame)
     assert sorted(track.kind for track in view.tracks) == ["found", "pinned"]
     assert track_with(view, pinned).region.box == box
@@ -125,7 +127,7 @@ def test_boxes_outside_the_picture(scene):
 
 @pytest.mark.parametrize("settings", [{}, {"find": False}, {"far_m": 0.4}])
 def test_a_followed_box_goes_with_its_object(settings):
-    scene = Scene(SceneSettings(**settings))
+    scene = Pipeline(SceneSettings(**settings)).scene
     frame, boxes = shoot(CARTON)
     followed = scene.follow(frame, boxes[CARTON].grown(0.4))
     for step in range(1, 7):

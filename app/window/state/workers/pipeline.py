@@ -5,7 +5,8 @@
             ├─ depth views
             └─ presenting
 
-Each stage publishes an immutable result, which any thread may read.
+Tracking and naming are the halves of `Pipeline.step`. Each stage publishes an immutable result,
+which any thread may read.
 """
 
 import itertools
@@ -14,32 +15,24 @@ import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Protocol, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from app.window.state.workers.meter import Meter
 from app.window.state.workers.pictures import depth_pictures
 from app.window.state.workers.stage import Stage
 from core.frame import Frame, Picture
-from core.pipeline.result import SceneView, Track
+from core.pipeline.collectors import Collector
+from core.pipeline.result import Naming, Result, SceneView, Track
 from core.project.scene_settings import SceneSettings
 
 if TYPE_CHECKING:
-    from core.pipeline.recognizer import Naming, Recognizer
+    from core.pipeline.pipeline import Pipeline
+    from core.pipeline.recognizer import Recognizer
     from core.pipeline.scene import Scene
 
-Result = TypeVar("Result")
+Outcome = TypeVar("Outcome")
 
 IN_STEP_S = 0.025  # a picture waits this long for its own boxes and depth views
-
-
-class Collector(Protocol):
-    """Saves frames. `add` is called on the tracking thread, and `missed` on the camera's."""
-
-    patience: int  # how far tracking may fall behind before a frame is missed
-
-    def add(self, frame: Frame, view: SceneView) -> None: ...
-
-    def missed(self) -> None: ...
 
 
 @dataclass(frozen=True)
@@ -54,7 +47,7 @@ class Captured:
 @dataclass(frozen=True)
 class Tracked:
     captured: Captured
-    view: SceneView
+    result: Result
 
 
 @dataclass(frozen=True)
@@ -64,7 +57,7 @@ class Snapshot:
     captured: Captured | None = None
     depth_pictures: Mapping[str, Picture] = field(default_factory=dict)
     view: SceneView = field(default_factory=SceneView)
-    namings: Mapping[int, "Naming"] = field(default_factory=dict)
+    namings: Mapping[int, Naming] = field(default_factory=dict)
     is_tracking: bool = False  # not until finding has loaded, or on a first start, compiled
 
     def track(self, track_id: int | None) -> Track | None:
@@ -113,7 +106,7 @@ class LivePipeline:
         self._tracking.await_none(lambda captured: captured.collector is collector, timeout_s)
 
     def cut(self) -> None:
-        """The next frame does not follow from the last, as after a seek."""
+        """The next frame does not follow from the last, as after a seek or a stall."""
         self._shot += 1
 
     def clear(self) -> None:
@@ -130,24 +123,24 @@ class LivePipeline:
         return Snapshot(
             presented,
             pictures if encoded > self._source_began else {},
-            tracked.view if tracked and current else SceneView(),
+            tracked.result.view if tracked and current else SceneView(),
             self._namings,
             tracked is not None,
         )
 
     def edit(
         self,
-        change: Callable[["Scene", Tracked], Result],
-        then: Callable[[Result], object] | None = None,
+        change: Callable[["Scene", Tracked], Outcome],
+        then: Callable[[Outcome], object] | None = None,
     ) -> None:
         """Change the boxes on the tracking thread; `then` runs there once the change shows."""
 
         def apply() -> None:
             if self._tracked is not None:
-                result = change(self._scene, self._tracked)
+                outcome = change(self._pipeline.scene, self._tracked)
                 self._track(self._tracked.captured)
                 if then is not None:
-                    then(result)
+                    then(outcome)
 
         self._tracking.call(apply)
 
@@ -173,25 +166,24 @@ class LivePipeline:
             stage.stop()
 
     @cached_property
-    def _scene(self) -> "Scene":
-        from core.pipeline.scene import Scene  # slow, and the first picture need not wait for it
+    def _pipeline(self) -> "Pipeline":
+        from core.pipeline.pipeline import Pipeline  # slow, and the first picture need not wait
 
-        return Scene(self._scene_settings)
+        return Pipeline(self._scene_settings)
 
     def _track_new(self, captured: Captured) -> None:
         if self._tracked is not None and self._tracked.captured.shot != captured.shot:
-            self._scene.reset()
-        view = self._track(captured)
+            self._pipeline.scene.interrupt()
+        result = self._track(captured)
         if captured.collector:
-            captured.collector.add(captured.frame, view)
+            captured.collector.add(result)
 
-    def _track(self, captured: Captured) -> SceneView:
-        if self._scene.settings != self._scene_settings:
-            self._scene.settings = self._scene_settings
-        self._tracked = tracked = Tracked(captured, self._scene.update(captured.frame))
+    def _track(self, captured: Captured) -> Result:
+        self._pipeline.scene.settings = self._scene_settings
+        self._tracked = tracked = Tracked(captured, self._pipeline.track(captured.frame))
         self._naming.put(tracked)
         self._announce()
-        return tracked.view
+        return tracked.result
 
     def _encode(self, captured: Captured) -> None:
         widths = self._depth_widths
@@ -199,11 +191,9 @@ class LivePipeline:
         self._announce()
 
     def _name(self, tracked: Tracked) -> None:
-        if (recognizer := self._recognizer) is None:
-            self._namings = {}
-        else:
-            seen = [track for track in tracked.view.tracks if not track.lost]
-            self._namings = recognizer.name(tracked.captured.frame, seen)
+        self._pipeline.recognizer = self._recognizer
+        self._namings = self._pipeline.name(tracked.result).namings
+        if self._pipeline.recognizer is not None:
             self.naming_meter.tick(tracked.captured.arrived_s)
         self._on_change()
 

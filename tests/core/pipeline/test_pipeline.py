@@ -1,0 +1,38 @@
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+import pytest
+
+from core.frame import Box, Region
+from core.pipeline.pipeline import Pipeline
+from core.project.scene_settings import SceneSettings
+from core.regions.sighting import Sighting
+from tests.core.solids import BLUE, TABLE, WALL, Block, Viewpoint
+
+
+@dataclass
+class BlueThings:
+    """A finder that reads no depth."""
+
+    frame: object
+    room: object
+    far_m: float
+
+    def __post_init__(self):
+        mask = (self.frame.rgb == BLUE).all(axis=2)
+        x, y, width, height = cv2.boundingRect(mask.view(np.uint8))
+        box = Box(x, y, x + width, y + height)
+        self.objects = self.parts = [Sighting.of(self.room.cloud, Region(box, mask[box.slices]))]
+
+
+def test_another_finder_gets_its_objects_tracked_and_located():
+    usual, by_colour = Pipeline(SceneSettings()), Pipeline(SceneSettings(), finder=BlueThings)
+    for x in (-0.1, -0.08, -0.06):
+        card = Block((x, 0, 0), (0.14, 0.1, 0.001), BLUE)
+        frame, boxes = Viewpoint(width=640).shoot(TABLE, WALL, card)
+        assert usual.step(frame).view.tracks == ()
+        (track,) = by_colour.step(frame).view.tracks
+        assert (track.id, track.region.box) == (1, boxes[card])
+        assert track.position_m[0] == pytest.approx(x, abs=0.01)
+        assert track.size_m[:2] == pytest.approx((0.14, 0.1), abs=0.02)

@@ -18,7 +18,7 @@ from training.monitoring.failures import explaining_shortages
 from training.monitoring.reporter import Reporter
 from training.recipes.files import load_recipe
 from training.recipes.request import TrainingRequest
-from training.runs import trainer as fitting
+from training.runs import trainer
 from training.runs.estimate import estimate_seconds
 from training.runs.workspace import latest_request
 from training.train import train
@@ -37,13 +37,13 @@ def project(tmp_path):
 
 @pytest.fixture
 def small(tmp_path, monkeypatch):
-    """Orders for the small staged recipe. Its throw-away streams are not worth compiling."""
-    opening = fitting.open_engine
+    """Requests for the small staged recipe. Its throw-away streams are not worth compiling."""
+    opening = trainer.open_engine
 
     def uncompiled(streams, device, progress, exact=False):
         return opening(streams, device, progress, streams.architecture.depth.size == 32)
 
-    for module in ("fitting", "evaluation.comparison", "teach"):
+    for module in ("runs.trainer", "evaluation.comparison", "teach"):
         monkeypatch.setattr(f"training.{module}.open_engine", uncompiled)
     path = write_staged(tmp_path)
     return lambda *settings, **options: TrainingRequest(

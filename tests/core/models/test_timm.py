@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 import timm
 import torch
-from safetensors.torch import save_file
+from safetensors.torch import load_file, save_file
 
 from core.engines.choice import open_engine
 from core.models.architecture import StreamSpec
@@ -49,7 +49,7 @@ def publish(name, path):
     [
         ("test_vit.r160_in1k", 64, {"img_size": 64}),  # resized, and with a mean of 0.5
         ("test_convnext.r160_in1k", 64, {}),
-        ("coat_lite_tiny", 224, {}),  # its layers share weights
+        ("levit_128s", 224, {}),  # it caches tensors that are made from its weights
     ],
 )
 @torch.no_grad()
@@ -79,6 +79,12 @@ def test_a_supplied_model_gives_timms_features_after_saving(name, size, options)
 def test_a_wrong_name_or_size_is_explained(backbone, size, message):
     with pytest.raises(UserError, match=message):
         pretrained_streams(recipe_with(backbone, size).architecture)
+
+
+def test_layers_that_share_weights_can_be_saved(tmp_path):
+    layer = torch.nn.Linear(2, 2)
+    save_file(saveable(torch.nn.Sequential(layer, layer).state_dict()), tmp_path / "tied")
+    assert load_file(tmp_path / "tied")["1.weight"].equal(layer.weight)
 
 
 def test_another_models_weights_are_refused(tmp_path):

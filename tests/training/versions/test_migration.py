@@ -58,6 +58,7 @@ def make_foreign(project):
     (folder / "heads.safetensors").write_bytes(content)
     card = json.loads((folder / "model.json").read_text())
     card["digests"]["heads"] = hashlib.sha256(content).hexdigest()
+    card["backpropagated"] = card.pop("adopted")
     (folder / "model.json").write_text(json.dumps(card | {"format": 2, "definition": {"heads": 0}}))
 
 

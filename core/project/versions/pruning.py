@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from core.models.architecture import STREAM_NAMES
+from core.models.model import ModelCard
 from core.project.versions.store import ModelStore
 from core.system.drafts import clear_drafts, drafting
 from core.system.errors import UserError
@@ -28,13 +29,24 @@ def delete_version(store: ModelStore, model_id: int) -> None:
 def prune(store: ModelStore) -> list[str]:
     """Drop old refits, unused weights and dead drafts. Returns the digests of those weights."""
     with store.changing():
-        refits = [card.id for card in store.cards() if card.automatic]
-        active = store.active_id()
-        _remove(store, [number for number in refits[:-KEPT_REFITS] if number != active])
+        _remove(store, _spare_refits(store))
         for suffix in None, ".txt":
             clear_drafts(store.folder, suffix)
         clear_drafts(store.inside(store.weights), ".safetensors")
         return _drop_unused_weights(store)
+
+
+def _spare_refits(store: ModelStore) -> list[int]:
+    """Where a trained version was deleted, its newest refit stays: it alone has those streams."""
+    cards = store.cards()
+    trained = {_streams_of(card) for card in cards if not card.automatic}
+    heirs = {_streams_of(card): card.id for card in cards if _streams_of(card) not in trained}
+    refits = [card.id for card in cards if card.automatic]
+    return sorted(set(refits[:-KEPT_REFITS]) - {store.active_id(), *heirs.values()})
+
+
+def _streams_of(card: ModelCard) -> tuple[str, ...]:
+    return tuple(getattr(card.digests, name) for name in STREAM_NAMES)
 
 
 def _active_id(store: ModelStore) -> int | None:
@@ -56,7 +68,7 @@ def _drop_unused_weights(store: ModelStore) -> list[str]:
     cards = store.cards()
     if len(cards) < len(store.ids()):
         return []  # a damaged or newer version may need any of them
-    used = {getattr(card.digests, name) for card in cards for name in STREAM_NAMES}
+    used = {digest for card in cards for digest in _streams_of(card)}
     files = [path for path in store.weights.glob("*") if WEIGHTS_FILE.fullmatch(path.name)]
     unused = [path for path in files if path.stem not in used]
     for path in unused:

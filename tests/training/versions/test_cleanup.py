@@ -52,6 +52,18 @@ def test_only_this_releases_older_refits_are_pruned(released):
     assert store.ids() == [1, 2, 4, *range(6, 6 + KEPT_REFITS)]
 
 
+def test_the_last_refit_with_fine_tuned_streams_is_not_pruned(released, tmp_path, monkeypatch):
+    tuned, store = save_tuned(released, tmp_path, monkeypatch), ModelStore(released)
+    facts = {"recipe": "r", "samples": [], "validation": None, "automatic": True}
+    for _ in range(2):
+        store.save(tuned.streams, tuned.heads, **facts)
+    delete_version(released, tuned.card.id)
+    later = [add_version(released, automatic=True) for _ in range(KEPT_REFITS)]
+    clean_up(released)
+    assert store.ids() == [1, 4, *later]
+    assert store.read(4).streams.files["depth"].verified()
+
+
 def test_many_edits_leave_few_versions(released):
     learner = Learner(released, "cpu")
     for box in released.listing()[:7]:

@@ -5,7 +5,7 @@ import os
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from core.system.errors import UserError
@@ -18,8 +18,10 @@ from training.jobs.folder import (
     JobState,
     Owner,
     Point,
+    Request,
     Status,
     job_folders,
+    read_record,
     write_record,
 )
 from training.monitoring.failures import explaining_shortages
@@ -106,6 +108,7 @@ class JobReporter(Reporter):
 def working_as_job(path: Path) -> Iterator[Reporter]:
     """Run the block as the job in this folder, and record how it ends."""
     folder = JobFolder(path.resolve())
+    _refuse_others_files(folder)
     reporter = JobReporter(folder)
     try:
         with explaining_shortages(), _enforcing_cancel(folder, reporter):
@@ -126,6 +129,17 @@ def working_as_job(path: Path) -> Iterator[Reporter]:
         reporter.end(JobState.FAILED, f"An unexpected error stopped the job: {error!r:.500}")
         raise
     reporter.succeed()
+
+
+def _refuse_others_files(folder: JobFolder) -> None:
+    """A job may replace an earlier job's files, and nothing else."""
+    for path, kind in (folder.owner, Owner), (folder.request, Request):
+        with suppress(UserError):
+            read_record(path, kind)
+            return
+    for path in folder.owner, folder.status, folder.points, folder.spare:
+        if path.exists():
+            raise UserError(f"{path} already exists and is not a job's. Give the job a new folder.")
 
 
 def _wait_for_turn(folder: JobFolder) -> None:

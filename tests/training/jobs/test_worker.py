@@ -41,6 +41,14 @@ def test_a_job_writes_its_progress_its_curves_and_its_result(folder):
     ]
 
 
+@pytest.mark.parametrize("name", ["status.json", "process.json", "points.jsonl", "spare"])
+def test_a_job_does_not_write_over_a_file_of_the_users(tmp_path, name):
+    (tmp_path / name).write_text("{}")
+    with pytest.raises(UserError, match=f"{name} already exists"), working_as_job(tmp_path):
+        pass
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {name: "{}"}
+
+
 def test_stopping_early_is_an_outcome_only_if_the_work_heard_of_it(folder):
     with working_as_job(folder.path) as reporter:
         assert not reporter.should_stop_early()

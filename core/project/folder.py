@@ -1,14 +1,18 @@
 """Where a project keeps its pictures. Every path is made of numbers, never of stored text."""
 
 import os
+import time
+from contextlib import suppress
 from pathlib import Path
 
 from core.samples import FrameFiles
+from core.system.drafts import clear_drafts
 from core.system.errors import UserError
 from core.system.files import is_inside
 
 SESSIONS = "sessions"
 STORED_COLOR_SUFFIXES = (".jpg", ".png")
+ABANDONED_S = 600  # far longer than writing one picture takes
 
 
 class SessionFolder:
@@ -41,6 +45,16 @@ class SessionFolder:
         for folder in (self.path, self._color, self._depth):
             if folder.is_dir():
                 refuse_links(folder)
+
+
+def clear_unfinished(project_folder: Path) -> None:
+    """Delete the drafts and the hidden, half-written pictures that killed writers have left."""
+    clear_drafts(project_folder / SESSIONS)
+    for path in project_folder.glob(f"{SESSIONS}/*/*/.{'[0-9]' * 6}.???"):
+        with suppress(OSError):
+            is_abandoned = time.time() - path.stat().st_mtime > ABANDONED_S
+            if is_abandoned and is_inside(path, project_folder):
+                path.unlink()
 
 
 def refuse_links(folder: Path) -> None:

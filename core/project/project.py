@@ -11,11 +11,10 @@ from core.project import history
 from core.project.boxes import BoxInserter, NewBox
 from core.project.catalog import LIVE_BOXES, Catalog
 from core.project.database import advance_revision
-from core.project.folder import SESSIONS, SessionFolder
+from core.project.folder import SessionFolder, clear_unfinished
 from core.project.history import Edit
 from core.project.names import class_key, clean_name
 from core.project.settings import Settings
-from core.system.drafts import clear_drafts
 from core.system.errors import UserError
 from core.system.wording import counted
 
@@ -116,7 +115,7 @@ class Project(Catalog):
             history.forget_erased(db)
             advance_revision(db)
             erasing = _column(db, "SELECT id FROM sessions WHERE state = 'erasing'")
-        clear_drafts(self.folder / SESSIONS)
+        clear_unfinished(self.folder)
         # Files before rows: deleting many rows needs room for SQLite's journal.
         for session_id in erasing:
             folder = SessionFolder(self.folder, session_id)

@@ -1,5 +1,6 @@
 import json
 import multiprocessing
+import os
 import random
 import shutil
 import sqlite3
@@ -128,6 +129,18 @@ def test_emptying_the_trash_can_be_finished_after_a_kill(project, kill_during, s
     assert counts(project)["cap"] == 3
     folders = list((project.folder / "sessions").iterdir())
     assert len(folders) <= 2  # the first, and one that was still being recorded
+
+
+def test_emptying_the_trash_clears_a_killed_recordings_unfinished_pictures(project):
+    record(project, ["mug"])
+    depth = project.sessions()[0].folder / "depth"
+    for name in ".000003.png", ".DS_Store":
+        (depth / name).touch()
+        os.utime(depth / name, (1e9, 1e9))
+    (depth / ".000004.png").touch()  # which is still being written
+    project.empty_trash()
+    assert {path.name for path in depth.glob(".*")} == {".000004.png", ".DS_Store"}
+    assert_sound(project)
 
 
 def write_everything(project, number, exported):

@@ -49,8 +49,9 @@ class Follower:
         self._span_m = seen.appearance.span_m  # the largest so far
         self._extent = seen.box  # where it last was, with what had left the picture
         self._horizon = frame.bounds  # the picture in which it was last outlined, moving with it
-        # Since it was last seen:
-        self._moved, self._unseen_s, self._upheaval = STILL, 0.0, 0.0
+        self._panned = STILL  # the background, since it was last in the picture as a whole
+        # Since any of it was last seen:
+        self._moved, self._unseen_s, self._changed_share = STILL, 0.0, 0.0
 
     def locate(
         self,
@@ -61,13 +62,13 @@ class Follower:
         neighbours: Sequence[Box],
     ) -> Sighting | None:
         """`newcomers` came while it was away. `neighbours` are other objects, however alike."""
-        self._moved = motion.transform @ self._moved
+        self._moved, self._panned = motion.transform @ self._moved, motion.transform @ self._panned
         self._unseen_s += motion.gap_s
-        self._upheaval = max(self._upheaval, motion.changed_share(frame.bounds))
+        self._changed_share = max(self._changed_share, motion.changed_share(frame.bounds))
         expected, template = carried(self._extent, self._moved), self._last.template
         if self._unseen_s <= max(BRIEF_S, motion.gap_s):
             # A held object goes with the camera, but after a jump another may be in its place.
-            places = {expected, expected if self._is_cut_off else self._extent}
+            places = {expected, expected if self._was_cut else self._extent}
             match = max(template.find(frame, place, reach=1) for place in places)
             seen = self._at_match(frame, findings, match, CONTINUING)
             seen = seen or self._in_place(places, findings.parts)
@@ -82,12 +83,13 @@ class Follower:
         elif match.score >= CLOSE and not _shows_enough(match.box, frame):
             # A sliver is no sample, but it tells where the object will come back from.
             self._last = _View(self._last.appearance, Template(frame, match.box))
-            self._extent, self._moved, self._unseen_s, self._upheaval = match.box, STILL, 0.0, 0.0
+            self._extent = match.box
+            self._moved, self._unseen_s, self._changed_share = STILL, 0.0, 0.0
         return seen
 
     @property
-    def _is_cut_off(self) -> bool:
-        return self._upheaval > MOST_CHANGED
+    def _was_cut(self) -> bool:
+        return self._changed_share > MOST_CHANGED
 
     def _at_match(
         self, frame: Frame, findings: Findings, match: Match, limit: float
@@ -97,7 +99,7 @@ class Follower:
         if not _shows_enough(match.box, frame):
             return None
         is_close = match.score >= CLOSE
-        may_be_neighbour = self._is_cut_off and not is_close
+        may_be_neighbour = self._was_cut and not is_close
         if may_be_neighbour and not self._last.template.is_source_of(frame, match.box):
             return None
         part = max(findings.parts, key=lambda each: each.box.iou(shown), default=None)
@@ -125,18 +127,18 @@ class Follower:
 
     def _in_place(self, places: set[Box], parts: Sequence[Sighting]) -> Sighting | None:
         """In the dark, or turned quickly, a solid thing is known by its place and its looks."""
-        if not self._is_part or self._is_cut_off:
+        if not self._is_part or self._was_cut:
             return None
         near = (each for each in parts if max(map(each.box.iou, places)) > SAME_PLACE)
-        return next(
-            (each for each in near if self._last.appearance.may_become(each.appearance)), None
-        )
+        last = self._last.appearance
+        return next((each for each in near if last.may_become(each.appearance)), None)
 
     def _is_back(self, frame: Frame, seen: Sighting, expected: Box) -> bool:
         """Where it was left or, if the camera has stood still, wherever it has been put."""
         is_near = is_covered(seen.box, [expected.grown(0.5)])
-        is_steady = carried(frame.bounds, self._moved).iou(frame.bounds) > STEADY
-        if not (self._is_part and (is_near or is_steady)):
+        is_steady = carried(frame.bounds, self._panned).iou(frame.bounds) > STEADY
+        may_be_moved = is_steady and not self._whole.appearance.is_cut
+        if not (self._is_part and (is_near or may_be_moved)):
             return False
         if self._whole.appearance.resized(seen.appearance) > SAME_SIZE:
             return False
@@ -147,7 +149,7 @@ class Follower:
     def _doubt(self, match: Match, known: _View, seen: Sighting) -> float:
         """1 for a score of 0.75, or half of the colours changed. A cut makes it up to double."""
         unlike = 4 * (1 - match.score) + known.appearance.recoloured(seen.appearance) / 2
-        return unlike * min(1 + 4 * self._upheaval, 2)
+        return unlike * min(1 + 4 * self._changed_share, 2)
 
     def _learn(self, frame: Frame, seen: Sighting, match: Match, is_part: bool) -> None:
         if is_part:
@@ -163,8 +165,8 @@ class Follower:
         if is_part:
             self._is_part, self._span_m = True, max(self._span_m, seen.appearance.span_m)
             if self._whole.appearance.is_cut or not seen.is_cut:
-                self._whole = self._last
-        self._moved, self._unseen_s, self._upheaval = STILL, 0.0, 0.0
+                self._whole, self._panned = self._last, STILL
+        self._moved, self._unseen_s, self._changed_share = STILL, 0.0, 0.0
 
 
 def _shows_enough(box: Box, frame: Frame) -> bool:
@@ -177,7 +179,7 @@ def _offset(old: Box, new: Box) -> tuple[float, float]:
 
 def _with_overhang(box: Box, extent: Box, bounds: Box) -> Box:
     """A part's box, continued where the object is known to go on beyond the picture."""
-    if not box.intersection(extent).area:
+    if box.iou(extent.intersection(bounds)) < SAME_PLACE:
         return box
     return Box(
         extent.left if extent.left < bounds.left else box.left,

@@ -35,12 +35,13 @@ class Template:
         return Template(frame, box).find(self._frame, self.box, 1.5).box.iou(self.box) > 0.5
 
     def _match(self, frame: Frame, expected: Box, reach: float) -> Match:
-        old, new, steps = self.box.grown(MARGIN), expected.grown(MARGIN), round(reach * SIDE)
+        old, new = self.box.grown(MARGIN), expected.grown(MARGIN)
         # Only what both frames show can be compared.
         shown = _shown(old, self._frame.bounds).intersection(_shown(new, frame.bounds))
         template = _view(self._frame, old, SIDE)[shown.slices]
         if shown.area < LEAST_SHOWN * SIDE**2 or cv2.meanStdDev(template)[1].max() < LEAST_CONTRAST:
             return Match(0.0, expected)
+        steps = round(reach * min(shown.width, shown.height))  # a sliver is like too much else
         area = _view(frame, new.grown(steps / SIDE), SIDE + 2 * steps)
         area = area[shown.top : shown.bottom + 2 * steps, shown.left : shown.right + 2 * steps]
         scores = cv2.matchTemplate(area, template, cv2.TM_CCOEFF_NORMED)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from core.frame import Frame
 from core.pipeline.pipeline import Pipeline
-from core.pipeline.result import Naming, Track
+from core.pipeline.result import Naming, SceneView, Track
 
 DIGITS = 4
 
@@ -15,22 +15,25 @@ def json_lines(
     frames: Iterable[Frame | None], pipeline: Pipeline, count: int | None = None
 ) -> Iterator[str]:
     """A line for each of up to `count` frames, and for each None of a stalled camera."""
-    coordinates, index, done = pipeline.scene.coordinates, 0, 0
+    index = done = 0
     for frame in frames:
         if frame is None:
             pipeline.scene.interrupt()
-            yield _line(index, time.time(), "stalled", coordinates, [])
+            yield _line(
+                index, time.time(), "stalled", SceneView(coordinates=pipeline.scene.coordinates), []
+            )
             continue
         index, result = frame.index, pipeline.step(frame)
         objects = [_object(track, result.namings[track.id]) for track in result.view.tracks]
-        yield _line(index, frame.time_s, "ok", coordinates, objects)
+        yield _line(index, frame.time_s, "ok", result.view, objects)
         if (done := done + 1) == count:
             return
 
 
-def _line(index: int, time_s: float, status: str, coordinates: str, objects: list[object]) -> str:
-    fields = {"frame": index, "time": time_s, "status": status, "coordinates": coordinates}
-    return json.dumps({**fields, "objects": objects}, allow_nan=False)
+def _line(index: int, time_s: float, status: str, view: SceneView, objects: list[object]) -> str:
+    fields = {"frame": index, "time": time_s, "status": status, "coordinates": view.coordinates}
+    why = {"why_empty": view.why_empty} if view.why_empty else {}
+    return json.dumps({**fields, "objects": objects, **why}, allow_nan=False)
 
 
 def _object(track: Track, naming: Naming) -> object:

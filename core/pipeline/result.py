@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from core.tracking.target import TrackKind
 
 Coordinates = Literal["camera", "world"]
+WhyEmpty = Literal["no_depth", "out_of_range", "out_of_region", "nothing"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +44,7 @@ class SceneView:
     tracks: tuple[Track, ...] = ()
     surface: Surface | None = None
     coordinates: Coordinates = "camera"
+    why_empty: WhyEmpty | None = None  # if finding is on, and there are no tracks
 
 
 @dataclass(frozen=True, eq=False)

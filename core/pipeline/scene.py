@@ -8,13 +8,15 @@ from core.finding.finder import Finder
 from core.finding.room import Room, find_room
 from core.frame import Box, Frame, Region
 from core.locating.measure import measure
-from core.pipeline.result import Coordinates, SceneView, Surface, Track
+from core.pipeline.result import Coordinates, SceneView, Surface, Track, WhyEmpty
 from core.project.scene_settings import FARTHEST_M, SceneSettings
+from core.regions.findings import Findings
 from core.regions.sighting import Sighting, is_covered
 from core.system.errors import UserError
 from core.tracking.target import Target
 from core.tracking.tracker import Tracker
 
+HARDLY_ANY = 0.05  # of a picture
 RETREAT = 1.2  # of its distance: a followed object may go out of range
 
 
@@ -70,13 +72,30 @@ class Scene:
                 last = Region(_pulled_into(target.box, frame.bounds))
                 tracks.append(_track(target, last, lost=True))
         surface = Surface(ground.normal, ground.distance_m) if (ground := room.ground) else None
-        return SceneView(tuple(tracks), surface, self.coordinates)
+        is_empty = self.settings.find and not tracks
+        why_empty = self._why_empty(room, findings) if is_empty else None
+        return SceneView(tuple(tracks), surface, self.coordinates, why_empty)
 
     def _is_wanted(self, seen: Sighting, frame: Frame, drawn: list[Box]) -> bool:
-        settings, box = self.settings, seen.box
-        inside = box.intersection(settings.region.box(frame.bounds)).area >= box.area / 2
-        in_range = settings.near_m <= seen.appearance.distance_m <= settings.far_m
-        return settings.find and inside and in_range and not is_covered(box, drawn)
+        is_free = self.settings.find and not is_covered(seen.box, drawn)
+        return is_free and self._is_in_region(seen, frame) and self._is_in_range(seen)
+
+    def _is_in_region(self, seen: Sighting, frame: Frame) -> bool:
+        region = self.settings.region.box(frame.bounds)
+        return seen.box.intersection(region).area >= seen.box.area / 2
+
+    def _is_in_range(self, seen: Sighting) -> bool:
+        return self.settings.near_m <= seen.appearance.distance_m <= self.settings.far_m
+
+    def _why_empty(self, room: Room, findings: Findings) -> WhyEmpty:
+        z, settings = room.cloud.z, self.settings
+        readings = np.count_nonzero(z)
+        if readings < HARDLY_ANY * z.size:
+            return "no_depth"
+        if any(self._is_in_range(each) for each in findings.objects):
+            return "out_of_region"
+        in_range = np.count_nonzero((z > settings.near_m) & (z <= settings.far_m))
+        return "out_of_range" if findings.objects or in_range < HARDLY_ANY * readings else "nothing"
 
     def _located(self, target: Target, seen: Sighting, room: Room) -> Track:
         track, measured = _track(target, seen.region()), measure(seen, room)

@@ -12,6 +12,12 @@ from core.system.wording import counted, shortened
 NEWS_MS = 7000
 WARNING_MS = 4000
 CAMERA_TROUBLE = (CameraState.STALLED, CameraState.RECONNECTING, CameraState.FAILED)
+WHY_EMPTY = {
+    "no_depth": "The camera gives almost no depth here. Move it back, or out of direct sunlight.",
+    "out_of_range": "Everything in view is out of range. Move the camera, or change it in Finding.",
+    "out_of_region": "All objects are outside the region of interest. Change it in Finding.",
+    "nothing": "No objects found. Put some on a table in view, or drag a box around one.",
+}
 
 
 class Guide(QObject):
@@ -142,8 +148,10 @@ def _next_step(bench: Workbench) -> Notice:
         if track.id in bench.boxes.names:
             return Notice("Hold Space to teach it, or press Record to save every frame.")
         return Notice("To teach it, type its name, then hold Space while you turn it.")
+    if not (snapshot.view.tracks or bench.projects.settings.scene.find):
+        return Notice("Finding is off. Drag a box around an object, or turn it on in Finding.")
     if not snapshot.view.tracks:
-        return Notice("No objects found. Put some on a table in view, or drag a box around one.")
+        return Notice(WHY_EMPTY[snapshot.view.why_empty or "nothing"])
     if not overview.classes:
         return Notice("Click an object to teach it. One is enough to start with.")
     if any(naming.label is None for naming in snapshot.namings.values()):

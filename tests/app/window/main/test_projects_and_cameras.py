@@ -20,7 +20,9 @@ def test_settings_act_at_once_and_are_kept_in_the_project(user):
     user.choose("Finding")
     dialog = user.dialog(SceneSettingsDialog)
     dialog.changed.emit(dialog.settings().model_copy(update={"find": False}))
-    wait_until(lambda: not user.marks())
+    wait_until(lambda: not user.marks() and "Finding is off" in user.notice)
+    dialog.changed.emit(dialog.settings().model_copy(update={"far_m": 0.2}))
+    wait_until(lambda: "out of range" in user.notice)
     dialog.reject()
     wait_until(user.marks)
 

@@ -1,12 +1,13 @@
 """Reading a variable of a MATLAB file with SciPy.
 
-A damaged file can make SciPy crash or exhaust the memory, so it runs in a child process.
+A damaged file can make SciPy crash, stall or exhaust the memory, so it runs in a child process.
 """
 
 import io
 import json
 import struct
 import sys
+import time
 import zlib
 from pathlib import Path
 from typing import Any
@@ -16,10 +17,10 @@ import psutil
 from core.system.errors import UserError
 from core.system.files import read_bytes
 from core.system.processes import run_module
-from core.system.progress import quietly
 
 MAX_UNPACKED_BYTES = 32 << 20
 MAX_MEMORY_BYTES = 1 << 30  # for the arrays that a file says it has
+MAX_SECONDS = 60
 
 _HEADER_BYTES = 128
 _LEVEL_5_LITTLE_ENDIAN = b"\x00\x01IM"
@@ -28,11 +29,19 @@ _COMPRESSED = 15
 
 def read_variable(path: Path, name: str) -> Any:
     """Text is a str. Any other array is a flat list: of numbers, of cells or of dicts."""
-    content = read_bytes(path, MAX_UNPACKED_BYTES)
+    content, deadline = read_bytes(path, MAX_UNPACKED_BYTES), time.monotonic() + MAX_SECONDS
+
+    def check_time(*_: object) -> None:
+        if time.monotonic() > deadline:
+            raise UserError(f"it takes more than the limit of {MAX_SECONDS} seconds, as if damaged")
+
     try:
         _check_format_and_size(content)
         activity = "it is damaged"  # which is what a crash means
-        return json.loads(run_module(__name__, path, name, activity=activity, progress=quietly))
+        printed = run_module(
+            __name__, path, name, activity=activity, progress=check_time, nice=False
+        )
+        return json.loads(printed)
     except UserError as error:
         raise UserError(f"{path} cannot be read: {str(error).rstrip('.')}.") from error
 

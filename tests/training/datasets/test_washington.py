@@ -164,6 +164,13 @@ def test_what_is_wrong_with_a_mat_file_is_named(scratch, place, value, cause):
         read_scene_labels(scratch)
 
 
+def test_a_mat_file_that_takes_too_long_is_given_up(scratch, monkeypatch):
+    write_labels(scratch, [[MUG]], appendmat=False)
+    monkeypatch.setattr("training.datasets.mat_file.MAX_SECONDS", 0)
+    with pytest.raises(UserError, match="limit of 0 seconds"):
+        read_scene_labels(scratch)
+
+
 def test_a_mat_file_that_unpacks_without_end_is_refused(scratch):
     packed = zlib.compress(bytes(MAX_UNPACKED_BYTES + 1), 1)
     tag = np.array([15, len(packed)], "<u4").tobytes()

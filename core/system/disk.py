@@ -3,6 +3,7 @@
 import shutil
 from pathlib import Path
 
+from core.system.drafts import is_draft
 from core.system.errors import UserError
 
 RESERVE_BYTES = 32 << 20
@@ -21,6 +22,7 @@ def keep_reserve(path: Path, needed: int = 0) -> int:
     path = path.absolute()
     free = shutil.disk_usage(next(p for p in (path, *path.parents) if p.is_dir())).free
     if free - needed < RESERVE_BYTES:
+        path = next((p.parent for p in reversed(path.parents) if is_draft(p)), path)  # they vanish
         raise DiskFull(
             f"The disk that holds {path} is full. Free some space, or empty the project's trash."
         )

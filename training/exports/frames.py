@@ -57,7 +57,7 @@ def missing_file(frame: StoredFrame) -> str | None:
 
 def copy(source: Path, target: Path) -> None:
     """Into the scratch folder of `new_folder`."""
-    keep_reserve(next(filter(is_draft, target.parents)).parent, source.stat().st_size)
+    keep_reserve(target, source.stat().st_size)
     target.parent.mkdir(parents=True, exist_ok=True)
     shutil.copyfile(source, target)
 

@@ -59,6 +59,13 @@ def test_a_file_without_a_suffix_clears_no_folder(tmp_path):
     assert foreign.exists()
 
 
+def test_a_full_disk_is_named_by_a_place_that_the_user_knows(tmp_path, monkeypatch):
+    leave_room(monkeypatch, tmp_path, -1)
+    with pytest.raises(DiskFull) as refused, drafting(tmp_path) as draft:
+        write_atomically(draft / "version" / "heads", bytes(1 << 20))
+    assert f"holds {tmp_path} is full" in str(refused.value)
+
+
 def test_only_small_files_may_use_the_reserve(tmp_path, monkeypatch):
     path = tmp_path / "file.bin"
     leave_room(monkeypatch, tmp_path, -1)

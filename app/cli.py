@@ -7,15 +7,16 @@ import sys
 import typer
 
 import app.commands.window
+from app.commands.shared.composed import composed
 from core.system.errors import UserError
 
 cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-cli.callback(invoke_without_command=True)(app.commands.window.window)
+cli.callback(invoke_without_command=True)(composed(app.commands.window.window))
 for found in pkgutil.iter_modules(app.commands.__path__):
     if not found.ispkg and found.name != "window":
         module = importlib.import_module(f"app.commands.{found.name}")
         for name in getattr(module, "COMMANDS", [found.name]):
-            cli.command(name.removesuffix("_"))(getattr(module, name))
+            cli.command(name.removesuffix("_"))(composed(getattr(module, name)))
 
 
 def main() -> None:

@@ -85,11 +85,6 @@ class Learner:
         active = self.store.active_id()
         return None if active is None else self.store.read(active)
 
-    def _active_id(self) -> int | None:
-        with suppress(UserError):
-            return self.store.active_id()
-        return None
-
     def _opened(self, stored: Model, progress: Progress) -> Loaded:
         engine = self._engine_for(stored, progress)
         notes: list[str] = []
@@ -106,13 +101,15 @@ class Learner:
 
     def _refit(self, base: Model | None, engine: Engine, progress: Progress) -> Loaded:
         """With no samples the active version stays, so that undo finds its streams."""
-        before = self._active_id()
+        before = self.store.readable_active_id()
         loaded = self._fitted_before(base, progress)
         if loaded is None:
             loaded = Loaded(self._fit(base, engine, progress), engine)
         if loaded.model is None:
             return loaded
-        if self._active_id() != before:  # a command or another window has chosen meanwhile
+        if (
+            self.store.readable_active_id() != before
+        ):  # a command or another window has chosen meanwhile
             return self.load(progress)
         self.store.activate(loaded.model.card.id, automatic=True)
         clean_up(self.project)

@@ -1,9 +1,9 @@
 """`cameras`: what is plugged in, and how to make the rest work."""
 
-from app.commands.shared.options import JsonOption, ProjectOption
+from app.commands.shared.options import FolderOption, JsonOption
 
 
-def cameras(project: ProjectOption, as_json: JsonOption = False) -> None:
+def cameras(project: FolderOption, as_json: JsonOption = False) -> None:
     """List the cameras, and why a kind is unavailable."""
     import dataclasses
     import json

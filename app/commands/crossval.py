@@ -6,12 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from app.commands.shared.camera_options import (
-    DepthScaleOption,
-    IntrinsicsOption,
-    RotatedBitsOption,
-    calibration_from,
-)
+from app.commands.shared.camera_options import CropCalibrationOptions
 from app.commands.shared.job_options import reporting
 from app.commands.shared.options import DeviceOption, JsonOption, ProjectOption
 from app.commands.shared.recipe_options import (
@@ -52,15 +47,12 @@ def crossval(
     trial: TrialOption = None,
     results: ResultsOption = None,
     as_json: JsonOption = False,
-    depth_scale: DepthScaleOption = None,
-    intrinsics: IntrinsicsOption = None,
-    rotated_bits: RotatedBitsOption = None,
+    calibration: CropCalibrationOptions = None,
     device: DeviceOption = "auto",
-    folder: ProjectOption,
+    project: ProjectOption,
 ) -> None:
     """Run the ten-split protocol. Finished trials are kept, and interrupted ones go on."""
     from core.project.outputs import check_output
-    from core.project.project import Project
     from training.crossval.published import PUBLISHED
     from training.crossval.trials import cross_validate
     from training.recipes.files import load_recipe
@@ -70,10 +62,9 @@ def crossval(
         check_output(results)
     recipe = load_recipe(recipe_name or "quick", settings or ())
     request = TrainingRequest(recipe=recipe, iterations=iterations, depth_only=depth_only)
-    calibration = calibration_from(depth_scale, intrinsics, rotated_bits)
     with reporting(None) as reporter:
         summary = cross_validate(
-            Project(folder),
+            project,
             path,
             splits,
             request,

@@ -6,13 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from app.commands.shared.camera_options import (
-    DepthScaleOption,
-    IntrinsicsOption,
-    RotatedBitsOption,
-    TrustAlignmentOption,
-    calibration_from,
-)
+from app.commands.shared.camera_options import CalibrationOptions
 from app.commands.shared.job_options import reporting
 from app.commands.shared.options import DeviceOption, JsonOption, ModelOption, ProjectOption
 from app.commands.shared.terminal import say
@@ -37,23 +31,17 @@ def evaluate(
     as_json: JsonOption = False,
     report_folder: ReportOption = None,
     model_id: ModelOption = None,
-    depth_scale: DepthScaleOption = None,
-    intrinsics: IntrinsicsOption = None,
-    rotated_bits: RotatedBitsOption = None,
-    trust_alignment: TrustAlignmentOption = False,
+    calibration: CalibrationOptions = None,
     device: DeviceOption = "auto",
-    folder: ProjectOption,
+    project: ProjectOption,
 ) -> None:
     """Score the active model on labelled datasets."""
-    from core.project.project import Project
     from training.evaluation.report_files import check_report_folder, write_report
     from training.evaluation.running import EvaluationSet, dataset_samples, report_on
     from training.versions.opening import open_model
 
     if report_folder:
         check_report_folder(report_folder)
-    project = Project(folder)
-    calibration = calibration_from(depth_scale, intrinsics, rotated_bits, trust_alignment)
     with reporting(None) as reporter:
         model = open_model(project, model_id, device, reporter.progress, say)
         datasets = (dataset_samples(path, calibration, reporter.progress) for path in paths)

@@ -14,13 +14,11 @@ def export(
     out: Annotated[
         Path, typer.Argument(metavar="OUT", help="A new or empty folder; for onnx, a new file.")
     ],
-    folder: ProjectOption,
+    project: ProjectOption,
     model_id: ModelOption = None,
 ) -> None:
     """Write the labels, or the model, for other tools."""
-    from core.project.project import Project
 
-    project = Project(folder)
     with progress_bar() as progress:
         if kind == "onnx":
             from core.project.outputs import check_new_file

@@ -5,13 +5,7 @@ from typing import Annotated
 
 import typer
 
-from app.commands.shared.camera_options import (
-    DepthScaleOption,
-    IntrinsicsOption,
-    RotatedBitsOption,
-    TrustAlignmentOption,
-    calibration_from,
-)
+from app.commands.shared.camera_options import CalibrationOptions
 from app.commands.shared.options import ProjectOption
 from app.commands.shared.terminal import progress_bar, say
 from core.system.wording import counted
@@ -27,27 +21,20 @@ def import_(
             help="A Washington Scenes or Object folder, a folder per class, or a COCO export.",
         ),
     ],
-    folder: ProjectOption,
-    depth_scale: DepthScaleOption = None,
-    intrinsics: IntrinsicsOption = None,
-    rotated_bits: RotatedBitsOption = None,
-    trust_alignment: TrustAlignmentOption = False,
+    project: ProjectOption,
+    calibration: CalibrationOptions = None,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Add nothing, and list all that is skipped.")
     ] = False,
 ) -> None:
     """Add a labelled dataset to the project."""
-    from core.project.project import Project
     from training.datasets.importing import import_dataset
     from training.datasets.planning import plan_import
     from training.datasets.reading import read_dataset
 
-    project = Project(folder)
     project.revision()  # refuses a damaged project before the dataset is read
     with progress_bar() as progress:
-        dataset = read_dataset(
-            path, calibration_from(depth_scale, intrinsics, rotated_bits, trust_alignment), progress
-        )
+        dataset = read_dataset(path, calibration, progress)
         plan = (plan_import if dry_run else import_dataset)(project, dataset, progress)
 
     for note in dataset.calibration_notes():

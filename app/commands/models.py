@@ -1,6 +1,5 @@
 """The `models` command: list the model versions, make one active, or delete one."""
 
-from contextlib import suppress
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
@@ -21,13 +20,12 @@ def models(
         Literal["use", "delete"] | None, typer.Argument(metavar="[use|delete]")
     ] = None,
     model_id: Annotated[int | None, typer.Argument(metavar="[ID]")] = None,
-    folder: ProjectOption,
+    project: ProjectOption,
 ) -> None:
     """List the model versions. `models use ID` makes one active; `models delete ID` deletes one."""
-    from core.project.project import Project
     from core.project.versions.store import ModelStore
 
-    store = ModelStore(Project(folder))
+    store = ModelStore(project)
     if action is None:
         _list(store)
     elif model_id is None:
@@ -38,16 +36,14 @@ def models(
     else:
         from training.versions.cleanup import delete_version
 
-        delete_version(store.project, model_id)
+        delete_version(project, model_id)
         say(f"Deleted model {model_id}.")
     _say_how_the_active_one_stands(store)
 
 
 def _list(store: "ModelStore") -> None:
     store.project.classes()  # refuses a project from a newer version
-    active = None
-    with suppress(UserError):  # it is told below, as its remedy needs the list
-        active = store.active_id()
+    active = store.readable_active_id()  # damage is told below, as its remedy needs the list
     versions = store.versions()
     if not versions:
         folder = store.project.folder

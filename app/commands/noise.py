@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from app.commands.shared.job_options import JobOption, reporting
-from app.commands.shared.options import ProjectOption
+from app.commands.shared.options import FolderOption
 from app.commands.shared.terminal import say
 
 FoldersArgument = Annotated[
@@ -19,7 +19,7 @@ FoldersArgument = Annotated[
 ]
 
 
-def noise(*, folders: FoldersArgument = None, folder: ProjectOption, job: JobOption = None) -> None:
+def noise(*, folders: FoldersArgument = None, folder: FolderOption, job: JobOption = None) -> None:
     """Build the patterns of missing depth for noise augmentation."""
     with reporting(job) as reporter:
         from core.project.project import Project

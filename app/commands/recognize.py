@@ -11,15 +11,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from app.commands.shared.box_options import parse_box, visible_part
-from app.commands.shared.camera_options import (
-    CameraOption,
-    DepthScaleOption,
-    IntrinsicsOption,
-    RotatedBitsOption,
-    TrustAlignmentOption,
-    calibration_from,
-)
-from app.commands.shared.options import DeviceOption, ModelOption, OptionalProjectOption
+from app.commands.shared.camera_options import CalibrationOptions, CameraOption
+from app.commands.shared.options import DeviceOption, ModelOption, OptionalFolderOption
 from app.commands.shared.terminal import progress_bar, say
 
 if TYPE_CHECKING:
@@ -43,12 +36,9 @@ def recognize(
     boxes: BoxesOption = None,
     count: FramesOption = None,
     model_id: ModelOption = None,
-    depth_scale: DepthScaleOption = None,
-    intrinsics: IntrinsicsOption = None,
-    rotated_bits: RotatedBitsOption = None,
-    trust_alignment: TrustAlignmentOption = False,
+    calibration: CalibrationOptions = None,
     device: DeviceOption = "auto",
-    folder: OptionalProjectOption = None,
+    folder: OptionalFolderOption = None,
 ) -> None:
     """Print one JSON line per frame. Without --box, find the objects."""
     from app.demo.project import project_for
@@ -59,11 +49,7 @@ def recognize(
 
     project = Project(project_for(camera_name, folder))
     settings = project.settings()
-    camera = make_camera(
-        camera_name,
-        settings.camera,
-        calibration_from(depth_scale, intrinsics, rotated_bits, trust_alignment),
-    )
+    camera = make_camera(camera_name, settings.camera, calibration)
     with suppress(KeyboardInterrupt), closing(frames(camera, say)) as stream:
         # The camera comes first, so that a missing one is reported before the slow part.
         first = next(stream, None)

@@ -5,16 +5,10 @@ from typing import Annotated
 import typer
 
 from app.commands.shared.box_options import parse_box
-from app.commands.shared.camera_options import (
-    CameraOption,
-    DepthScaleOption,
-    IntrinsicsOption,
-    RotatedBitsOption,
-    TrustAlignmentOption,
-    calibration_from,
-)
+from app.commands.shared.camera_options import CalibrationOptions, CameraOption
 from app.commands.shared.options import ProjectOption
 from app.commands.shared.terminal import progress_bar, say
+from core.system.errors import UserError
 
 
 def record(
@@ -23,7 +17,7 @@ def record(
         list[str],
         typer.Option("--label", metavar="NAME", help="The object's class: one, or one per --box."),
     ],
-    folder: ProjectOption,
+    project: ProjectOption,
     boxes: Annotated[
         list[str] | None,
         typer.Option(
@@ -37,28 +31,18 @@ def record(
         int | None,
         typer.Option("--frames", metavar="N", min=1, help="Stop after N. Default: at Ctrl-C."),
     ] = None,
-    depth_scale: DepthScaleOption = None,
-    intrinsics: IntrinsicsOption = None,
-    rotated_bits: RotatedBitsOption = None,
-    trust_alignment: TrustAlignmentOption = False,
+    calibration: CalibrationOptions = None,
 ) -> None:
     """Record a labelled session."""
     from app.commands.shared.recording import record_session
     from core.cameras.capture.sources import make_camera
     from core.project.names import clean_name
-    from core.project.project import Project
-    from core.system.errors import UserError
 
     drawn = [parse_box(text) for text in boxes or ()]
     if len(labels) not in (1, len(drawn)):
         raise UserError("Give one --label, or one for each --box.")
     names = [clean_name(label) for label in labels]
-    project = Project(folder)
-    source = make_camera(
-        camera,
-        project.settings().camera,
-        calibration_from(depth_scale, intrinsics, rotated_bits, trust_alignment),
-    )
+    source = make_camera(camera, project.settings().camera, calibration)
     with progress_bar() as progress:
         outcome = record_session(project, source, names, drawn, frames, progress, say)
     print(outcome.summary)

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from app.commands.shared.job_options import JobOption, reporting
-from app.commands.shared.options import DeviceOption, JsonOption, ProjectOption
+from app.commands.shared.options import DeviceOption, FolderOption, JsonOption
 from app.commands.shared.recipe_options import (
     ClassesOption,
     DepthOnlyOption,
@@ -35,7 +35,7 @@ def train(
     as_json: JsonOption = False,
     job: JobOption = None,
     device: DeviceOption = "auto",
-    folder: ProjectOption,
+    folder: FolderOption,
 ) -> None:
     """Train a model, and make it active unless it validates worse than the active one."""
     with reporting(job) as reporter:

@@ -11,36 +11,30 @@ from core.system.wording import counted
 COMMANDS = ("undo", "redo", "trash")
 
 
-def undo(folder: ProjectOption) -> None:
+def undo(project: ProjectOption) -> None:
     """Take back the last lesson, recording, import or edit."""
-    from core.project.project import Project
 
-    project = Project(folder)
     if project.next_undo() is None:
-        raise UserError(f"{folder} has nothing to undo.")
+        raise UserError(f"{project.folder} has nothing to undo.")
     print(f"Undone: {project.undo()}")
 
 
-def redo(folder: ProjectOption) -> None:
+def redo(project: ProjectOption) -> None:
     """Bring back what was last undone."""
-    from core.project.project import Project
 
-    project = Project(folder)
     if project.next_redo() is None:
-        raise UserError(f"{folder} has nothing to redo.")
+        raise UserError(f"{project.folder} has nothing to redo.")
     print(f"Redone: {project.redo()}")
 
 
 def trash(
-    folder: ProjectOption,
+    project: ProjectOption,
     empty: Annotated[
         bool, typer.Option("--empty", help="Erase them. This cannot be undone.")
     ] = False,
 ) -> None:
     """List the sessions in the trash."""
-    from core.project.project import Project
 
-    project = Project(folder)
     sessions = project.trash()
     for session in sessions:
         print(f"{counted(session.frames, 'frame'):>14}  {session.name}")

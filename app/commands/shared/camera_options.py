@@ -44,11 +44,13 @@ TrustAlignmentOption = Annotated[
 
 
 def calibration_from(
-    depth_scale: float | None,
-    intrinsics: str | None,
-    rotated_bits: bool | None = None,
-    trust_alignment: bool = False,
-) -> "Calibration":
+    depth_scale: DepthScaleOption = None,
+    intrinsics: IntrinsicsOption = None,
+    rotated_bits: RotatedBitsOption = None,
+    trust_alignment: TrustAlignmentOption = False,
+) -> "Calibration | None":
+    if (depth_scale, intrinsics, rotated_bits) == (None, None, None) and not trust_alignment:
+        return None
     from core.cameras.camera import Calibration
     from core.frame import Intrinsics
 
@@ -62,3 +64,16 @@ def calibration_from(
             f"--intrinsics takes four numbers, such as 525,525,319.5,239.5, not {intrinsics!r}."
         ) from error
     return Calibration(intrinsics=Intrinsics(fx, fy, cx, cy)).over(rest)
+
+
+def _calibration_of_crops(
+    depth_scale: DepthScaleOption = None,
+    intrinsics: IntrinsicsOption = None,
+    rotated_bits: RotatedBitsOption = None,
+) -> "Calibration | None":
+    """Their alignment is never checked, so there is none to trust."""
+    return calibration_from(depth_scale, intrinsics, rotated_bits)
+
+
+CalibrationOptions = Annotated["Calibration | None", calibration_from]
+CropCalibrationOptions = Annotated["Calibration | None", _calibration_of_crops]

@@ -1,13 +1,16 @@
 """Options that several commands share."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from core.system.folders import default_project
 
-ProjectOption = Annotated[
+if TYPE_CHECKING:
+    from core.project.project import Project
+
+FolderOption = Annotated[
     Path,
     typer.Option(
         "--project",
@@ -17,7 +20,7 @@ ProjectOption = Annotated[
         help="The project folder. Default: a per-user folder.",
     ),
 ]
-OptionalProjectOption = Annotated[
+OptionalFolderOption = Annotated[
     Path | None,
     typer.Option(
         "--project",
@@ -32,3 +35,12 @@ ModelOption = Annotated[
     int | None, typer.Option("--model", metavar="ID", help="A model version. Default: the active.")
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+
+
+def _project_in(folder: FolderOption) -> "Project":
+    from core.project.project import Project
+
+    return Project(folder)
+
+
+ProjectOption = Annotated["Project", _project_in]

@@ -25,13 +25,12 @@ def read_versions(project: Project, known: Versions) -> Versions:
     from core.project.versions.refitting import needs_refit
     from core.project.versions.store import ModelStore
 
-    store, active_id, behind = ModelStore(project), None, False
-    with suppress(UserError):  # loading the model reports this; the versions must still be listed
-        active_id = store.active_id()
+    store, behind = ModelStore(project), False
+    active_id = store.readable_active_id()
     written = store.folder.stat().st_mtime_ns if store.folder.exists() else 0  # as by a refit
     stamp = project.revision(), store.ids(), active_id, written
     if stamp == known.stamp:
         return known
-    with suppress(UserError):  # likewise
+    with suppress(UserError):  # loading the model reports this; the versions must still be listed
         behind = needs_refit(store)
     return Versions(store.versions(), active_id, behind, stamp)

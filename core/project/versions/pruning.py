@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 
 from core.models.architecture import STREAM_NAMES
 from core.models.model import ModelCard
@@ -19,7 +18,7 @@ def delete_version(store: ModelStore, model_id: int) -> None:
     store.require(model_id)
     with store.changing():
         store.require(model_id)
-        if model_id == _active_id(store):
+        if model_id == store.readable_active_id():
             raise UserError(
                 f"Model {model_id} is the active one. Use another version first, then delete it."
             )
@@ -47,12 +46,6 @@ def _spare_refits(store: ModelStore) -> list[int]:
 
 def _streams_of(card: ModelCard) -> tuple[str, ...]:
     return tuple(getattr(card.digests, name) for name in STREAM_NAMES)
-
-
-def _active_id(store: ModelStore) -> int | None:
-    with suppress(UserError):
-        return store.active_id()
-    return None
 
 
 def _remove(store: ModelStore, model_ids: Sequence[int]) -> None:

@@ -70,6 +70,12 @@ class ModelStore:
         except ValueError as error:
             raise UserError(f"{path} is damaged. Choose a model with `models use ID`.") from error
 
+    def readable_active_id(self) -> int | None:
+        """None also where the note of it is damaged, for callers that can do without it."""
+        with suppress(UserError):
+            return self.active_id()
+        return None
+
     def activate(self, model_id: int, automatic: bool = False) -> None:
         """Unless it is `automatic`, this is the user's choice for the samples as they are now."""
         self.read(model_id)

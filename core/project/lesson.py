@@ -1,11 +1,13 @@
 """Teaching one object: keeping the views of it that differ, and saying what is still missing."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
 from core.frame import Floats, Frame, Region
+from core.project.contents import ClassInfo
 from core.project.names import clean_name
 from core.project.project import Project
 from core.project.recorder import Recorder, RecorderStatus
@@ -75,9 +77,8 @@ class Hint:
     text: str
 
 
-def hints(project: Project) -> list[Hint]:
+def hints(classes: Sequence[ClassInfo]) -> list[Hint]:
     """At most one for each class, the most pressing first."""
-    classes = project.classes()
     most = max((info.count for info in classes), default=0)
     ranked = []
     for info in classes:

@@ -6,17 +6,12 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtWidgets import (
-    QCheckBox,
-    QLineEdit,
-    QPushButton,
-    QWidget,
-)
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QPushButton, QWidget
 
 from app.window.dialogs.form_dialog import FormDialog
 from app.window.kit.layouts import column, row
 from app.window.kit.tasks import Work
-from app.window.kit.widgets import ElidedLabel, embolden, plain_label
+from app.window.kit.widgets import ElidedLabel, embolden, heading, plain_label
 from core.cameras.camera import Calibration, NeedsCalibration
 from core.cameras.folders.sidecars import CAMERA_FILE, amend_camera_file
 from core.frame import Intrinsics
@@ -101,8 +96,7 @@ class CalibrationDialog(FormDialog):
             switch.setChecked(bool(getattr(known, part)))
             self.form.addRow(switch)
         self.remember = QCheckBox(f"&Save these in the folder, as {CAMERA_FILE}")
-        self.problem = plain_label(wrap=True)
-        embolden(self.problem)
+        self.problem = heading("", wrap=True)
         self.form.addRow(self.remember)
         self.form.addRow(self.problem)
         self.problem.hide()

@@ -11,10 +11,10 @@ from PySide6.QtWidgets import (
     QListWidgetItem,
     QTabWidget,
     QToolTip,
-    QVBoxLayout,
     QWidget,
 )
 
+from app.window.kit import layouts
 from app.window.kit.tables import Bar, FigureTable
 from app.window.kit.theme import MARGIN, SPACING, STREAM_COLORS, colors
 from app.window.kit.widgets import heading, plain_label, plain_tooltip
@@ -45,16 +45,10 @@ class EvaluationView(QWidget):
             labels = plain_label(title), heading(value, 1.6), plain_label(count, muted=True)
             for row, label in enumerate(labels):
                 figures.addWidget(label, row, column)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(plain_label(shortened(report.split, 300), wrap=True))
-        for caution in report.cautions:
-            label = heading(shortened(caution, 240))
-            label.setWordWrap(True)
-            layout.addWidget(label)
-        layout.addLayout(figures)
-        layout.addSpacing(SPACING)
-        layout.addWidget(self.tabs, 1)
+        split = plain_label(shortened(report.split, 300), wrap=True)
+        cautions = (heading(shortened(caution, 240), wrap=True) for caution in report.cautions)
+        items = split, *cautions, figures, SPACING, self.tabs
+        layouts.column(self, *items, tall=self.tabs, spacing=layouts.STYLE_SPACING)
 
 
 def _class_table(evaluation: Evaluation) -> FigureTable:

@@ -1,17 +1,20 @@
 """A small form above OK and Cancel, which deletes itself when closed."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import (
-    QDialog,
-    QDialogButtonBox,
-    QFormLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QWidget
 
 from app.window.kit.layouts import column
 from app.window.kit.theme import MARGIN, SPACING
 
 WIDTH = 460
+
+
+def ok_and_cancel(dialog: QDialog) -> QDialogButtonBox:
+    kinds = QDialogButtonBox.StandardButton
+    buttons = QDialogButtonBox(kinds.Ok | kinds.Cancel)
+    buttons.accepted.connect(dialog.accept)
+    buttons.rejected.connect(dialog.reject)
+    return buttons
 
 
 class FormDialog(QDialog):
@@ -22,10 +25,7 @@ class FormDialog(QDialog):
         self.setFixedWidth(WIDTH)
         self.form = QFormLayout()
         self.form.setSpacing(SPACING)
-        kinds = QDialogButtonBox.StandardButton
-        self.buttons = QDialogButtonBox(kinds.Ok | kinds.Cancel)
-        self.buttons.accepted.connect(self.accept)
-        self.buttons.rejected.connect(self.reject)
+        self.buttons = ok_and_cancel(self)
         column(self, self.form, self.buttons, margin=MARGIN, spacing=MARGIN)
 
     def fit(self) -> None:

@@ -8,7 +8,6 @@ from PySide6.QtCore import QSignalBlocker, QTimer, Signal
 from PySide6.QtWidgets import (
     QCheckBox,
     QDialog,
-    QDialogButtonBox,
     QDoubleSpinBox,
     QFormLayout,
     QGridLayout,
@@ -16,6 +15,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from app.window.dialogs.form_dialog import ok_and_cancel
 from app.window.dialogs.region_picker import RegionPicker
 from app.window.kit.actions import push_button
 from app.window.kit.file_dialogs import ask_file, ask_new_file
@@ -54,19 +54,10 @@ class SceneSettingsDialog(QDialog):
         self.finding.clicked.connect(lambda on: self._set(find=on))
         self._limits = self._build_limits()
         self.origin = plain_label(wrap=True)
-        kinds = QDialogButtonBox.StandardButton
-        buttons = QDialogButtonBox(kinds.Ok | kinds.Cancel)
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
-
         finding = heading("Finding"), self.finding, self._limits
-        layout = column(self, *finding, tall=self._limits, margin=MARGIN)
-        layout.addSpacing(SPACING)
-        layout.addWidget(heading("Coordinates"))
-        layout.addWidget(self.origin)
-        layout.addLayout(self._build_coordinates())
-        layout.addSpacing(SPACING)
-        layout.addWidget(buttons)
+        coordinates = heading("Coordinates"), self.origin, self._build_coordinates()
+        items = *finding, SPACING, *coordinates, SPACING, ok_and_cancel(self)
+        column(self, *items, tall=self._limits, margin=MARGIN)
 
         timer = QTimer(self, interval=PICTURE_INTERVAL_MS)
         timer.timeout.connect(self._show_picture)

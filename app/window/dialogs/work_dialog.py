@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from typing import Any
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QProgressBar, QWidget
 
 from app.window.kit.layouts import column
@@ -22,8 +21,7 @@ class WorkDialog(QDialog):
         self.setMinimumWidth(560)
         self._task: Task | None = None
         self.form = QWidget()
-        self.message = plain_label(wrap=True)
-        self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.message = plain_label(wrap=True, selectable=True)
         self._bar = QProgressBar(textVisible=False)
         self._bar.hide()
         buttons = QDialogButtonBox()

@@ -1,6 +1,6 @@
 """A titled list of two-line entries, which says what to do while it is empty."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QSize, Qt, Signal
@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from app.window.kit.actions import make_action
 from app.window.kit.layouts import column, row
 from app.window.kit.theme import MARGIN, SPACING, colors
 from app.window.kit.widgets import heading, plain_tooltip
@@ -90,7 +91,6 @@ class EntryList(QWidget):
     def __init__(self, title: str, empty_text: str, icon_side: int) -> None:
         super().__init__()
         self.entries: Sequence[Entry] = ()
-        self._actions: list[QAction] = []
         self.list = _List(empty_text)
         self.list.setAccessibleName(title)
         self.list.setItemDelegate(_TwoLines(self))
@@ -100,20 +100,30 @@ class EntryList(QWidget):
         self.list.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.list.currentRowChanged.connect(self._enable_actions)
         self.list.clicked.connect(lambda index: self.picked.emit(self.entries[index.row()]))
-        self.list.activated.connect(lambda: self._actions[0].trigger())
+        self.list.activated.connect(lambda: self.list.actions()[0].trigger())
 
         label = heading(title)
         self._header = row(label, wide=label, spacing=0)
         column(self, self._header, self.list, spacing=2)
 
-    def offer(self, action: QAction) -> None:
+    def offer(self, text: str, icon_name: str, act: Callable[[Entry], object]) -> QAction:
         """Something to do with the current entry. A double click does the first one offered."""
-        self._actions.append(action)
-        self.list.addAction(action)
+
+        def act_on_current() -> None:
+            if entry := self.current():
+                act(entry)
+
+        action = make_action(self.list, text, act_on_current, icon_name)
         button = QToolButton(autoRaise=True)
         button.setDefaultAction(action)
         self._header.addWidget(button)
         self._enable_actions()
+        return action
+
+    def go_to(self, entry_id: int | None) -> None:
+        """Make this entry the current one, or else the first."""
+        if ids := [entry.id for entry in self.entries]:
+            self.list.setCurrentRow(ids.index(entry_id) if entry_id in ids else 0)
 
     def current(self) -> Entry | None:
         place = self.list.currentRow()
@@ -137,5 +147,5 @@ class EntryList(QWidget):
         self._enable_actions()
 
     def _enable_actions(self) -> None:
-        for action in self._actions:
+        for action in self.list.actions():
             action.setEnabled(self.current() is not None)

@@ -4,7 +4,8 @@ from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QLayout, QVBoxLayout, QWi
 
 from app.window.kit.theme import SPACING
 
-Item = QWidget | QLayout | None  # None is a gap that takes up the spare room
+Item = QWidget | QLayout | int | None  # a gap of so many pixels, or None for all the spare room
+STYLE_SPACING = -1  # leaves it to the style
 
 
 def row(*items: Item, wide: Item = None, spacing: int = SPACING) -> QHBoxLayout:
@@ -29,6 +30,8 @@ def _fill(layout: QBoxLayout, items: tuple[Item, ...], large: Item, spacing: int
     for item in items:
         if item is None:
             layout.addStretch()
+        elif isinstance(item, int):
+            layout.addSpacing(item)
         elif isinstance(item, QWidget):
             layout.addWidget(item, int(item is large))
         else:

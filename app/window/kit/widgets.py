@@ -11,18 +11,22 @@ from PySide6.QtWidgets import QInputDialog, QLabel, QMessageBox, QWidget
 from core.frame import Picture
 
 
-def plain_label(text: str = "", *, wrap: bool = False, muted: bool = False) -> QLabel:
+def plain_label(
+    text: str = "", *, wrap: bool = False, muted: bool = False, selectable: bool = False
+) -> QLabel:
     label = QLabel()
     label.setTextFormat(Qt.TextFormat.PlainText)
     label.setText(text)
     label.setWordWrap(wrap)
     if muted:
         label.setForegroundRole(QPalette.ColorRole.PlaceholderText)
+    if selectable:
+        label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
     return label
 
 
-def heading(text: str, scale: float = 1.0) -> QLabel:
-    label = plain_label(text)
+def heading(text: str, scale: float = 1.0, *, wrap: bool = False) -> QLabel:
+    label = plain_label(text, wrap=wrap)
     embolden(label, scale)
     return label
 
@@ -84,28 +88,22 @@ def to_qimage(picture: Picture) -> QImage:
     return QImage(pixels.data, width, height, 3 * width, QImage.Format.Format_RGB888).copy()
 
 
-def show_message(parent: QWidget | None, title: str, text: str) -> QMessageBox:
+def show_message(parent: QWidget | None, title: str, text: str) -> None:
     """Like the other dialogs here, it returns at once and deletes itself when closed."""
-    box = _message_box(parent, QMessageBox.Icon.Information, title, text)
-    box.open()
-    return box
+    _message_box(parent, QMessageBox.Icon.Information, title, text).open()
 
 
-def show_problem(parent: QWidget | None, text: str) -> QMessageBox:
-    box = _message_box(parent, QMessageBox.Icon.Warning, "FusionSight", text)
-    box.open()
-    return box
+def show_problem(parent: QWidget | None, text: str) -> None:
+    _message_box(parent, QMessageBox.Icon.Warning, "FusionSight", text).open()
 
 
-def confirm(parent: QWidget, question: str, verb: str, then: Callable[[], object]) -> QMessageBox:
+def confirm(parent: QWidget, question: str, verb: str, then: Callable[[], object]) -> None:
     """Offer a button named `verb` beside Cancel, which is the default."""
     box = _message_box(parent, QMessageBox.Icon.Question, verb, question)
-    box.addButton(menu_text(verb), QMessageBox.ButtonRole.AcceptRole).clicked.connect(
-        lambda: then()
-    )
+    accept = box.addButton(menu_text(verb), QMessageBox.ButtonRole.AcceptRole)
+    accept.clicked.connect(lambda: then())
     box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Cancel))
     box.open()
-    return box
 
 
 def ask_text(

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from app.window.kit.theme import STREAM_COLORS, colors
 from app.window.kit.widgets import chance
+from core.pipeline.result import Naming
 
 ROWS = 5
 GAP = 6
@@ -39,19 +40,14 @@ class ConfidenceBars(QWidget):
             "unknown object.</p>"
         )
 
-    def show_scores(
-        self,
-        fused: Mapping[str, float],
-        color: Mapping[str, float],
-        depth: Mapping[str, float],
-        trust: tuple[float, float],
-        known: bool,
-    ) -> None:
-        self.classes = list(fused)[:ROWS]
+    def show_scores(self, naming: Naming) -> None:
+        unknown = naming.label is None
+        faded_color, faded_depth = (unknown or trust < TRUSTED for trust in naming.trust)
+        self.classes = list(naming.fused)[:ROWS]
         self.columns = (
-            Column("Fused", STREAM_COLORS["fused"], fused, not known),
-            Column("Colour", STREAM_COLORS["color"], color, not known or trust[0] < TRUSTED),
-            Column("Depth", STREAM_COLORS["depth"], depth, not known or trust[1] < TRUSTED),
+            Column("Fused", STREAM_COLORS["fused"], naming.fused, unknown),
+            Column("Colour", STREAM_COLORS["color"], naming.color, faded_color),
+            Column("Depth", STREAM_COLORS["depth"], naming.depth, faded_depth),
         )
         self.update()
 

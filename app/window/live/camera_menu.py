@@ -1,6 +1,5 @@
 """The menu of cameras and recordings, with the remedy for each camera that cannot be used."""
 
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -8,6 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QMenu, QWidget
 
+from app.window.kit.actions import make_action
 from app.window.kit.file_dialogs import ask_file, ask_folder
 from app.window.kit.tasks import Task
 from app.window.kit.theme import icon
@@ -39,10 +39,10 @@ class CameraMenu(QMenu):
         self._demos = {name: self._choice(name, title) for name, title in DEMOS.items()}
         self.addActions(list(self._demos.values()))
         self.addSeparator()
-        self._add("folder-open-outline", "Open a &folder of frames…", self.open_folder)
-        self._add("filmstrip", "Open a RealSense &recording…", self.open_recording)
+        make_action(self, "Open a &folder of frames…", self.open_folder, "folder-open-outline")
+        make_action(self, "Open a RealSense &recording…", self.open_recording, "filmstrip")
         self.addSeparator()
-        self._add("tune-variant", "Camera &settings…", self.settings_requested.emit)
+        make_action(self, "Camera &settings…", self.settings_requested.emit, "tune-variant")
         self.aboutToShow.connect(self.refresh)
 
     def refresh(self) -> None:
@@ -68,9 +68,6 @@ class CameraMenu(QMenu):
 
     def _choose_path(self, path: Path) -> None:
         self.chosen.emit(str(path))
-
-    def _add(self, icon_name: str, text: str, act: Callable[[], object]) -> None:
-        self.addAction(icon(icon_name), text).triggered.connect(lambda: act())
 
     def _forget_task(self) -> None:
         self._task = None

@@ -62,12 +62,7 @@ class LiveDisplay(QObject):
         self._panel.setEnabled(snapshot.captured is not None)
         self._panel.show_object(track, naming, snapshot.view.coordinates)
         marks = self._views.large.marks
-        self._panel.map.show_scene(
-            snapshot.view,
-            {mark.id: mark.text or None for mark in marks},
-            {mark.id: mark.color for mark in marks},
-            track.id if track else None,
-        )
+        self._panel.map.show_scene(snapshot.view, marks, track.id if track else None)
 
     def _show_settings(self) -> None:
         strictness = self._bench.projects.settings.strictness

@@ -6,8 +6,9 @@ from typing import Literal
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
-from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QPushButton, QWidget
+from PySide6.QtWidgets import QProgressBar, QPushButton, QWidget
 
+from app.window.kit.layouts import STYLE_SPACING, row
 from app.window.kit.progress import show_progress
 from app.window.kit.theme import MARGIN, SPACING, colors, icon
 from app.window.kit.widgets import plain_label
@@ -32,19 +33,16 @@ class NoticeBar(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.notice = Notice("")
-        self._text = plain_label(wrap=True)
-        self._text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self._text = plain_label(wrap=True, selectable=True)
         self._text.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._text.setMinimumSize(1, 2 * self.fontMetrics().lineSpacing() + SPACING)
         self._bar = QProgressBar(textVisible=False)
         self._bar.setFixedSize(140, 8)
         self.button = QPushButton()
         self.button.clicked.connect(self._take_offer)
-        layout = QHBoxLayout(self)
+        layout = row(self._text, self._bar, self.button, wide=self._text, spacing=STYLE_SPACING)
         layout.setContentsMargins(MARGIN + ICON_SIDE + SPACING, 0, SPACING, 0)
-        layout.addWidget(self._text, stretch=1)
-        layout.addWidget(self._bar)
-        layout.addWidget(self.button)
+        self.setLayout(layout)
         self._bar.hide()
         self.button.hide()
 

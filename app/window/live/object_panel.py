@@ -1,20 +1,16 @@
 """The right-hand panel: one object as the networks see it, its scores and where it is."""
 
-from typing import TYPE_CHECKING
-
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage, QPalette, QPixmap
-from PySide6.QtWidgets import QFormLayout, QHBoxLayout, QLabel, QSlider, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFormLayout, QHBoxLayout, QLabel, QSlider, QWidget
 
+from app.window.kit.layouts import column
 from app.window.kit.theme import MARGIN, SPACING
 from app.window.kit.widgets import ElidedLabel, chance, embolden, plain_label, to_qimage
 from app.window.live.bars import ConfidenceBars
 from app.window.live.top_down_map import TopDownMap
 from core.frame import Picture
-from core.pipeline.result import Coordinates, Track
-
-if TYPE_CHECKING:
-    from core.pipeline.result import Naming
+from core.pipeline.result import Coordinates, Naming, Track
 
 CROP_SIDE = 92
 STRICTNESS_STEPS = 100
@@ -37,9 +33,7 @@ class Crop(QWidget):
         self._picture.setAutoFillBackground(True)
         self.caption = plain_label(title, muted=True)
         self.setToolTip(f"What the {title.lower()} network sees, and how far it is trusted")
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(2)
+        layout = column(self, spacing=2)
         for widget in (self._picture, self.caption):
             layout.addWidget(widget, alignment=Qt.AlignmentFlag.AlignHCenter)
 
@@ -78,23 +72,13 @@ class ObjectPanel(QWidget):
         facts.addRow(plain_label("Strictness", muted=True), self.strictness)
         facts.addRow(plain_label("Position", muted=True), self.position)
         facts.addRow(plain_label("Size", muted=True), self.extent)
-        layout = QVBoxLayout(self)
+        details = SPACING, crops, SPACING, self.bars, SPACING, facts, SPACING, self.map
+        layout = column(self, self.title, self.subtitle, *details, tall=self.map, spacing=0)
         layout.setContentsMargins(MARGIN, SPACING, MARGIN, SPACING)
-        layout.setSpacing(0)
-        layout.addWidget(self.title)
-        layout.addWidget(self.subtitle)
-        layout.addSpacing(SPACING)
-        layout.addLayout(crops)
-        layout.addSpacing(SPACING)
-        layout.addWidget(self.bars)
-        layout.addSpacing(SPACING)
-        layout.addLayout(facts)
-        layout.addSpacing(SPACING)
-        layout.addWidget(self.map, stretch=1)
         self.show_object(None, None, "camera")
 
     def show_object(
-        self, track: Track | None, naming: "Naming | None", coordinates: Coordinates
+        self, track: Track | None, naming: Naming | None, coordinates: Coordinates
     ) -> None:
         title, subtitle = _verdict(track, naming)
         self.title.setText(title)
@@ -105,9 +89,7 @@ class ObjectPanel(QWidget):
             for crop in self.crops:
                 crop.show_crop(None)
         else:
-            self.bars.show_scores(
-                naming.fused, naming.color, naming.depth, naming.trust, naming.label is not None
-            )
+            self.bars.show_scores(naming)
             self.crops[0].show_crop(naming.inputs.color, naming.trust[0])
             self.crops[1].show_crop(naming.inputs.depth, naming.trust[1])
 
@@ -122,7 +104,7 @@ class ObjectPanel(QWidget):
         self.extent.setToolTip("Length, width and height")
 
 
-def _verdict(track: Track | None, naming: "Naming | None") -> tuple[str, str]:
+def _verdict(track: Track | None, naming: Naming | None) -> tuple[str, str]:
     if track is None:
         return "No object", "Click one, or drag a box around one."
     if track.lost:

@@ -1,13 +1,11 @@
 """The left-hand panel: the project's classes, sessions and model versions."""
 
-from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QSplitter
 
-from app.window.kit.actions import make_action
 from app.window.kit.entry_list import Entry, EntryList
 from app.window.kit.project_entries import class_counts, session_entry, when
 from app.window.kit.theme import SPACING, colors, icon
@@ -41,31 +39,21 @@ class ProjectPanel(QSplitter):
         self.setSizes([3300, 1600, 1500])
         self._icons = ClassIcons(self)
 
-        offer, review = self._offer, self.review_requested.emit
-        evaluate = self.evaluation_requested.emit
-        offer(self.classes, "Review", "image-multiple-outline", lambda e: review(e.id, None))
-        offer(self.classes, "Rename or merge…", "pencil-outline", self._rename_class)
-        offer(self.classes, "Delete", "delete-outline", self._delete_class)
-        offer(self.sessions, "Review", "image-multiple-outline", lambda e: review(None, e.id))
-        offer(self.sessions, "Replay as the camera", "play-outline", self._replay)
-        offer(self.sessions, "Rename…", "pencil-outline", self._rename_session)
-        offer(self.sessions, "Move to the trash", "delete-outline", self._delete_session)
-        offer(self.versions, "Use this version", "check", lambda e: bench.models.use(e.id))
-        offer(self.versions, "Evaluate…", "clipboard-check-outline", lambda e: evaluate(e.id))
-        offer(self.versions, "Delete…", "delete-outline", self._delete_version)
+        review, evaluate = self.review_requested.emit, self.evaluation_requested.emit
+        self.classes.offer("Review", "image-multiple-outline", lambda e: review(e.id, None))
+        self.classes.offer("Rename or merge…", "pencil-outline", self._rename_class)
+        self.classes.offer("Delete", "delete-outline", self._delete_class)
+        self.sessions.offer("Review", "image-multiple-outline", lambda e: review(None, e.id))
+        self.sessions.offer("Replay as the camera", "play-outline", self._replay)
+        self.sessions.offer("Rename…", "pencil-outline", self._rename_session)
+        self.sessions.offer("Move to the trash", "delete-outline", self._delete_session)
+        self.versions.offer("Use this version", "check", lambda e: bench.models.use(e.id))
+        self.versions.offer("Evaluate…", "clipboard-check-outline", lambda e: evaluate(e.id))
+        self.versions.offer("Delete…", "delete-outline", self._delete_version)
         self.classes.picked.connect(lambda entry: self.class_picked.emit(entry.title))
         self._icons.loaded.connect(self._show_classes)
         bench.projects.changed.connect(self._show)
         bench.models.listed.connect(self._show_versions)
-
-    def _offer(
-        self, section: EntryList, text: str, icon_name: str, act: Callable[[Entry], object]
-    ) -> None:
-        def act_on_current() -> None:
-            if entry := section.current():
-                act(entry)
-
-        section.offer(make_action(section, text, act_on_current, icon_name))
 
     def _show(self) -> None:
         overview = self._projects.overview

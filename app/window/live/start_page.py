@@ -3,15 +3,7 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtWidgets import (
-    QFrame,
-    QHBoxLayout,
-    QLabel,
-    QPushButton,
-    QScrollArea,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QScrollArea, QWidget
 
 from app.window.kit.layouts import column, row
 from app.window.kit.theme import MARGIN, SPACING, icon
@@ -35,9 +27,8 @@ class StartPage(QScrollArea):
         super().__init__(widgetResizable=True)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.title = heading("", 1.6)
-        self.title.setWordWrap(True)
-        self.message = _selectable("")
+        self.title = heading("", 1.6, wrap=True)
+        self.message = plain_label(wrap=True, selectable=True)  # remedies hold commands to copy
         self.calibrate = _button("tune", "Enter the calibration…", "Depth scale and intrinsics")
         self.demo = _button("cube-outline", "Try the demo", "A simulated table of objects")
         self.replay = _button("folder-play-outline", "Open a recording…", "A folder of frames")
@@ -77,9 +68,8 @@ class StartPage(QScrollArea):
 
     def show_devices(self, devices: Sequence[Availability]) -> None:
         listing = QWidget()
-        layout = QVBoxLayout(listing)
+        layout = column(listing, spacing=2)
         layout.setContentsMargins(0, MARGIN, 0, 0)
-        layout.setSpacing(2)
         for device in sorted(devices, key=lambda device: not device.ready):
             if device.ready:
                 use = _button("camera", f"Use {device.title}", "It is plugged in and ready")
@@ -90,20 +80,14 @@ class StartPage(QScrollArea):
             else:
                 layout.addWidget(heading(device.title))
             if device.problem:
-                layout.addWidget(_selectable(f"{device.problem} {device.remedy}", muted=True))
+                advice = f"{device.problem} {device.remedy}"
+                layout.addWidget(plain_label(advice, wrap=True, muted=True, selectable=True))
             layout.addSpacing(SPACING)
         self._column.replaceWidget(self._devices, listing)
         listing.setHidden(self._devices.isHidden())
         self._devices.hide()
         self._devices.deleteLater()
         self._devices = listing
-
-
-def _selectable(text: str, muted: bool = False) -> QLabel:
-    """Remedies hold commands, which the user will want to copy."""
-    label = plain_label(text, wrap=True, muted=muted)
-    label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-    return label
 
 
 def _button(icon_name: str, text: str, tip: str) -> QPushButton:

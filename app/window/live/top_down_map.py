@@ -1,7 +1,7 @@
 """A small map of the objects as seen from above, with the camera looking up the page."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal
@@ -9,6 +9,7 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPainterPath, QPaintEve
 from PySide6.QtWidgets import QWidget
 
 from app.window.kit import theme
+from app.window.views.overlay import Mark
 from core.locating.footprint import Footprint
 from core.pipeline.result import SceneView
 
@@ -43,16 +44,12 @@ class TopDownMap(QWidget):
     def sizeHint(self) -> QSize:
         return QSize(260, 170)
 
-    def show_scene(
-        self,
-        view: SceneView,
-        labels: Mapping[int, str | None],
-        colors: Mapping[int, QColor],
-        selected: int | None,
-    ) -> None:
-        unknown = theme.class_color(None)
+    def show_scene(self, view: SceneView, marks: Sequence[Mark], selected: int | None) -> None:
+        """Each object has the name and the colour of its mark in the picture."""
+        looks = {mark.id: (mark.text or None, mark.color) for mark in marks}
+        unknown = None, theme.class_color(None)
         self._marks = [
-            _Mark(track.id, track.footprint, labels.get(track.id), colors.get(track.id, unknown))
+            _Mark(track.id, track.footprint, *looks.get(track.id, unknown))
             for track in view.tracks
             if track.footprint
         ]
@@ -154,10 +151,8 @@ class TopDownMap(QWidget):
             if mark.name is None:
                 continue
             text = metrics.elidedText(mark.name, Qt.TextElideMode.ElideRight, LONGEST_NAME)
-            body, width = (
-                outlines[mark.track_id].boundingRect(),
-                metrics.horizontalAdvance(text) + 2,
-            )
+            body = outlines[mark.track_id].boundingRect()
+            width = metrics.horizontalAdvance(text) + 2
             left = max(2, min(body.center().x() - width / 2, self.width() - width - 2))
             tops = (body.bottom() + 1, body.top() - metrics.height() - 1)
             places = [QRectF(left, top, width, metrics.height()) for top in tops]

@@ -47,11 +47,10 @@ class ClassesPage(QWidget):
 
     def _build(self) -> None:
         self.classes = EntryList("Classes", "No classes yet.", 20)
-        self.rename = parts.action(self, "Rename class…", "pencil-outline", self._rename, "F2")
-        self.merge = parts.action(self, "Merge into another class…", "call-merge", self._merge)
-        self.remove = parts.action(self, "Delete class", "delete-outline", self._delete_class)
-        for offered in (self.rename, self.merge, self.remove):
-            self.classes.offer(offered)
+        self.rename = self.classes.offer("Rename class…", "pencil-outline", self._rename)
+        self.merge = self.classes.offer("Merge into another class…", "call-merge", self._merge)
+        self.remove = self.classes.offer("Delete class", "delete-outline", self._delete_class)
+        parts.give_keys(self.rename, self, "F2")
         self.classes.list.currentRowChanged.connect(self._class_chosen)
 
         self.gallery = gallery = Gallery(self._project)
@@ -65,17 +64,13 @@ class ClassesPage(QWidget):
         self.state = ElidedLabel()
         buttons = map(parts.button, (self.relabel, self.open, self.delete))
         main = QWidget()
-        column(
-            main, row(self.state, *buttons, wide=self.state), gallery, spacing=2
-        )  # as in the list
+        column(main, row(self.state, *buttons, wide=self.state), gallery, spacing=2)
         parts.side_by_side(self, self.classes, main)
         self._show_state()
 
     def show_class(self, class_id: int) -> None:
         self._wanted = class_id
-        ids = [entry.id for entry in self.classes.entries]
-        if ids:
-            self.classes.list.setCurrentRow(ids.index(class_id) if class_id in ids else 0)
+        self.classes.go_to(class_id)
 
     def check_labels(self) -> None:
         if self._suspects is not None and self._editor.contents.classes:
@@ -154,7 +149,7 @@ class ClassesPage(QWidget):
             self,
             "Relabel",
             f"The right class for {counted(len(ids), 'sample')}:",
-            self._editor.class_names(),
+            [*self._editor.contents.class_ids],
             lambda name: self._editor.edit(partial(self._project.relabel, ids, name)),
         )
 
@@ -165,10 +160,9 @@ class ClassesPage(QWidget):
         for box_id in self.gallery.selected_ids()[:1]:
             self.sample_opened.emit(box_id)
 
-    def _rename(self) -> None:
-        if entry := self.classes.current():
-            rename = partial(self._rename_to, entry)
-            ask_text(self, "Rename class", f"A new name for “{entry.title}”:", rename, entry.title)
+    def _rename(self, entry: Entry) -> None:
+        rename = partial(self._rename_to, entry)
+        ask_text(self, "Rename class", f"A new name for “{entry.title}”:", rename, entry.title)
 
     def _rename_to(self, entry: Entry, name: str) -> None:
         rename = partial(self._editor.edit, partial(self._project.rename_class, entry.id, name))
@@ -178,19 +172,18 @@ class ClassesPage(QWidget):
         else:
             rename()
 
-    def _merge(self) -> None:
-        if entry := self.classes.current():
-            ids = {info.name: info.id for info in self._editor.contents.classes}
+    def _merge(self, entry: Entry) -> None:
+        ids = self._editor.contents.class_ids
 
-            def merge(name: str) -> None:
-                self._editor.edit(partial(self._project.merge_classes, entry.id, ids[name]))
-                self.show_class(ids[name])
+        def merge(name: str) -> None:
+            self._editor.edit(partial(self._project.merge_classes, entry.id, ids[name]))
+            self.show_class(ids[name])
 
-            prompt, others = f"Merge “{entry.title}” into:", self._other_names(entry)
-            parts.ask_class(self, "Merge classes", prompt, others, merge, may_be_new=False)
+        prompt, others = f"Merge “{entry.title}” into:", self._other_names(entry)
+        parts.ask_class(self, "Merge classes", prompt, others, merge, may_be_new=False)
 
-    def _delete_class(self) -> None:
-        self._editor.edit(partial(self._project.delete_class, self._wanted))
+    def _delete_class(self, entry: Entry) -> None:
+        self._editor.edit(partial(self._project.delete_class, entry.id))
 
     def _other_names(self, entry: Entry) -> list[str]:
         return [info.name for info in self._editor.contents.classes if info.id != entry.id]

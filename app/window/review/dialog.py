@@ -75,9 +75,9 @@ class ReviewDialog(QDialog):
 
     def _show_history(self) -> None:
         contents = self.editor.contents
-        for step, description in ((self.undo, contents.next_undo), (self.redo, contents.next_redo)):
+        for step, description in ((self.undo, contents.undo), (self.redo, contents.redo)):
             keys = step.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
             step.setEnabled(description is not None)
             step.setToolTip(plain_tooltip(f"{step.text()} ({keys})\n{description or ''}".strip()))
-        self.history.setText(f"Last edit: {contents.next_undo}" if contents.next_undo else "")
+        self.history.setText(f"Last edit: {contents.undo}" if contents.undo else "")
         self.tabs.setTabText(2, f"&Trash ({len(contents.trash)})" if contents.trash else "&Trash")

@@ -1,7 +1,6 @@
 """The review's one way to the project: edits in order, off the GUI thread, and what they leave."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -9,21 +8,11 @@ from PySide6.QtWidgets import QWidget
 
 from app.window.kit.task_queue import TaskQueue
 from app.window.kit.widgets import show_problem
-from core.project.contents import ClassInfo, SessionInfo
+from app.window.state.overview import Overview, read_overview
 from core.project.project import Project
 from core.system.progress import Progress
 
 WATCH_MS = 1000  # for changes made by the live view or by a command
-
-
-@dataclass(frozen=True)
-class Contents:
-    revision: int | None = None
-    classes: list[ClassInfo] = field(default_factory=list)
-    sessions: list[SessionInfo] = field(default_factory=list)
-    trash: list[SessionInfo] = field(default_factory=list)
-    next_undo: str | None = None
-    next_redo: str | None = None
 
 
 class Editor(QObject):
@@ -34,7 +23,7 @@ class Editor(QObject):
     def __init__(self, project: Project, parent: QWidget) -> None:
         super().__init__(parent)
         self.project = project
-        self.contents = Contents()
+        self.contents = Overview()
         self._window = parent
         self._edits, self._reads = TaskQueue(self), TaskQueue(self)
         self._edits.failed.connect(self._refuse)
@@ -61,21 +50,14 @@ class Editor(QObject):
     def refresh(self) -> None:
         self._reads.add(self._read, self._take)
 
-    def class_names(self) -> list[str]:
-        return [info.name for info in self.contents.classes]
-
     def _refresh_if_shown(self) -> None:
         if self._window.isVisible():
             self.refresh()
 
-    def _read(self, _: Progress) -> Contents:
-        project = self.project
-        if (revision := project.revision()) == self.contents.revision:
-            return self.contents
-        lists = project.classes(), project.sessions(), project.trash()
-        return Contents(revision, *lists, project.next_undo(), project.next_redo())
+    def _read(self, _: Progress) -> Overview:
+        return read_overview(self.project, self.contents)
 
-    def _take(self, contents: Contents) -> None:
+    def _take(self, contents: Overview) -> None:
         self._watch.start()
         if contents.revision != self.contents.revision:
             self.contents = contents

@@ -4,13 +4,7 @@ from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import (
-    QComboBox,
-    QCompleter,
-    QSplitter,
-    QToolButton,
-    QWidget,
-)
+from PySide6.QtWidgets import QComboBox, QCompleter, QSplitter, QToolButton, QWidget
 
 from app.window.kit.actions import Keys, make_action
 from app.window.kit.layouts import Item, column
@@ -32,6 +26,14 @@ def action(
     made = make_action(owner, text, act, icon_name, keys, tip)
     made.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
     return made
+
+
+def give_keys(offered: QAction, owner: QWidget, keys: str) -> None:
+    """They work while the focus is anywhere in `owner`."""
+    owner.addAction(offered)
+    offered.setShortcut(keys)
+    offered.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
+    offered.setToolTip(f"{offered.toolTip()} ({keys})")
 
 
 def button(offered: QAction, *, text: bool = True) -> QToolButton:

@@ -1,4 +1,4 @@
-"""Playing a session's frames, with tnearest boxes over them."""
+"""Playing a session's frames, with their boxes over them."""
 
 from collections.abc import Sequence
 from dataclasses import replace

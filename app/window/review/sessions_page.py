@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtGui import QKeySequence, QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from app.window.kit.entry_list import EntryList
+from app.window.kit.entry_list import Entry, EntryList
 from app.window.kit.layouts import column, row
 from app.window.kit.progress import run_task, run_with_dialog
 from app.window.kit.project_entries import session_entry
@@ -38,10 +38,11 @@ class SessionsPage(QWidget):
 
     def _build(self) -> None:
         self.sessions = EntryList("Sessions", "Teaching, recording and importing each add one.", 20)
-        self.rename = parts.action(self, "Rename session…", "pencil-outline", self._rename, "F2")
-        self.remove = parts.action(self, "Move session to the trash", "delete-outline", self._trash)
-        for offered in (self.rename, self.remove):
-            self.sessions.offer(offered)
+        self.rename = self.sessions.offer("Rename session…", "pencil-outline", self._rename)
+        self.remove = self.sessions.offer(
+            "Move session to the trash", "delete-outline", self._trash
+        )
+        parts.give_keys(self.rename, self, "F2")
         self.sessions.list.currentRowChanged.connect(self._session_chosen)
 
         main = QWidget()
@@ -60,17 +61,13 @@ class SessionsPage(QWidget):
         )
         self.state = ElidedLabel()
         buttons = map(parts.button, (self.next_box, self.carry, self.relabel, self.delete))
-        column(
-            main, row(self.state, *buttons, wide=self.state), player, spacing=2
-        )  # as in the list
+        column(main, row(self.state, *buttons, wide=self.state), player, spacing=2)
         parts.side_by_side(self, self.sessions, main)
         player.show_frames([])
 
     def show_session(self, session_id: int | None) -> None:
         self._session_id = session_id
-        ids = [entry.id for entry in self.sessions.entries]
-        if ids:
-            self.sessions.list.setCurrentRow(ids.index(session_id) if session_id in ids else 0)
+        self.sessions.go_to(session_id)
 
     def show_box(self, box_id: int) -> None:
         def show(boxes: list[StoredBox]) -> None:
@@ -166,23 +163,19 @@ class SessionsPage(QWidget):
             self._ask_class("Relabel", lambda name: self._editor.edit(partial(relabel, name)))
 
     def _ask_class(self, title: str, then: Callable[[str], object]) -> None:
-        parts.ask_class(self, title, "What is in the box?", self._editor.class_names(), then)
+        parts.ask_class(
+            self, title, "What is in the box?", [*self._editor.contents.class_ids], then
+        )
 
     def _delete(self) -> None:
         if box := self.player.selected:
             self._editor.edit(partial(self._project.delete_boxes, [box.id]))
 
-    def _rename(self) -> None:
-        if entry := self.sessions.current():
-            rename = partial(self._project.rename_session, entry.id)
-            ask_text(
-                self,
-                "Rename session",
-                f"A new name for “{entry.title}”:",
-                lambda name: self._editor.edit(partial(rename, name)),
-                entry.title,
-            )
+    def _rename(self, entry: Entry) -> None:
+        def rename(name: str) -> None:
+            self._editor.edit(partial(self._project.rename_session, entry.id, name))
 
-    def _trash(self) -> None:
-        if entry := self.sessions.current():
-            self._editor.edit(partial(self._project.delete_session, entry.id))
+        ask_text(self, "Rename session", f"A new name for “{entry.title}”:", rename, entry.title)
+
+    def _trash(self, entry: Entry) -> None:
+        self._editor.edit(partial(self._project.delete_session, entry.id))

@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from app.window.kit.entry_list import EntryList
+from app.window.kit.entry_list import Entry, EntryList
 from app.window.kit.layouts import row
 from app.window.kit.project_entries import session_entry
 from app.window.kit.widgets import confirm, plain_label
@@ -18,8 +18,7 @@ class TrashPage(QWidget):
         super().__init__()
         self._editor = editor
         self.sessions = EntryList("Deleted sessions", "The trash is empty.", 20)
-        self.restore = parts.action(self, "Restore session", "restore", self._restore)
-        self.sessions.offer(self.restore)
+        self.restore = self.sessions.offer("Restore session", "restore", self._restore)
         self.empty = parts.action(self, "Empty the trash…", "delete-forever-outline", self._empty)
         self.empty.setEnabled(False)
         note = plain_label(
@@ -33,9 +32,8 @@ class TrashPage(QWidget):
         self.sessions.show_entries([session_entry(session) for session in trash[::-1]])
         self.empty.setEnabled(bool(trash))
 
-    def _restore(self) -> None:
-        if entry := self.sessions.current():
-            self._editor.edit(partial(self._editor.project.restore_session, entry.id))
+    def _restore(self, entry: Entry) -> None:
+        self._editor.edit(partial(self._editor.project.restore_session, entry.id))
 
     def _empty(self) -> None:
         trash = self._editor.contents.trash

@@ -14,6 +14,7 @@ class Overview:
     revision: int | None = None  # None until the project has been read
     classes: Sequence[ClassInfo] = ()
     sessions: Sequence[SessionInfo] = ()
+    trash: Sequence[SessionInfo] = ()
     hints: Sequence[Hint] = ()
     undo: str | None = None
     redo: str | None = None
@@ -27,5 +28,6 @@ def read_overview(project: Project, known: Overview) -> Overview:
     """Returns `known` itself, and at little cost, if nothing has changed."""
     if (revision := project.revision()) == known.revision:
         return known
-    lists = project.classes(), project.sessions(), hints(project)
-    return Overview(revision, *lists, project.next_undo(), project.next_redo())
+    classes = project.classes()
+    lists = project.sessions(), project.trash(), hints(classes)
+    return Overview(revision, classes, *lists, project.next_undo(), project.next_redo())

@@ -1,7 +1,7 @@
 """What the wizard's pages share."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from core.project.project import Project
 from core.samples import Sample
@@ -19,18 +19,9 @@ class Plan:
     device: str
     queue: JobQueue
     samples: Sequence[Sample] = ()
-    _recipe: Recipe | None = None
+    recipe: Recipe = field(init=False)
     use_noise: bool = False
     job: Job | None = None
-
-    @property
-    def recipe(self) -> Recipe:
-        assert self._recipe, "the recipe page comes first"
-        return self._recipe
-
-    @recipe.setter
-    def recipe(self, recipe: Recipe) -> None:
-        self._recipe = recipe
 
     def start(self) -> Job:
         """Queue the training, behind a job that builds the noise patterns if there are none."""

@@ -4,13 +4,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import (
-    QButtonGroup,
-    QCheckBox,
-    QGridLayout,
-    QRadioButton,
-    QWizardPage,
-)
+from PySide6.QtWidgets import QButtonGroup, QCheckBox, QGridLayout, QRadioButton, QWizardPage
 
 from app.window.kit.actions import push_button
 from app.window.kit.file_dialogs import ask_file
@@ -18,7 +12,7 @@ from app.window.kit.layouts import column, row
 from app.window.kit.progress import run_task
 from app.window.kit.tasks import Task
 from app.window.kit.theme import MARGIN, SPACING
-from app.window.kit.widgets import embolden, menu_text, plain_label
+from app.window.kit.widgets import heading, menu_text, plain_label
 from app.window.wizard.plan import Plan
 from app.window.wizard.stage_editor import StageEditor
 from core.system.errors import UserError
@@ -54,8 +48,7 @@ class RecipePage(QWizardPage):
         self.advanced.toggled.connect(self.editor.setVisible)
         choose = partial(ask_file, self, "Recipe", "TOML (*.toml)", self.open_file)
         open_file = push_button("&Open a recipe file…", choose, "file-outline")
-        self.estimate = plain_label(wrap=True)
-        embolden(self.estimate)
+        self.estimate = heading("", wrap=True)
         self._delay = QTimer(self, singleShot=True, interval=ESTIMATE_DELAY_MS)
         self._delay.timeout.connect(self._measure)
 

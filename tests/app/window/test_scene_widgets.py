@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox, QPushButton
 
 from app.window.dialogs.scene_settings import SceneSettingsDialog
 from app.window.live.top_down_map import TopDownMap
+from app.window.views.overlay import Mark
 from core.frame import Box, Region
 from core.locating.footprint import Footprint
 from core.pipeline.result import SceneView, Track
@@ -39,14 +40,15 @@ def test_the_map_shows_objects_where_they_are_and_reports_clicks(qtbot):
     qtbot.addWidget(widget)
     widget.resize(widget.sizeHint())
     view = SceneView((near_left, far_right, Track(3, region)))
-    widget.show_scene(view, {1: "<b>mug</b>" * 20, 2: None}, colors, selected=1)
+    names = {1: "<b>mug</b>" * 20, 2: ""}
+    widget.show_scene(view, [Mark(n, region.box, names[n], "", colors[n]) for n in names], 1)
     first, second = (centre_of(colors[track_id], widget) for track_id in (1, 2))
     assert first.x() < second.x()
     assert first.y() > second.y()
     with qtbot.waitSignal(widget.clicked) as clicked:
         qtbot.mouseClick(widget, LEFT, pos=second)
     assert clicked.args == [2]
-    widget.show_scene(SceneView(), {}, {}, None)
+    widget.show_scene(SceneView(), [], None)
     with qtbot.assertNotEmitted(widget.clicked):
         qtbot.mouseClick(widget, LEFT, pos=second)
 

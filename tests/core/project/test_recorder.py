@@ -99,6 +99,6 @@ def test_a_lesson_skips_near_duplicates(project, simulation, views):
 def test_hints_say_what_each_class_lacks(project):
     record(project, ["once", "twice"], frames=20)
     record(project, ["twice", "few"], frames=2)
-    few, once = hints(project)
+    few, once = hints(project.classes())
     assert few.text.startswith("“few” needs more views")
     assert once.text.startswith("“once” needs a second session")

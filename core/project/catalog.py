@@ -3,10 +3,10 @@
 import json
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from functools import cache, lru_cache, partial
 from pathlib import Path
-from typing import Any
 
 from pydantic import ValidationError
 
@@ -62,7 +62,7 @@ class Catalog:
             counts = {largest: (samples, sessions) for largest, samples, sessions, _ in rows}
             covers = self._boxes(db, *_among(counts))
         classes = [
-            ClassInfo(cover.class_id, cover.sample.label, *counts[cover.id], cover.sample)
+            ClassInfo(cover.class_id, cover.sample.label, *counts[cover.id], cover.id)
             for cover in covers
         ]
         return sorted(classes, key=lambda info: natural_key(info.name))
@@ -96,9 +96,9 @@ class Catalog:
                 WHERE session_id = ? ORDER BY number""",
                 (session_id,),
             ).fetchall()
-            files = _FileMaker(self.folder)
+            files = _file_maker(self.folder)
             return [
-                StoredFrame(id, files.of(*row), _bounds(width, height), tuple(boxes_of[id]))
+                StoredFrame(id, files(*row), _bounds(width, height), tuple(boxes_of[id]))
                 for id, width, height, *row in rows
             ]
 
@@ -129,10 +129,10 @@ class Catalog:
             AND (SELECT min(deleted) FROM boxes WHERE frame_id = frames.id) IS NOT {WITHDRAWN}
             ORDER BY session_id, number"""
         with self._reading() as db:
-            rows, files = db.execute(query).fetchall(), _FileMaker(self.folder)
+            rows, files = db.execute(query).fetchall(), _file_maker(self.folder)
             db.rollback()
             known = [
-                KnownFrame(id, row[0], bool(trashed), digest, _bounds(w, h)[2:], files.of(*row))
+                KnownFrame(id, row[0], bool(trashed), digest, _bounds(w, h)[2:], files(*row))
                 for id, trashed, digest, w, h, *row in rows
             ]
         for session in {frame.session_id for frame in known}:
@@ -180,11 +180,11 @@ class Catalog:
             values,
         ).fetchall()
         db.rollback()  # writers need not wait while the rows are unpacked
-        files = _FileMaker(self.folder)
+        files = _file_maker(self.folder)
         boxes = []
         for id, frame_id, class_id, key, x0, y0, x1, y1, mask, session_id, *row in rows:
             box = Box(int(x0), int(y0), int(x1), int(y1))
-            frame_files = files.of(session_id, *row)
+            frame_files = files(session_id, *row)
             stored_mask = None if mask is None else memoryview(mask).tobytes()
             sample = Sample(
                 str(key), labels[class_id], groups[session_id], frame_files, box, stored_mask
@@ -193,31 +193,22 @@ class Catalog:
         return boxes
 
 
-class _FileMaker:
+def _file_maker(project_folder: Path) -> Callable[..., FrameFiles]:
     """Turns rows into `FrameFiles`, sharing what successive rows have in common."""
+    folder_of, lens_of = cache(partial(SessionFolder, project_folder)), cache(_intrinsics)
 
-    def __init__(self, project_folder: Path) -> None:
-        self._project_folder = project_folder
-        self._folders: dict[int, SessionFolder] = {}
-        self._lenses: dict[tuple[Any, ...], Intrinsics] = {}
-        self._latest: tuple[int, int, FrameFiles] | None = None
-
-    def of(
-        self, session_id: int, number: int, time_s: float, suffix: str | None, *lens: float
+    @lru_cache(maxsize=1)
+    def files(
+        session_id: int, number: int, time_s: float, suffix: str | None, *lens: float
     ) -> FrameFiles:
-        if self._latest and self._latest[:2] == (session_id, number):
-            return self._latest[2]
-        if session_id not in self._folders:
-            self._folders[session_id] = SessionFolder(self._project_folder, session_id)
-        if lens not in self._lenses:
-            self._lenses[lens] = _intrinsics(*lens)
-        folder = self._folders[session_id]
-        color = None if suffix is None else folder.color(number, suffix)
-        files = FrameFiles(
-            color, folder.depth(number), self._lenses[lens], time_s=float(time_s), index=number
+        folder = folder_of(session_id)
+        color, depth = (
+            None if suffix is None else folder.color(number, suffix),
+            folder.depth(number),
         )
-        self._latest = (session_id, number, files)
-        return files
+        return FrameFiles(color, depth, lens_of(*lens), time_s=float(time_s), index=number)
+
+    return files
 
 
 def _bounds(width: int, height: int) -> Box:

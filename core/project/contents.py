@@ -16,7 +16,7 @@ class ClassInfo:
     name: str
     count: int  # of samples
     sessions: int  # that hold some of them
-    cover: Sample  # the earliest, for a thumbnail
+    cover_id: int  # its largest box, for a thumbnail
 
 
 @dataclass(frozen=True)

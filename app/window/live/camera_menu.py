@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from app.window.kit.actions import make_action
 from app.window.kit.file_dialogs import ask_file, ask_folder
-from app.window.kit.tasks import Task
+from app.window.kit.task_queue import TaskQueue
 from app.window.kit.theme import icon
 from app.window.kit.widgets import menu_text, plain_tooltip, show_message
 from core.cameras.capture.discovery import Availability, discover
@@ -31,7 +31,8 @@ class CameraMenu(QMenu):
         self._choices = QActionGroup(self)
         self._choices.setExclusionPolicy(QActionGroup.ExclusionPolicy.ExclusiveOptional)
         self._current = ""
-        self._task: Task | None = None
+        self._looking = TaskQueue(self)
+        self._looking.failed.connect(self._show_failure)
         self._devices: list[Availability] = []
         self._hardware = [self.addAction("Looking for cameras…")]
         self._hardware[0].setEnabled(False)
@@ -46,11 +47,8 @@ class CameraMenu(QMenu):
         self.aboutToShow.connect(self.refresh)
 
     def refresh(self) -> None:
-        if self._task is None:
-            self._task = Task(discover, self)
-            self._task.finished.connect(self._forget_task)
-            self._task.succeeded.connect(self._take_devices)
-            self._task.failed.connect(self._show_failure)
+        if not self._looking.busy:
+            self._looking.add(discover, self._take_devices)
 
     def set_current(self, name: str) -> None:
         self._current = name
@@ -68,9 +66,6 @@ class CameraMenu(QMenu):
 
     def _choose_path(self, path: Path) -> None:
         self.chosen.emit(str(path))
-
-    def _forget_task(self) -> None:
-        self._task = None
 
     def _take_devices(self, devices: list[Availability]) -> None:
         if devices != self._devices:  # rebuilding would take the entry from under the mouse

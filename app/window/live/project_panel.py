@@ -3,16 +3,17 @@
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QIcon
+from PySide6.QtGui import QIcon, QPixmap
 from PySide6.QtWidgets import QSplitter
 
 from app.window.kit.entry_list import Entry, EntryList
 from app.window.kit.project_entries import class_counts, session_entry, when
 from app.window.kit.theme import SPACING, colors, icon
 from app.window.kit.widgets import ask_text, confirm, show_problem
-from app.window.live.class_icons import ClassIcons
 from app.window.state.camera import Source
 from app.window.state.workbench import Workbench
+from app.window.views.thumbnails import Thumbnails
+from core.project.contents import ClassInfo
 from core.project.project import Project
 from core.system.errors import UserError
 from core.system.wording import counted
@@ -37,7 +38,7 @@ class ProjectPanel(QSplitter):
         for section in (self.classes, self.sessions, self.versions):
             self.addWidget(section)
         self.setSizes([3300, 1600, 1500])
-        self._icons = ClassIcons(self)
+        self._start_thumbnails()
 
         review, evaluate = self.review_requested.emit, self.evaluation_requested.emit
         self.classes.offer("Review", "image-multiple-outline", lambda e: review(e.id, None))
@@ -51,15 +52,19 @@ class ProjectPanel(QSplitter):
         self.versions.offer("Evaluate…", "clipboard-check-outline", lambda e: evaluate(e.id))
         self.versions.offer("Delete…", "delete-outline", self._delete_version)
         self.classes.picked.connect(lambda entry: self.class_picked.emit(entry.title))
-        self._icons.loaded.connect(self._show_classes)
+        bench.projects.switched.connect(lambda: self._thumbnails.deleteLater())
+        bench.projects.switched.connect(self._start_thumbnails)
         bench.projects.changed.connect(self._show)
         bench.models.listed.connect(self._show_versions)
 
+    def _start_thumbnails(self) -> None:
+        self._thumbnails = Thumbnails(self._projects.project, self)
+        self._thumbnails.arrived.connect(self._show_classes)
+
     def _show(self) -> None:
-        overview = self._projects.overview
-        self._icons.want([each.cover for each in overview.classes])
+        self._thumbnails.retry_failed()
         self._show_classes()
-        newest_first = sorted(overview.sessions, key=lambda each: -each.id)
+        newest_first = reversed(self._projects.overview.sessions)
         self.sessions.show_entries(list(map(session_entry, newest_first)))
 
     def _show_versions(self) -> None:
@@ -75,18 +80,17 @@ class ProjectPanel(QSplitter):
     def _show_classes(self) -> None:
         overview = self._projects.overview
         hints = {hint.class_id: hint.text for hint in overview.hints}
-        self.classes.show_entries(
-            [
-                Entry(
-                    each.id,
-                    each.name,
-                    class_counts(each),
-                    self._icons.icon_of(each.cover),
-                    hints.get(each.id, ""),
-                )
-                for each in overview.classes
-            ]
-        )
+        entries = [
+            Entry(each.id, each.name, class_counts(each), self._cover(each), hints.get(each.id, ""))
+            for each in overview.classes
+        ]
+        self.classes.show_entries(entries)
+        self._thumbnails.load_wanted(in_view=len(entries))
+
+    def _cover(self, info: ClassInfo) -> QIcon:
+        if (thumbnail := self._thumbnails.get(info.cover_id)) is None:
+            return icon("cube-outline")
+        return QIcon(QPixmap(thumbnail.image)) if thumbnail.image else icon("image-broken-variant")
 
     def _rename_class(self, entry: Entry) -> None:
         def rename(name: str) -> None:

@@ -89,15 +89,14 @@ def _load(project: Project, box_ids: Sequence[int]) -> dict[int, Thumbnail]:
         try:
             if shown is None or shown[0] != files:
                 shown = files, frame_picture(files)
-            loaded[stored.id] = Thumbnail(thumbnail_of(shown[1], stored.box))
+            loaded[stored.id] = Thumbnail(_cut_out(shown[1], stored.box))
         except UserError as error:
             loaded[stored.id] = Thumbnail(None, str(error))
     return loaded
 
 
-def thumbnail_of(picture: Picture, box: Box | None) -> QImage:
-    whole = Box(0, 0, picture.shape[1], picture.shape[0])
-    shown = whole.intersection(box or whole)
+def _cut_out(picture: Picture, box: Box) -> QImage:
+    shown = box.intersection(Box(0, 0, picture.shape[1], picture.shape[0]))
     if not shown.area:
         raise UserError("The box lies outside its picture.")
     return to_qimage(picture[shown.slices]).scaled(

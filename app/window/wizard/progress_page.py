@@ -1,11 +1,10 @@
 """The fourth page: a job as it runs, and how it ended."""
 
+from collections.abc import Callable
+from functools import partial
+
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import (
-    QPlainTextEdit,
-    QProgressBar,
-    QWizardPage,
-)
+from PySide6.QtWidgets import QPlainTextEdit, QProgressBar, QWizardPage
 
 from app.window.kit.actions import push_button
 from app.window.kit.layouts import column, row
@@ -42,8 +41,8 @@ class ProgressPage(QWizardPage):
         self.explanation = plain_label(wrap=True)
         self.curves = CurvesView()
         self.log = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
-        tip = "Keep the best model so far."
-        self.stop_button = push_button("&Stop early", self._stop_early, "flag-checkered", tip)
+        tip, stop = "Keep the best model so far.", partial(self._signal_job, plan.queue.stop_early)
+        self.stop_button = push_button("&Stop early", stop, "flag-checkered", tip)
         tip = "End the job and make no model."
         self.cancel_button = push_button("Cancel &job", self._ask_to_cancel, "cancel", tip)
         tip = "Carry on from the last checkpoint."
@@ -124,18 +123,14 @@ class ProgressPage(QWizardPage):
         if text != self.log.toPlainText():
             self.log.setPlainText(text)
 
-    def _stop_early(self) -> None:
+    def _signal_job(self, signal: Callable[[Job], None]) -> None:
         if self._plan.job:
-            self._plan.queue.stop_early(self._plan.job)
+            signal(self._plan.job)
             self._watcher.poll()
 
     def _ask_to_cancel(self) -> None:
-        confirm(self, "End this job without a result?", "End the job", self._cancel)
-
-    def _cancel(self) -> None:
-        if self._plan.job:
-            self._plan.queue.cancel(self._plan.job)
-            self._watcher.poll()
+        cancel = partial(self._signal_job, self._plan.queue.cancel)
+        confirm(self, "End this job without a result?", "End the job", cancel)
 
     def _check_and_resume(self) -> None:
         job, queue = self._plan.job, self._plan.queue

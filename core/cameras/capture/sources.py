@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from core.cameras.camera import Calibration, Camera, CameraError, CameraSettings
+from core.cameras.capture.demo_camera import DemoCamera
 from core.cameras.folders.replay import Replay
 from core.cameras.host.hosted import HostedCamera, HostedRecording
 from core.cameras.host.process import Hardware
-from core.frame import Frame
 
 _CPU_DECODER = {"LIBFREENECT2_PIPELINE": "cpu"}  # libfreenect2's default needs a working OpenGL
 
@@ -28,7 +28,7 @@ def make_camera(
 ) -> Camera:
     """A camera that is not yet open. A folder named like a camera is reached as ./name."""
     if name.lower() in DEMOS:
-        return _Demo(with_hand=name.lower() != "demo")
+        return DemoCamera(with_hand=name.lower() != "demo")
     if hardware := _hardware(name):
         return HostedCamera(hardware, name.partition(":")[2], settings)
     path = Path(name).expanduser()
@@ -55,23 +55,3 @@ def camera_title(name: str) -> str:
 
 def _hardware(name: str) -> Hardware | None:
     return (HARDWARE | ALIASES).get(name.partition(":")[0].lower())
-
-
-class _Demo:
-    """Loads the renderer on opening, which the window does off its own thread."""
-
-    def __init__(self, with_hand: bool) -> None:
-        self._with_hand = with_hand
-
-    def open(self) -> None:
-        from core.cameras.demo import STRANGER, TAUGHT_KINDS, DemoCamera, Simulation
-
-        simulation = Simulation(kinds=TAUGHT_KINDS, held=STRANGER) if self._with_hand else None
-        self._camera = DemoCamera(simulation)
-        self._camera.open()
-
-    def read(self, timeout_s: float) -> Frame:
-        return self._camera.read(timeout_s)
-
-    def close(self) -> None:
-        """There is no device or thread to release."""

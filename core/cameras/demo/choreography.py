@@ -28,10 +28,8 @@ def arrange(heights: Sequence[float], rng: Generator) -> list[Points]:
         for slot, place in enumerate(rng.permutation(row)):
             cell = np.array([slot - (len(row) - 1) / 2, number - (len(rows) - 1) / 2])
             # Farther rows have more room in the picture.
-            x, y = cell * _SPACING_M * (1 + 0.2 * number / len(rows), 1) + rng.uniform(-1, 1, 2) * (
-                0.008,
-                0.025,
-            )
+            spacing = cell * _SPACING_M * (1 + 0.2 * number / len(rows), 1)
+            x, y = spacing + rng.uniform(-1, 1, 2) * (0.008, 0.025)
             poses[place] = pose((x, y, 0), (0, 0, rng.uniform(-0.35, 0.75)))
     return [poses[place] for place in range(count)]
 

@@ -45,9 +45,8 @@ def _vertices(part: Part, first_row: int) -> Points:
     height, width = part.paint.shape[:2]
     u, v = across * (width - 1), first_row + (1 - up) * (height - 1)
     daylight = np.interp(up, (0, 1), part.daylight)
-    return np.dstack([grid, normals, *np.broadcast_arrays(u, v, daylight, part.gloss)]).reshape(
-        -1, 10
-    )
+    surface = np.broadcast_arrays(u, v, daylight, part.gloss)
+    return np.dstack([grid, normals, *surface]).reshape(-1, 10)
 
 
 def _travelled(path: Points) -> Points:

@@ -23,14 +23,6 @@ RATE = 30  # frames a second
 _FOCAL_PER_ROW = 570 / 480
 
 
-class Swap(NamedTuple):
-    """From this time on, an object of another kind stands in one object's place."""
-
-    time_s: float
-    place: int  # an index into the simulation's kinds
-    kind: str
-
-
 @dataclass(frozen=True, eq=False)
 class TrueObject:
     kind: str
@@ -75,7 +67,6 @@ class Simulation:
     size: tuple[int, int] = (640, 480)
     held: str | None = None  # a kind that a hand holds up and turns
     empty_hand: bool = False
-    swap: Swap | None = None
     moving: bool = True  # the camera
 
     @property
@@ -105,7 +96,7 @@ class Simulation:
     def _cast(self, time_s: float) -> dict[int, Points]:
         """The bodies that are there at this time, by number, each with its pose in the camera."""
         camera = self.camera_to_table(time_s)
-        poses = self._standing(self._swapped(time_s))
+        poses = dict(enumerate(self._places))
         if self.held or self.empty_hand:
             height = self._things[-1].size[2] if self.held else 0.0
             palm = poses[len(self._things)] = choreography.hand_pose(time_s, camera, height)
@@ -114,18 +105,8 @@ class Simulation:
         to_camera = np.linalg.inv(camera)
         return {number: to_camera @ pose for number, pose in poses.items()}
 
-    def _swapped(self, time_s: float) -> bool:
-        return self.swap is not None and time_s >= self.swap.time_s
-
-    def _standing(self, swapped: bool) -> dict[int, Points]:
-        poses = dict(enumerate(self._places))
-        if self.swap and swapped:
-            poses[len(self.kinds)] = poses.pop(self.swap.place)
-        return poses
-
     def _draw(self, time_s: float, cast: dict[int, Points]) -> raster.Canvas:
-        panels = self._tables[self._swapped(time_s)], self._wall
-        return self._renderer.draw(*panels, self.camera_to_table(time_s), cast)
+        return self._renderer.draw(self._table, self._wall, self.camera_to_table(time_s), cast)
 
     def _develop(self, canvas: raster.Canvas, time_s: float) -> Frame:
         rgb = cv2.cvtColor(channels(canvas.color), cv2.COLOR_RGBA2RGB)
@@ -150,10 +131,8 @@ class Simulation:
 
     @cached_property
     def _things(self) -> list[_Thing]:
-        """Those on the table, the one swapped in, and the one held. The hand's number is next."""
+        """Those on the table, and the one held. The hand's number is next."""
         things = [self._make(kind, place) for place, kind in enumerate(self.kinds)]
-        if self.swap:
-            things.append(self._make(self.swap.kind, self.swap.place))
         if self.held:
             things.append(self._make(self.held, None))
         return things
@@ -164,16 +143,12 @@ class Simulation:
         return choreography.arrange(heights, self._random("places"))
 
     @cached_property
-    def _tables(self) -> dict[bool, room.Panel]:
-        """The table top with its shadows, before a swap and after it."""
-        top, tables = room.table(self._random("table"), self.seed, self._scale), {}
-        for swapped in {False, self.swap is not None}:
-            bodies = [
-                tuple(part.moved(pose) for part in self._things[number].body)
-                for number, pose in self._standing(swapped).items()
-            ]
-            tables[swapped] = room.shadowed(top, bodies)
-        return tables
+    def _table(self) -> room.Panel:
+        bodies = [
+            tuple(part.moved(pose) for part in thing.body)
+            for thing, pose in zip(self._things, self._places, strict=False)
+        ]
+        return room.shadowed(room.table(self._random("table"), self.seed, self._scale), bodies)
 
     @cached_property
     def _wall(self) -> room.Panel:

@@ -67,10 +67,8 @@ def can(rng: Generator, colors: Scheme) -> Body:
 def box(rng: Generator, colors: Scheme) -> Body:
     length, width, height = rng.uniform((0.11, 0.045, 0.15), (0.14, 0.065, 0.2))
     crease = 0.002
-    corners = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) * (
-        length / 2 - crease,
-        width / 2 - crease,
-    )
+    reach = length / 2 - crease, width / 2 - crease
+    corners = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) * reach
     turns = [arc(corner, crease, 90 * i + 180, 90 * i + 270, 2) for i, corner in enumerate(corners)]
     outline = np.vstack(turns)
     section = np.vstack([outline[1:], outline[:2]])

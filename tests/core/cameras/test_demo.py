@@ -9,13 +9,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from core.cameras.camera import CameraTimeout
+from core.cameras.capture.demo_camera import DemoCamera
 from core.cameras.demo import (
     STRANGER,
     TAUGHT_KINDS,
     TEACHING_FRAMES,
-    DemoCamera,
     Simulation,
-    Swap,
     mixed_kinds,
     teaching_sessions,
 )
@@ -141,15 +140,6 @@ def test_the_projectors_shadow_falls_to_the_left_of_an_object():
     assert frame.depth_mm[box.box.top + rows, rights + 6].all()
 
 
-def test_a_swap_changes_one_object_where_it_stands(table):
-    swapping = Simulation(swap=Swap(1.0, place=0, kind="can"))
-    assert same(swapping.frame(0.9), table.frame(0.9))
-    before = {truth.place: truth for truth in table.render(1.0)[1]}
-    after = {truth.place: truth for truth in swapping.render(1.0)[1]}
-    assert [after[place].kind for place in range(7)] == ["can", *KINDS[1:]]
-    assert after[0].box.iou(before[0].box) > 0.3
-
-
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_held_object_is_the_tables_own_and_is_held_clear_of_it(table, kind):
     standing = next(truth for truth in table.render(0.0)[1] if truth.kind == kind)
@@ -194,7 +184,7 @@ def test_teaching_shows_every_kind_but_the_stranger_on_other_tables(table):
 
 
 def test_the_camera_gives_plain_frames_no_faster_than_its_rate(table):
-    camera = DemoCamera(table)
+    camera = DemoCamera()
     began = time.time()
     camera.open()
     frames = [camera.read(5.0) for _ in range(4)]
@@ -209,7 +199,7 @@ def test_the_camera_gives_plain_frames_no_faster_than_its_rate(table):
 def test_a_slow_reader_gets_the_newest_frame_and_a_hasty_one_times_out(table, monkeypatch):
     now = [100.0]
     monkeypatch.setattr(time, "perf_counter", lambda: now[0])
-    camera = DemoCamera(table)
+    camera = DemoCamera()
     camera.open()
     now[0] += 2.001
     assert camera.read(0.0).index == 60

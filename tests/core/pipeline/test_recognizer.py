@@ -5,7 +5,7 @@ from itertools import count, groupby
 import numpy as np
 import pytest
 
-from core.cameras.demo import TAUGHT_KINDS, Simulation, Swap
+from core.cameras.demo import TAUGHT_KINDS, Simulation
 from core.frame import Region
 from core.pipeline.json_lines import json_lines
 from core.pipeline.pipeline import Pipeline
@@ -142,8 +142,8 @@ def test_a_drawn_box_never_waits(recognizer, table):
 
 
 def test_an_object_swapped_in_place_is_renamed_within_half_a_second(recognizer):
-    simulation = Simulation(kinds=("mug",), swap=Swap(0.5, 0, "can"))
-    frames = (simulation.frame(index / 30) for index in range(31))
+    mug, can = Simulation(kinds=("mug",)), Simulation(kinds=("can",))
+    frames = ((mug if index < 15 else can).frame(index / 30) for index in range(31))
     lines = [json.loads(line) for line in json_lines(frames, Pipeline(SceneSettings(), recognizer))]
     names = [[each["label"] for each in line["objects"]] for line in lines]
     assert (names[14], names[30]) == (["mug"], ["can"])

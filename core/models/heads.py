@@ -109,10 +109,8 @@ class Heads:
         near_color = similarity(xp, tensors, "color", color, cues)
         near_depth = similarity(xp, tensors, "depth", depth, cues)
         if not self.backpropagated:
-            color, depth = (
-                near_color @ tensors["color.regression"],
-                near_depth @ tensors["depth.regression"],
-            )
+            color = near_color @ tensors["color.regression"]
+            depth = near_depth @ tensors["depth.regression"]
         logits = [
             _classify(tensors, "fusion", xp.concat([color, depth], axis=1)),
             _classify(tensors, "color", color),
@@ -183,10 +181,8 @@ def _likeness(
     xp: Any, tensors: Mapping[str, Array], name: StreamName, near: Array, among: Array = 1
 ) -> Array:
     """To each class and, so that a view unlike its class is still known, to the nearest view."""
-    narrow, shares = (
-        near ** tensors[f"{name}.prototype_power"],
-        tensors[f"{name}.prototypes"] * among,
-    )
+    narrow = near ** tensors[f"{name}.prototype_power"]
+    shares = tensors[f"{name}.prototypes"] * among
     views = narrow * xp.sign(xp.amax(xp.abs(shares), axis=1))  # of those classes alone
     nearest = xp.amax(views, axis=1, keepdims=True) - tensors["nearest_view_penalty"]
     return xp.concat([narrow @ shares, nearest], axis=1)

@@ -2,9 +2,8 @@
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
-from core.frame import Depth, Floats, Mask
+from core.frame import Depth, Doubles, Floats, Mask
 from core.models import chords
 from core.system.kernels import kernel
 
@@ -12,7 +11,6 @@ COUNT = 11 + chords.COUNT
 CHORD_WEIGHT = 2  # beside the other measures, in the distance between two shapes
 FEWEST_POINTS = 6
 UNMEASURED = np.array([-3] * 6 + [0] * (COUNT - 6), np.float32)  # a lump of 5 cm
-Doubles = NDArray[np.float64]
 
 
 def describe(depth_mm: Depth, mask: Mask, x_per_z: float, y_per_z: float) -> Floats:

@@ -34,7 +34,7 @@ class LessonCollector:
         return self.lesson.status()
 
     def finish(self) -> None:
-        self.lesson.finish()
+        self.lesson.stop()
 
 
 class SessionCollector:

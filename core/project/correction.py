@@ -137,11 +137,8 @@ def _copy_rows(
             "UPDATE frames SET fx = ?, fy = ?, cx = ?, cy = ?, digest = ? WHERE id = ?",
             (*map(float, dataclasses.astuple(correction.intrinsics)), correction.digest, copy),
         )
-    keys = (
-        {(each.box, each.mask): each.key for each in reversed(correction.boxes)}
-        if correction
-        else {}
-    )
+    boxes = correction.boxes if correction else ()
+    keys = {(each.box, each.mask): each.key for each in reversed(boxes)}
     query = """SELECT class_id, deleted, key, x0, y0, x1, y1, mask FROM boxes
         WHERE frame_id = ? ORDER BY id"""
     for class_id, deleted, key, *corners, mask in db.execute(query, (frame_id,)).fetchall():

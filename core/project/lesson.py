@@ -10,7 +10,7 @@ from core.frame import Floats, Frame, Region
 from core.project.contents import ClassInfo
 from core.project.names import clean_name
 from core.project.project import Project
-from core.project.recorder import Recorder, RecorderStatus
+from core.project.recorder import Recorder
 
 ENOUGH_VIEWS = 20
 IMBALANCE = 10  # the largest class may have this many times the samples of another
@@ -22,13 +22,13 @@ _RELIEF_MM = 60
 _NEW_VIEW_LEVELS = 2.5  # the mean difference, in levels of 255, from the most similar kept view
 
 
-class Lesson:
+class Lesson(Recorder):
     """Each lesson is a session of its own, saved as it goes."""
 
     def __init__(self, project: Project, label: str) -> None:
+        super().__init__(project, label, "taught")
         self.label = clean_name(label)
         self.views = 0
-        self._recorder = Recorder(project, self.label, "taught")
         self._kept = np.empty((_REMEMBERED, _SIDE, _SIDE, 4), np.float32)
 
     def offer(self, frame: Frame, region: Region, *, wait: bool = False) -> bool:
@@ -37,23 +37,11 @@ class Lesson:
         differences = np.abs(self._kept[: self.views] - view).mean(axis=(1, 2, 3))
         if (differences < _NEW_VIEW_LEVELS).any():
             return False
-        if not self._recorder.add(frame, [(self.label, region)], wait=wait):
+        if not self.add(frame, [(self.label, region)], wait=wait):
             return False
         self._kept[self.views % _REMEMBERED] = view
         self.views += 1
         return True
-
-    @property
-    def session_id(self) -> int | None:
-        """Once a view has been saved."""
-        return self._recorder.session_id
-
-    def status(self) -> RecorderStatus:
-        return self._recorder.status()
-
-    def finish(self) -> RecorderStatus:
-        """When this returns, the views are among the project's samples."""
-        return self._recorder.stop()
 
 
 def _thumbnail(frame: Frame, region: Region) -> Floats:

@@ -25,12 +25,12 @@ def drafting(folder: Path, suffix: str | None = None) -> Iterator[Path]:
     folder.mkdir(parents=True, exist_ok=True)
     clear_drafts(folder, suffix)
     draft = folder / f"{_PREFIX}{uuid.uuid4().hex[:16]}"
-    with FileLock(_lock_of(draft)):
+    with FileLock(lock_of(draft)):
         try:
             draft.mkdir()
             yield draft
         finally:
-            _remove(draft)
+            remove_with_lock(draft)
 
 
 def is_draft(path: Path) -> bool:
@@ -51,9 +51,9 @@ def clear_drafts(folder: Path, suffix: str | None = None) -> None:
             with suppress(OSError):  # a held lock raises one too
                 if found := _DRAFT.fullmatch(path.name):
                     draft = folder / found[1]
-                    if not _lock_of(draft).is_symlink():
-                        with FileLock(_lock_of(draft), timeout=0):
-                            _remove(draft)
+                    if not lock_of(draft).is_symlink():
+                        with FileLock(lock_of(draft), timeout=0):
+                            remove_with_lock(draft)
                 elif suffix is not None:
                     if path.suffix == suffix and _UUID.fullmatch(path.stem):
                         path.unlink()
@@ -63,11 +63,12 @@ def clear_drafts(folder: Path, suffix: str | None = None) -> None:
                     shutil.rmtree(path)
 
 
-def _lock_of(draft: Path) -> Path:
+def lock_of(draft: Path) -> Path:
     return draft.with_name(draft.name + _LOCK)
 
 
-def _remove(draft: Path) -> None:
+def remove_with_lock(draft: Path) -> None:
+    """While holding the lock."""
     shutil.rmtree(draft, ignore_errors=True)
     with suppress(OSError):  # Windows cannot delete a held lock; its release does
-        _lock_of(draft).unlink()
+        lock_of(draft).unlink()

@@ -13,7 +13,7 @@ def teach_duck(project):
     for time_s in range(0, 12, 3):
         frame, things = Simulation().render(time_s)
         lesson.offer(frame, next(each.region for each in things if each.kind == "duck"), wait=True)
-    lesson.finish()
+    lesson.stop()
 
 
 def computed(project, engine):

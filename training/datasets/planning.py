@@ -1,12 +1,10 @@
 """What importing a dataset would add to a project, correct in it, and leave out."""
 
-import dataclasses
 import statistics
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from core.frame import Intrinsics
 from core.project.contents import KnownFrame, SessionInfo
 from core.project.project import Project
 from core.system.progress import Progress, quietly
@@ -23,9 +21,7 @@ class ImportPlan:
     new: dict[str, list[CheckedFrame]] = field(default_factory=dict)  # by group
     begun: dict[str, int] = field(default_factory=dict)  # the sessions that hold part of a group
     corrected: list[tuple[CheckedFrame, Match]] = field(default_factory=list)
-    stale: set[str] = field(
-        default_factory=set
-    )  # sessions with second copies, calibrated otherwise
+    stale: set[str] = field(default_factory=set)  # sessions with copies calibrated otherwise
     known: int = 0  # samples that the project has already
     trashed: int = 0  # samples that are in its trash
     repeated: int = 0  # samples of frames that the dataset holds twice
@@ -75,7 +71,7 @@ class ImportPlan:
             change = "depth read again at scale" if old == scale else f"depth scale from {old:g} to"
             lines.append(f"  {change} {scale:g} in {counted(len(olds), 'frame')}")
         if lenses:
-            change = "from {} to {}".format(*map(_lens_text, lenses[0]))
+            change = "from {} to {}".format(*lenses[0])
             example = "" if len(set(lenses)) == 1 else "such as "
             lines.append(f"  intrinsics in {counted(len(lenses), 'frame')}, {example}{change}")
         return lines
@@ -134,7 +130,3 @@ def _place(
         plan.begun.setdefault(group, session.id)
     stale = {match.stored.session_id for match in kept if not is_right(match)} - {session.id}
     plan.stale.update(f"“{sessions[each].name}” (sessions/{each:04d})" for each in stale)
-
-
-def _lens_text(lens: Intrinsics) -> str:
-    return ",".join(f"{number:g}" for number in dataclasses.astuple(lens))

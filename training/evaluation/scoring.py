@@ -92,14 +92,6 @@ class Evaluation:
         return rows + sorted(others, key=class_key)
 
     @property
-    def confusion(self) -> dict[str, Counter[str]]:
-        return {each.name: each.named for each in self.classes}
-
-    @property
-    def class_sizes(self) -> dict[str, int]:
-        return {each.name: each.size for each in self.classes}
-
-    @property
     def recall(self) -> dict[str, float]:
         return {each.name: each.recall for each in self.classes}
 
@@ -132,8 +124,8 @@ class Evaluation:
             "mean_recall": self.mean_recall,
             "known_kept": self.known_kept,
             "untaught_rejected": self.untaught_rejected,
-            "class_sizes": self.class_sizes,
-            "confusion": self.confusion,
+            "class_sizes": {each.name: each.size for each in self.classes},
+            "confusion": {each.name: each.named for each in self.classes},
         }
 
     def _hits(self) -> dict[str, list[bool]]:

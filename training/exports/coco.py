@@ -21,11 +21,10 @@ from training.datasets.coco_format import (
 from training.exports.frames import (
     Exported,
     class_names,
-    copy,
+    copy_image,
     labelled_frames,
     missing_file,
     new_folder,
-    stem,
 )
 
 
@@ -54,11 +53,8 @@ def export_coco(project: Project, folder: Path, progress: Progress = quietly) ->
 
 def _copy_images(frame: StoredFrame, folder: Path) -> Image:
     files = frame.files
-    color_name = depth_name = f"depth/{stem(frame)}.png"
-    copy(files.depth, folder / depth_name)
-    if files.color:
-        color_name = f"images/{stem(frame)}{files.color.suffix}"
-        copy(files.color, folder / color_name)
+    depth_name = copy_image(frame, files.depth, folder, "depth")
+    color_name = copy_image(frame, files.color, folder, "images") if files.color else depth_name
     return Image(
         id=frame.id,
         file_name=color_name,

@@ -55,11 +55,13 @@ def missing_file(frame: StoredFrame) -> str | None:
     return next((f"{path} is missing." for path in paths if not path.is_file()), None)
 
 
-def copy(source: Path, target: Path) -> None:
-    """Into the scratch folder of `new_folder`."""
-    keep_reserve(target, source.stat().st_size)
-    target.parent.mkdir(parents=True, exist_ok=True)
-    shutil.copyfile(source, target)
+def copy_image(frame: StoredFrame, source: Path, scratch: Path, subfolder: str) -> str:
+    """Into the scratch folder of `new_folder`. Returns its name there."""
+    keep_reserve(scratch.parent, source.stat().st_size)
+    name = f"{subfolder}/{stem(frame)}{source.suffix}"
+    (scratch / subfolder).mkdir(parents=True, exist_ok=True)
+    shutil.copyfile(source, scratch / name)
+    return name
 
 
 @contextmanager

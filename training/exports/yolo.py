@@ -12,7 +12,7 @@ from training.datasets.holdout import HELD_OUT, hold_out
 from training.exports.frames import (
     Exported,
     class_names,
-    copy,
+    copy_image,
     labelled_frames,
     missing_file,
     new_folder,
@@ -70,7 +70,7 @@ def _last_spare(frames: list[StoredFrame]) -> set[int]:
 def _write_frame(frame: StoredFrame, numbers: dict[int, int], folder: Path, part: str) -> None:
     for kind, source in (("images", frame.files.color), ("depth", frame.files.depth)):
         if source:
-            copy(source, folder / kind / part / f"{stem(frame)}{source.suffix}")
+            copy_image(frame, source, folder, f"{kind}/{part}")
     labels = folder / "labels" / part / f"{stem(frame)}.txt"
     labels.parent.mkdir(parents=True, exist_ok=True)
     lines = [f"{numbers[b.class_id]} {_fractions(b.box, frame.bounds)}\n" for b in frame.boxes]

@@ -1,7 +1,6 @@
 """One update of the weights: forward, backward, and a step of the stage's optimiser."""
 
 from collections.abc import Callable, Iterable, Iterator
-from functools import partial
 
 import torch
 from torch.nn.functional import cosine_similarity, cross_entropy
@@ -55,34 +54,26 @@ def new_update(
     optimizer: torch.optim.Optimizer,
     hardware: Hardware,
 ) -> Update:
-    update = partial(_update, network, stage, anchors, optimizer, hardware, hardware.loss_scaler())
+    scaler = hardware.loss_scaler()
+
+    def update(batch: Batch) -> torch.Tensor:
+        totals = []
+        for part in _parts(batch, stage.accumulate):
+            with hardware.mixed_precision():
+                features = network.features(part.pictures)
+                total = loss_and_hits(network.heads[stage.trains](features), part.labels)
+            loss = total[0]
+            if anchors is not None:
+                distance = 1 - cosine_similarity(features.float(), anchors[part.rows].float())
+                loss = loss + stage.anchor * distance.sum()
+            scaler.scale(loss / stage.batch_size).backward()
+            totals.append(total.detach())
+        scaler.step(optimizer)
+        scaler.update()
+        optimizer.zero_grad()
+        return torch.stack(totals).sum(dim=0) / stage.batch_size
+
     return Replayed(update) if hardware.is_gpu else update
-
-
-def _update(
-    network: TwoStreamNetwork,
-    stage: Stage,
-    anchors: torch.Tensor | None,
-    optimizer: torch.optim.Optimizer,
-    hardware: Hardware,
-    scaler: torch.amp.GradScaler,
-    batch: Batch,
-) -> torch.Tensor:
-    totals = []
-    for part in _parts(batch, stage.accumulate):
-        with hardware.mixed_precision():
-            features = network.features(part.pictures)
-            total = loss_and_hits(network.heads[stage.trains](features), part.labels)
-        loss = total[0]
-        if anchors is not None:
-            distance = 1 - cosine_similarity(features.float(), anchors[part.rows].float())
-            loss = loss + stage.anchor * distance.sum()
-        scaler.scale(loss / stage.batch_size).backward()
-        totals.append(total.detach())
-    scaler.step(optimizer)
-    scaler.update()
-    optimizer.zero_grad()
-    return torch.stack(totals).sum(dim=0) / stage.batch_size
 
 
 def loss_and_hits(logits: torch.Tensor, labels: torch.Tensor) -> torch.Tensor:

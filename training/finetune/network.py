@@ -34,12 +34,9 @@ class TwoStreamNetwork(nn.Module):
         last = _new_layer if recipe.heads == "trained" else CosineClassifier
         self.heads = nn.ModuleDict(
             {name: nn.Sequential(last(stream.width, classes)) for name, stream in streams.items()}
-            | (
-                {"fusion": _fusion(joined, recipe.fusion_units, classes)}
-                if len(streams) > 1
-                else {}
-            )
         )
+        if len(streams) > 1:
+            self.heads["fusion"] = _fusion(joined, recipe.fusion_units, classes)
 
     def forward(self, head: str, pictures: Mapping[StreamName, torch.Tensor]) -> torch.Tensor:
         """Class logits: equation 1 for one stream's pictures, equation 2 for both."""

@@ -107,12 +107,7 @@ def _cut_off(frame: Frame, region: Region, rng: np.random.Generator) -> tuple[Fr
 def _cropped(frame: Frame, region: Region, window: Box) -> tuple[Frame, Region]:
     box, window = region.box, window.intersection(frame.bounds)
     kept = box.intersection(window)
-    mask = None if region.mask is None else region.mask[_within(kept, box).slices]
+    mask = None if region.mask is None else region.mask[kept.moved(-box.left, -box.top).slices]
     intrinsics = frame.intrinsics.shifted(window.left, window.top)
     view = Frame(frame.rgb[window.slices].copy(), frame.depth_mm[window.slices].copy(), intrinsics)
-    return view, Region(_within(kept, window), mask)
-
-
-def _within(box: Box, outer: Box) -> Box:
-    left, top = box.left - outer.left, box.top - outer.top
-    return Box(left, top, left + box.width, top + box.height)
+    return view, Region(kept.moved(-window.left, -window.top), mask)

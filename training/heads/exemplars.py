@@ -76,9 +76,8 @@ def _nuisance_directions(features: Floats, labels: Indices, whitening: float) ->
     members = np.eye(len(sizes), dtype=np.float32)[classes]
     residuals = features - (members.T @ features)[classes] / sizes[classes, None].astype(np.float32)
     residuals /= np.sqrt(sizes[classes, None])
-    products = (
-        residuals @ residuals.T
-    )  # no larger than the exemplars are many, however wide the stream
+    # No larger than the exemplars are many, however wide the stream.
+    products = residuals @ residuals.T
     strongest = max(len(residuals) - NUISANCE_DIRECTIONS, 0), len(residuals) - 1
     variances, mixtures = linalg.eigh(products, subset_by_index=strongest, check_finite=False)
     shares = variances.clip(0) / (products.trace() + LEAST_VARIANCE)

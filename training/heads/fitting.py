@@ -1,6 +1,6 @@
 """Fitting the heads to frozen features, in stages: colour, depth, fusion, and "unknown"."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -87,10 +87,7 @@ def fit_heads(features: Features, samples: Sequence[Sample], architecture: Archi
 
 
 def backpropagated_heads(
-    *,
-    color: list[Layer] | None,
-    depth: list[Layer] | None,
-    fusion: list[Layer] | None,
+    layers: Mapping[str, list[Layer]],
     features: Features,
     samples: Sequence[Sample],
     architecture: Architecture,
@@ -98,18 +95,11 @@ def backpropagated_heads(
     """Classifiers trained by back-propagation, with a fitted sense of what is unknown."""
     fitted = fit_heads(features, samples, architecture)
     count, tensors = len(fitted.classes), dict(fitted.tensors)
-    widths = architecture.color.width, architecture.depth.width
-    given = (
-        ("color", color, widths[0]),
-        ("depth", depth, widths[1]),
-        ("fusion", fusion, sum(widths)),
-    )
-    for head, layers, width in given:
+    color, depth = architecture.color.width, architecture.depth.width
+    for head, width in ("color", color), ("depth", depth), ("fusion", color + depth):
         untrained = Layer(np.zeros((count, width), np.float32), np.zeros(count, np.float32))
-        tensors |= layer_tensors(head, layers or [untrained])
-    names = tuple(
-        name for name in fitted.streams if fusion or (color if name == "color" else depth)
-    )
+        tensors |= layer_tensors(head, layers.get(head) or [untrained])
+    names = tuple(name for name in fitted.streams if layers.get("fusion") or layers.get(name))
     tensors |= _trust_limits(names, architecture)
     return Heads(fitted.classes, names, backpropagated=True, tensors=tensors)
 

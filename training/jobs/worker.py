@@ -54,24 +54,10 @@ class JobReporter(Reporter):
         self._update(activity=activity, done=int(done), total=int(total), seconds_left=left)
         write_record(self._folder.status, self._status)
 
-    def point(
-        self,
-        stage: str,
-        step: int,
-        *,
-        loss: float | None = None,
-        accuracy: float | None = None,
-        validation_accuracy: float | None = None,
-    ) -> None:
-        if loss is not None and not math.isfinite(loss):
-            loss = None  # The trainer explains it; a curve cannot show it.
-        point = Point(
-            stage=stage,
-            step=step,
-            loss=loss,
-            accuracy=accuracy,
-            validation_accuracy=validation_accuracy,
-        )
+    def point(self, stage: str, step: int, **values: float) -> None:
+        if not math.isfinite(values.get("loss", 0)):
+            del values["loss"]  # The trainer explains it; a curve cannot show it.
+        point = Point(stage=stage, step=step, **values)
         with self._folder.points.open("a", encoding="utf-8") as points:
             points.write(point.model_dump_json(exclude_none=True) + "\n")
 

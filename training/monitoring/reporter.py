@@ -28,16 +28,11 @@ class Reporter:
         """A `Progress`: cheap enough to call at every step, and may raise `Cancelled`."""
         self._progress(activity, done, total)
 
-    def point(
-        self,
-        stage: str,
-        step: int,
-        *,
-        loss: float | None = None,
-        accuracy: float | None = None,
-        validation_accuracy: float | None = None,
-    ) -> None:
-        """Add to a stage's curves. A step reported again, as after resuming, replaces itself."""
+    def point(self, stage: str, step: int, **values: float) -> None:
+        """Add a `loss`, `accuracy` or `validation_accuracy` to a stage's curves.
+
+        A step reported again, as after resuming, replaces itself.
+        """
 
     def should_stop_early(self) -> bool:
         """Whether the user wants the best model so far, without further training."""

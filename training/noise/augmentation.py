@@ -65,12 +65,9 @@ def project_bank(project: Project, progress: Progress = quietly) -> NoiseBank:
     return _real_bank(project) or build_bank(project, progress=progress).bank
 
 
-def preview_bank(
-    project: Project, progress: Progress = quietly, folders: Sequence[Path] = ()
-) -> NoiseBank:
-    """Quickly, and storing nothing: masks like those of these folders, or of `project_bank`."""
-    stored = None if folders else _real_bank(project)
-    return stored or _draw(project, folders, _PREVIEW_FRAMES, _PREVIEW_MASKS, progress).bank
+def preview_bank(project: Project, progress: Progress = quietly) -> NoiseBank:
+    """Quickly, and storing nothing: masks like those of `project_bank`."""
+    return _real_bank(project) or _draw(project, (), _PREVIEW_FRAMES, _PREVIEW_MASKS, progress).bank
 
 
 def stored_bank(project: Project) -> NoiseBank | None:

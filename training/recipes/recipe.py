@@ -96,9 +96,8 @@ class Augmentation(Validated):
     random_crop: bool = True  # cut the input from anywhere in its canvas, not from the centre
     flip: bool = True
     views: Fraction = 0.0  # the chance that a sample is turned, reshaped, moved away or cut off
-    head_views: Annotated[int, Strict(), Field(ge=0, le=100)] = (
-        0  # per sample, for closed-form heads
-    )
+    # Views of each sample that closed-form heads learn from, beside the sample itself.
+    head_views: Annotated[int, Strict(), Field(ge=0, le=100)] = 0
     noise: Fraction = 0.0  # the chance that a depth sample gets a pattern of missing readings
 
 

@@ -53,15 +53,7 @@ class Tuned:
         chosen, architecture = [samples[row] for row in rows], self.streams.architecture
         if not self.layers:
             return fit_heads(features, chosen, architecture)
-        color, depth, fusion = map(self.layers.get, ("color", "depth", "fusion"))
-        return backpropagated_heads(
-            color=color,
-            depth=depth,
-            fusion=fusion,
-            features=features,
-            samples=chosen,
-            architecture=architecture,
-        )
+        return backpropagated_heads(self.layers, features, chosen, architecture)
 
 
 class Trainer:

@@ -10,6 +10,7 @@ from pydantic import ValidationError
 
 from core.project.project import Project
 from core.samples import Sample
+from core.system.drafts import lock_of, remove_with_lock
 from core.system.errors import UserError
 from core.system.files import is_inside, write_atomically
 from core.system.validated import Validated
@@ -36,7 +37,7 @@ def working_in(folder: Path) -> Iterator[None]:
     with lock:
         folder.mkdir(exist_ok=True)
         yield
-        _remove(folder)
+        remove_with_lock(folder)
 
 
 def clear_leftovers(project: Project) -> None:
@@ -48,7 +49,7 @@ def clear_leftovers(project: Project) -> None:
             if folder.is_symlink():
                 continue
             if not (folder / NOTE).exists():
-                _remove(folder)
+                remove_with_lock(folder)
             for path in folder.glob("*"):
                 if path.is_dir() and not path.is_symlink():
                     shutil.rmtree(path)
@@ -73,11 +74,8 @@ def begin(folder: Path, request: TrainingRequest, samples: Sequence[Sample]) -> 
     note = _Note(order=request, samples=tuple((each.key, each.label) for each in samples))
     write_atomically(folder / NOTE, note.model_dump_json().encode())
     for old in _newest_first(folder.parent)[KEPT_RUNS:]:
-        try:
-            with _lock(old):
-                _remove(old)
-        except Timeout:
-            continue  # it is running
+        with suppress(Timeout), _lock(old):  # a running one is locked
+            remove_with_lock(old)
 
 
 def begun_with(folder: Path, samples: Sequence[Sample]) -> list[Sample] | None:
@@ -123,12 +121,5 @@ def _newest_first(runs: Path) -> list[Path]:
     return [note.parent for note in notes]
 
 
-def _remove(folder: Path) -> None:
-    """While holding its lock."""
-    shutil.rmtree(folder, ignore_errors=True)
-    with suppress(OSError):  # Windows cannot delete a held lock; its release does
-        folder.with_suffix(".lock").unlink()
-
-
 def _lock(folder: Path) -> FileLock:
-    return FileLock(folder.with_suffix(".lock"), timeout=0)
+    return FileLock(lock_of(folder), timeout=0)

@@ -10,10 +10,8 @@ class Network(alexnet.Network):
     def __init__(self, spec: StreamSpec) -> None:
         super().__init__(spec)
         first = self.alexnet.features[0]
-        first.in_channels, first.weight = (
-            1,
-            torch.nn.Parameter(first.weight.detach()[:, :1].clone()),
-        )
+        first.in_channels = 1
+        first.weight = torch.nn.Parameter(first.weight.detach()[:, :1].clone())
 
     def forward(self, pictures: torch.Tensor) -> torch.Tensor:
         return self.alexnet(pictures[:, :1])

@@ -18,10 +18,8 @@ from core.system.errors import UserError
 class Network(Net):
     def __init__(self, spec: StreamSpec) -> None:
         super().__init__(spec)
-        self._name, config = (
-            spec.backbone.removeprefix(TIMM_PREFIX),
-            published_config(spec.backbone),
-        )
+        self._name = spec.backbone.removeprefix(TIMM_PREFIX)
+        config = published_config(spec.backbone)
         self.mean = tuple(255 * each for each in config.mean)
         self.deviation = tuple(255 * each for each in config.std)
         # Transformers are built for one size. Other networks do not take the argument.

@@ -123,7 +123,7 @@ def teach(project, name):
     lesson = Lesson(project, name)
     for number in range(100, 140):  # several batches
         lesson.offer(small_frame(number), small_region(), wait=True)
-    return lesson.finish().saved
+    return lesson.stop().saved
 
 
 @pytest.mark.parametrize("name", ["mug", "bowl"])

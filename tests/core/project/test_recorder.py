@@ -91,7 +91,7 @@ def test_a_lesson_skips_near_duplicates(project, simulation, views):
     lesson = Lesson(project, "mug")
     seen = [simulation.render(number / 30) for number in range(40)]
     kept = [lesson.offer(frame, mug.region, wait=True) for frame, (mug,) in seen + seen]
-    assert lesson.finish().saved == sum(kept) == counts(project)["mug"]
+    assert lesson.stop().saved == sum(kept) == counts(project)["mug"]
     assert sum(kept) in views
     assert not any(kept[40:])
 

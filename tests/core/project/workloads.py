@@ -40,7 +40,7 @@ def keep_teaching(project, report):
         lesson = Lesson(project, "mug")
         for number in range(first, first + 3):
             lesson.offer(small_frame(number), small_region(), wait=True)
-        saved += lesson.finish().saved
+        saved += lesson.stop().saved
         report(saved)
 
 

@@ -115,14 +115,7 @@ def test_backpropagated_classifiers_are_used_as_they_were_trained():
         Layer(rng.normal(size=shape) / 9, rng.normal(size=shape[0]))
         for shape in [(8, 1152), (2, 8)]
     )
-    heads = backpropagated_heads(
-        color=None,
-        depth=None,
-        fusion=[hidden, last],
-        features=features,
-        samples=samples,
-        architecture=QUICK,
-    )
+    heads = backpropagated_heads({"fusion": [hidden, last]}, features, samples, QUICK)
     joined = np.hstack([features.color, features.depth])
     odds = np.exp(np.maximum(joined @ hidden.weight.T + hidden.bias, 0) @ last.weight.T + last.bias)
     np.testing.assert_allclose(heads.scores(features).fused, odds / odds.sum(1)[:, None], atol=1e-5)

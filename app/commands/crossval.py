@@ -17,6 +17,7 @@ from app.commands.shared.recipe_options import (
 )
 from app.commands.shared.terminal import say
 from core.system.wording import counted
+from training.crossval.published import PUBLISHED, PUBLISHED_SAMPLES
 
 if TYPE_CHECKING:
     from training.crossval.results import Summary
@@ -53,7 +54,6 @@ def crossval(
 ) -> None:
     """Run the ten-split protocol. Finished trials are kept, and interrupted ones go on."""
     from core.project.outputs import check_output
-    from training.crossval.published import PUBLISHED
     from training.crossval.trials import cross_validate
     from training.recipes.files import load_recipe
     from training.recipes.request import TrainingRequest
@@ -82,7 +82,6 @@ def crossval(
 
 
 def _table(summary: "Summary") -> str:
-    from training.crossval.published import PUBLISHED, PUBLISHED_SAMPLES
 
     def line(title: str, *cells: str) -> str:
         return f"{title:<32}" + "".join(f"{cell:>13}" for cell in cells)

@@ -9,7 +9,7 @@ from typing import TypeVar
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QWidget
 
-from app.window.dialogs.camera_settings import ask_camera_settings
+from app.window.dialogs.camera_settings import CameraSettingsDialog
 from app.window.kit.file_dialogs import ask_folder
 from app.window.kit.widgets import show_message, show_problem
 from app.window.state.workbench import Workbench
@@ -57,11 +57,9 @@ class DialogOpener:
 
     def camera_settings(self) -> None:
         projects = self._bench.projects
-        ask_camera_settings(
-            self._window,
-            projects.settings.camera,
-            lambda settings: projects.change_settings(camera=settings),
-        )
+        dialog = CameraSettingsDialog(projects.settings.camera, self._window)
+        dialog.accepted.connect(lambda: projects.change_settings(camera=dialog.settings()))
+        dialog.open()
 
     def scene_settings(self) -> None:
         from app.window.dialogs.scene_settings import SceneSettingsDialog

@@ -1,13 +1,6 @@
 """Asking for a camera's resolution, rate, projector and exposure."""
 
-from collections.abc import Callable
-
-from PySide6.QtWidgets import (
-    QCheckBox,
-    QComboBox,
-    QDoubleSpinBox,
-    QWidget,
-)
+from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QWidget
 
 from app.window.dialogs.form_dialog import FormDialog
 from app.window.kit.widgets import plain_label
@@ -16,15 +9,6 @@ from core.cameras.camera import CameraSettings
 RESOLUTIONS = ((424, 240), (640, 480), (848, 480), (1280, 720), (1920, 1080))
 RATES = (6, 15, 30, 60)
 USUAL_EXPOSURE_MS = 15.0
-
-
-def ask_camera_settings(
-    parent: QWidget, settings: CameraSettings, then: Callable[[CameraSettings], object]
-) -> "CameraSettingsDialog":
-    dialog = CameraSettingsDialog(settings, parent)
-    dialog.accepted.connect(lambda: then(dialog.settings()))
-    dialog.open()
-    return dialog
 
 
 class CameraSettingsDialog(FormDialog):

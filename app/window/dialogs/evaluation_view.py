@@ -47,7 +47,7 @@ class EvaluationView(QWidget):
                 figures.addWidget(label, row, column)
         split = plain_label(shortened(report.split, 300), wrap=True)
         cautions = (heading(shortened(caution, 240), wrap=True) for caution in report.cautions)
-        items = split, *cautions, figures, SPACING, self.tabs
+        items: list[layouts.Item] = [split, *cautions, figures, SPACING, self.tabs]
         layouts.column(self, *items, tall=self.tabs, spacing=layouts.STYLE_SPACING)
 
 

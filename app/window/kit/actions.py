@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QPushButton, QWidget
 
@@ -17,10 +18,12 @@ def make_action(
     icon_name: str = "",
     keys: Keys = "",
     tip: str = "",
+    context: Qt.ShortcutContext = Qt.ShortcutContext.WindowShortcut,
 ) -> QAction:
     """It is added to `parent`, so that its shortcut works wherever that is shown."""
     action = parent.addAction(text)
     action.setShortcut(QKeySequence(keys))
+    action.setShortcutContext(context)
     action.triggered.connect(lambda: act())
     if icon_name:
         action.setIcon(icon(icon_name))

@@ -106,7 +106,7 @@ class EntryList(QWidget):
         self._header = row(label, wide=label, spacing=0)
         column(self, self._header, self.list, spacing=2)
 
-    def offer(self, text: str, icon_name: str, act: Callable[[Entry], object]) -> QAction:
+    def offer(self, text: str, act: Callable[[Entry], object], icon_name: str) -> QAction:
         """Something to do with the current entry. A double click does the first one offered."""
 
         def act_on_current() -> None:

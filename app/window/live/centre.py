@@ -20,11 +20,11 @@ class Centre(QWidget):
     def __init__(self, bench: Workbench, cameras: CameraMenu) -> None:
         super().__init__()
         self._bench, self._cameras = bench, cameras
-        self.start_page = StartPage()
         self.notice = NoticeBar()
         self.views = ViewArea()
         self.playback = PlaybackBar(self)
         self.calibration = FolderCalibrationLine(bench)
+        self.start_page = StartPage(cameras, self.calibration.ask_if_unknown)
         self.guide = Guide(bench, self.notice)
 
         self._live_page = QWidget()
@@ -36,11 +36,6 @@ class Centre(QWidget):
         self._pages.addWidget(self._live_page)
 
         cameras.chosen.connect(bench.choose_camera)
-        cameras.discovered.connect(self.start_page.show_devices)
-        self.start_page.camera_chosen.connect(bench.choose_camera)
-        self.start_page.folder_wanted.connect(cameras.open_folder)
-        self.start_page.discovery_wanted.connect(cameras.refresh)
-        self.start_page.calibration_wanted.connect(self.calibration.ask_if_unknown)
         bench.camera.switched.connect(self._follow_camera)
         bench.camera.status_changed.connect(self._explain)
         bench.live.picture.connect(self._turn_page)

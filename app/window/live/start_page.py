@@ -1,13 +1,14 @@
 """What takes the pictures' place while there are none: why not, and what to do next."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
-from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QScrollArea, QWidget
 
 from app.window.kit.layouts import column, row
 from app.window.kit.theme import MARGIN, SPACING, icon
 from app.window.kit.widgets import heading, menu_text, plain_label
+from app.window.live.camera_menu import CameraMenu
 from core.cameras.camera import CameraState, NeedsCalibration
 from core.cameras.capture.connection import FeedStatus
 from core.cameras.capture.discovery import Availability
@@ -18,13 +19,9 @@ COLUMN_WIDTH = 660
 
 
 class StartPage(QScrollArea):
-    camera_chosen = Signal(str)
-    folder_wanted = Signal()
-    calibration_wanted = Signal()
-    discovery_wanted = Signal()
-
-    def __init__(self) -> None:
+    def __init__(self, cameras: CameraMenu, calibrate: Callable[[], object]) -> None:
         super().__init__(widgetResizable=True)
+        self._choose = cameras.chosen.emit
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.title = heading("", 1.6, wrap=True)
@@ -33,10 +30,11 @@ class StartPage(QScrollArea):
         self.demo = _button("cube-outline", "Try the demo", "A simulated table of objects")
         self.replay = _button("folder-play-outline", "Open a recording…", "A folder of frames")
         self.again = _button("refresh", "Look again", "Search for cameras that are plugged in")
-        self.calibrate.clicked.connect(self.calibration_wanted)
-        self.demo.clicked.connect(lambda: self.camera_chosen.emit("demo"))
-        self.replay.clicked.connect(self.folder_wanted)
-        self.again.clicked.connect(self.discovery_wanted)
+        self.calibrate.clicked.connect(calibrate)
+        self.demo.clicked.connect(lambda: self._choose("demo"))
+        self.replay.clicked.connect(cameras.open_folder)
+        self.again.clicked.connect(cameras.refresh)
+        cameras.discovered.connect(self.show_devices)
         self._devices = QWidget()
 
         buttons = row(self.calibrate, self.demo, self.replay, self.again, None, spacing=MARGIN)
@@ -73,9 +71,7 @@ class StartPage(QScrollArea):
         for device in sorted(devices, key=lambda device: not device.ready):
             if device.ready:
                 use = _button("camera", f"Use {device.title}", "It is plugged in and ready")
-                use.clicked.connect(
-                    lambda _=False, name=device.camera: self.camera_chosen.emit(name)
-                )
+                use.clicked.connect(lambda _=False, name=device.camera: self._choose(name))
                 layout.addWidget(use, alignment=Qt.AlignmentFlag.AlignLeft)
             else:
                 layout.addWidget(heading(device.title))

@@ -47,17 +47,17 @@ class ClassesPage(QWidget):
 
     def _build(self) -> None:
         self.classes = EntryList("Classes", "No classes yet.", 20)
-        self.rename = self.classes.offer("Rename class…", "pencil-outline", self._rename)
-        self.merge = self.classes.offer("Merge into another class…", "call-merge", self._merge)
-        self.remove = self.classes.offer("Delete class", "delete-outline", self._delete_class)
+        self.rename = self.classes.offer("Rename class…", self._rename, "pencil-outline")
+        self.merge = self.classes.offer("Merge into another class…", self._merge, "call-merge")
+        self.remove = self.classes.offer("Delete class", self._delete_class, "delete-outline")
         parts.give_keys(self.rename, self, "F2")
         self.classes.list.currentRowChanged.connect(self._class_chosen)
 
         self.gallery = gallery = Gallery(self._project)
-        self.relabel = parts.action(gallery, "Relabel…", "tag-outline", self._relabel, "Ctrl+L")
-        self.open = parts.action(gallery, "Show in session", "filmstrip", self._open, "Ctrl+O")
+        self.relabel = parts.action(gallery, "Relabel…", self._relabel, "tag-outline", "Ctrl+L")
+        self.open = parts.action(gallery, "Show in session", self._open, "filmstrip", "Ctrl+O")
         self.delete = parts.action(
-            gallery, "Delete", "delete-outline", self._delete, QKeySequence.StandardKey.Delete
+            gallery, "Delete", self._delete, "delete-outline", QKeySequence.StandardKey.Delete
         )
         gallery.activated.connect(self._open)
         gallery.selectionModel().selectionChanged.connect(self._show_state)

@@ -38,8 +38,8 @@ class ReviewDialog(QDialog):
         self.tabs.addTab(self.trash_page, icon("delete-outline"), "&Trash")
 
         keys = QKeySequence.StandardKey
-        self.undo = parts.action(self, "Undo", "undo", lambda: editor.edit(project.undo), keys.Undo)
-        self.redo = parts.action(self, "Redo", "redo", lambda: editor.edit(project.redo), keys.Redo)
+        self.undo = parts.action(self, "Undo", lambda: editor.edit(project.undo), "undo", keys.Undo)
+        self.redo = parts.action(self, "Redo", lambda: editor.edit(project.redo), "redo", keys.Redo)
         self.redo.setShortcuts(keys.Redo)  # both Ctrl+Y and Ctrl+Shift+Z, where they are usual
         self.history = ElidedLabel()
         close = push_button("Close", self.reject)

@@ -1,12 +1,13 @@
 """Small things that the review's pages share."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QComboBox, QCompleter, QSplitter, QToolButton, QWidget
 
-from app.window.kit.actions import Keys, make_action
+from app.window.kit.actions import make_action
 from app.window.kit.layouts import Item, column
 from app.window.kit.theme import MARGIN, SPACING
 from app.window.kit.widgets import ask_text
@@ -14,25 +15,15 @@ from app.window.kit.widgets import ask_text
 SIDE_WIDTH = 250
 
 
-def action(
-    owner: QWidget,
-    text: str,
-    icon_name: str,
-    act: Callable[[], object],
-    keys: Keys = "",
-    tip: str = "",
-) -> QAction:
-    """Its keys work while the focus is anywhere in `owner`."""
-    made = make_action(owner, text, act, icon_name, keys, tip)
-    made.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
-    return made
+WITHIN_OWNER = Qt.ShortcutContext.WidgetWithChildrenShortcut  # where the focus must be
+
+action = partial(make_action, context=WITHIN_OWNER)
 
 
 def give_keys(offered: QAction, owner: QWidget, keys: str) -> None:
-    """They work while the focus is anywhere in `owner`."""
     owner.addAction(offered)
     offered.setShortcut(keys)
-    offered.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
+    offered.setShortcutContext(WITHIN_OWNER)
     offered.setToolTip(f"{offered.toolTip()} ({keys})")
 
 

@@ -48,11 +48,11 @@ class Player(QWidget):
         self.view.clicked.connect(self.select)
         self.timeline = timeline = Timeline()
         timeline.valueChanged.connect(self._load)
-        self.play = parts.action(self, "Play or pause", "play", self._toggle, "Space")
+        self.play = parts.action(self, "Play or pause", self._toggle, "play", "Space")
         steps = [
-            parts.action(self, "Previous frame", "skip-previous", lambda: self._step(-1), ","),
+            parts.action(self, "Previous frame", lambda: self._step(-1), "skip-previous", ","),
             self.play,
-            parts.action(self, "Next frame", "skip-next", lambda: self._step(1), "."),
+            parts.action(self, "Next frame", lambda: self._step(1), "skip-next", "."),
         ]
         self.position = plain_label(muted=True)
         buttons = (parts.button(step, text=False) for step in steps)

@@ -38,9 +38,9 @@ class SessionsPage(QWidget):
 
     def _build(self) -> None:
         self.sessions = EntryList("Sessions", "Teaching, recording and importing each add one.", 20)
-        self.rename = self.sessions.offer("Rename session…", "pencil-outline", self._rename)
+        self.rename = self.sessions.offer("Rename session…", self._rename, "pencil-outline")
         self.remove = self.sessions.offer(
-            "Move session to the trash", "delete-outline", self._trash
+            "Move session to the trash", self._trash, "delete-outline"
         )
         parts.give_keys(self.rename, self, "F2")
         self.sessions.list.currentRowChanged.connect(self._session_chosen)
@@ -50,14 +50,14 @@ class SessionsPage(QWidget):
         player.changed.connect(self._show_state)
         player.view.moved.connect(self._move)
         player.view.drawn.connect(self._add)
-        self.next_box = parts.action(main, "Next box", "select-search", player.select_next, "N")
+        self.next_box = parts.action(main, "Next box", player.select_next, "select-search", "N")
         tip = "Follow the selected box through the frames after this one, and correct them"
         self.carry = parts.action(
-            main, "Carry forward", "ray-start-arrow", self._carry, "Ctrl+F", tip
+            main, "Carry forward", self._carry, "ray-start-arrow", "Ctrl+F", tip
         )
-        self.relabel = parts.action(main, "Relabel…", "tag-outline", self._relabel, "Ctrl+L")
+        self.relabel = parts.action(main, "Relabel…", self._relabel, "tag-outline", "Ctrl+L")
         self.delete = parts.action(
-            main, "Delete", "delete-outline", self._delete, QKeySequence.StandardKey.Delete
+            main, "Delete", self._delete, "delete-outline", QKeySequence.StandardKey.Delete
         )
         self.state = ElidedLabel()
         buttons = map(parts.button, (self.next_box, self.carry, self.relabel, self.delete))

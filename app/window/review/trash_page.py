@@ -18,8 +18,8 @@ class TrashPage(QWidget):
         super().__init__()
         self._editor = editor
         self.sessions = EntryList("Deleted sessions", "The trash is empty.", 20)
-        self.restore = self.sessions.offer("Restore session", "restore", self._restore)
-        self.empty = parts.action(self, "Empty the trash…", "delete-forever-outline", self._empty)
+        self.restore = self.sessions.offer("Restore session", self._restore, "restore")
+        self.empty = parts.action(self, "Empty the trash…", self._empty, "delete-forever-outline")
         self.empty.setEnabled(False)
         note = plain_label(
             "Nothing here is used for training. Double-click to restore.", muted=True

@@ -43,9 +43,8 @@ class CollectingState(QObject):
     def activity(self) -> Activity:
         if self.current is None:
             return Activity.WATCHING
-        return (
-            Activity.TEACHING if isinstance(self.current, LessonCollector) else Activity.RECORDING
-        )
+        is_lesson = isinstance(self.current, LessonCollector)
+        return Activity.TEACHING if is_lesson else Activity.RECORDING
 
     def teach(self, track_id: int, name: str) -> None:
         if self.current is None:

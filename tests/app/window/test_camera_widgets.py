@@ -3,7 +3,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialogButtonBox, QFileDialog, QMessageBox, QWidget
 
 from app.window.dialogs.calibration import ask_calibration
-from app.window.dialogs.camera_settings import ask_camera_settings
+from app.window.dialogs.camera_settings import CameraSettingsDialog
 from app.window.live import camera_menu
 from app.window.live.camera_menu import CameraMenu
 from app.window.live.playback_bar import PlaybackBar
@@ -107,7 +107,9 @@ def test_calibration_is_asked_for_in_full_and_can_be_kept(qtbot, parent, tmp_pat
 
 def test_settings_change_only_where_the_user_changes_them(qtbot, parent):
     before, given = CameraSettings(width=800, height=600, rate=90), []
-    dialog = ask_camera_settings(parent, before, given.append)
+    dialog = CameraSettingsDialog(before, parent)
+    dialog.accepted.connect(lambda: given.append(dialog.settings()))
+    dialog.open()
     assert (dialog.settings(), dialog.exposure.isEnabled()) == (before, False)
     dialog.automatic.click()
     dialog.exposure.setValue(8.5)

@@ -2,15 +2,13 @@
 
 import json
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import fields
 
 import onnx
 import torch
 
 from core.models import cues, definition
-from core.models.architecture import STREAM_NAMES, Architecture
+from core.models.architecture import STREAM_NAMES
 from core.models.head_module import HeadModule
 from core.models.heads import Scores
 from core.models.inputs import Batch
@@ -35,17 +33,6 @@ class _Whole(torch.nn.Module):
         return self.heads(self.color(color), self.depth(depth), cues)
 
 
-@contextmanager
-def _exporting(architecture: Architecture) -> Iterator[None]:
-    try:
-        with warnings.catch_warnings(action="ignore"):  # about the exporter's own internals
-            yield
-    except torch.onnx.OnnxExporterError as error:
-        names = f"{architecture.color.backbone} with {architecture.depth.backbone}"
-        cause = " ".join(str(error.__cause__ or error).split())
-        raise UserError(f"PyTorch cannot export {names} to ONNX: {cause:.300}") from error
-
-
 def as_onnx(model: Model) -> bytes:
     """Class names, preprocessing settings and the definition travel as JSON in the metadata."""
     architecture = model.streams.architecture
@@ -56,16 +43,21 @@ def as_onnx(model: Model) -> bytes:
         for name in STREAM_NAMES
     ]
     objects = {0: torch.export.Dim("objects")}
-    with _exporting(architecture):
-        program = torch.onnx.export(
-            _Whole(model).eval(),
-            (*pictures, torch.ones(2, cues.COUNT)),
-            input_names=Batch._fields,
-            output_names=OUTPUTS,
-            dynamic_shapes=[objects] * len(Batch._fields),
-            opset_version=OPSET,
-            verbose=False,
-        )
+    try:
+        with warnings.catch_warnings(action="ignore"):  # about the exporter's own internals
+            program = torch.onnx.export(
+                _Whole(model).eval(),
+                (*pictures, torch.ones(2, cues.COUNT)),
+                input_names=Batch._fields,
+                output_names=OUTPUTS,
+                dynamic_shapes=[objects] * len(Batch._fields),
+                opset_version=OPSET,
+                verbose=False,
+            )
+    except torch.onnx.OnnxExporterError as error:
+        names = f"{architecture.color.backbone} with {architecture.depth.backbone}"
+        cause = " ".join(str(error.__cause__ or error).split())
+        raise UserError(f"PyTorch cannot export {names} to ONNX: {cause:.300}") from error
     assert program is not None
     graph = program.model_proto
     metadata = {

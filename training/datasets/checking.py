@@ -24,32 +24,27 @@ def check(listing: Listing, progress: Progress) -> Dataset:
         samples_of[sample.files].append(sample)
     listed = list(samples_of.values())
     frames, skipped = [], list(listing.skipped)
-    namer = _Namer()
+    spellings: dict[str, str] = {}
+    seen: Counter[str] = Counter()
+
+    def name(sample: Sample) -> Sample:
+        """Gives each class one spelling, and copies of one picture keys of their own."""
+        label = spellings.setdefault(class_key(sample.label), sample.label)
+        copies = seen[sample.key]
+        seen[sample.key] += 1
+        key = f"{sample.key}-{copies}" if copies else sample.key
+        return dataclasses.replace(sample, label=label, key=key)
+
     with ThreadPoolExecutor(_THREADS, "checker") as pool:
         for start in range(0, len(listed), _BATCH):
             progress("Checking the images", start, len(listed))
             for frame, problems in pool.map(_check_frame, listed[start : start + _BATCH]):
                 skipped += problems
                 if frame and frame.samples:
-                    named = tuple(map(namer.name, frame.samples))
+                    named = tuple(map(name, frame.samples))
                     frames.append(dataclasses.replace(frame, samples=named))
     samples = [sample for frame in frames for sample in frame.samples]
     return Dataset(listing.layout, frames, samples, skipped, listing.calibrations)
-
-
-class _Namer:
-    """Gives each class one spelling, and copies of one picture keys of their own."""
-
-    def __init__(self) -> None:
-        self._spellings: dict[str, str] = {}
-        self._seen: Counter[str] = Counter()
-
-    def name(self, sample: Sample) -> Sample:
-        label = self._spellings.setdefault(class_key(sample.label), sample.label)
-        copies = self._seen[sample.key]
-        self._seen[sample.key] += 1
-        key = f"{sample.key}-{copies}" if copies else sample.key
-        return dataclasses.replace(sample, label=label, key=key)
 
 
 def _check_frame(samples: list[Sample]) -> tuple[CheckedFrame | None, list[str]]:

@@ -78,7 +78,7 @@ def _write_frame(frame: StoredFrame, numbers: dict[int, int], folder: Path, part
 
 
 def _fractions(box: Box, bounds: Box) -> str:
-    x, y = (box.left + box.right) / 2 / bounds.width, (box.top + box.bottom) / 2 / bounds.height
+    x, y = box.centre[0] / bounds.width, box.centre[1] / bounds.height
     return f"{x:.6f} {y:.6f} {box.width / bounds.width:.6f} {box.height / bounds.height:.6f}"
 
 

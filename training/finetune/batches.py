@@ -134,9 +134,8 @@ class Loader:
         return _Uncut(canvases, *(each.pin_memory() if pin else each for each in small))
 
     def _vary(self, uncut: _Uncut, rows: Rows, rng: np.random.Generator) -> None:
-        for place, (row, seed) in enumerate(
-            zip(rows, rng.integers(2**63, size=len(rows)), strict=True)
-        ):
+        seeds = rng.integers(2**63, size=len(rows))
+        for place, (row, seed) in enumerate(zip(rows, seeds, strict=True)):
             for stream, canvases in uncut.canvases.items():
                 picture = canvases.numpy()[place]
                 # One seed for both streams, so that they see the same view.

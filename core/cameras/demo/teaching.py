@@ -1,7 +1,6 @@
 """Labelled views for the demo's own project: other tables, and other objects of the same kinds."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from core.cameras.demo.choreography import ORBIT_S
 from core.cameras.demo.simulation import Simulation
@@ -15,15 +14,11 @@ TEACHING_FRAMES = len(_SEEDS) * _VIEWS_OF_EACH
 LabelledFrame = tuple[Frame, list[tuple[str, Region]]]
 
 
-class TeachingSession(NamedTuple):
-    name: str
-    views: Iterator[LabelledFrame]
-
-
-def teaching_sessions() -> Iterator[TeachingSession]:
+def teaching_sessions() -> Iterator[tuple[str, Iterator[LabelledFrame]]]:
+    """The name and the views of each."""
     for number, seed in enumerate(_SEEDS):
         views = _views(Simulation(seed, TAUGHT_KINDS), start=number / len(_SEEDS))
-        yield TeachingSession(f"Demo table {number + 1}", views)
+        yield f"Demo table {number + 1}", views
 
 
 def _views(simulation: Simulation, start: float) -> Iterator[LabelledFrame]:

@@ -2,8 +2,6 @@
 
 import difflib
 import inspect
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 import timm
 import torch
@@ -24,12 +22,19 @@ class Network(Net):
         self.deviation = tuple(255 * each for each in config.std)
         # Transformers are built for one size. Other networks do not take the argument.
         is_resized = config.fixed_input_size and spec.size != config.input_size[-1]
-        with _explaining_size(spec, config), torch.no_grad():
-            self.model = timm.create_model(
-                self._name, num_classes=0, img_size=spec.size if is_resized else None
-            ).eval()
-            _check_patches(self.model, spec.size)
-            _, self.width = self.model(torch.zeros(1, 3, spec.size, spec.size)).shape
+        try:
+            with torch.no_grad():
+                self.model = timm.create_model(
+                    self._name, num_classes=0, img_size=spec.size if is_resized else None
+                ).eval()
+                _check_patches(self.model, spec.size)
+                _, self.width = self.model(torch.zeros(1, 3, spec.size, spec.size)).shape
+        except (AssertionError, ArithmeticError, RuntimeError, TypeError, ValueError) as error:
+            cause = str(error).partition("\n")[0].rstrip(".") or "its layers do not fit"
+            raise UserError(
+                f"{spec.backbone} cannot be built with size = {spec.size}: {cause}. "
+                f"It was trained with size = {config.input_size[-1]}."
+            ) from error
         self.model.train()  # some families cache tensors in eval mode, which loading would outdate
 
     def forward(self, pictures: torch.Tensor) -> torch.Tensor:
@@ -65,15 +70,3 @@ def _check_patches(model: torch.nn.Module, size: int) -> None:
         and size % embed.stride[0]
     ):
         raise ValueError(f"it is not a multiple of the patch size, {embed.stride[0]}")
-
-
-@contextmanager
-def _explaining_size(spec: StreamSpec, config: PretrainedCfg) -> Iterator[None]:
-    try:
-        yield
-    except (AssertionError, ArithmeticError, RuntimeError, TypeError, ValueError) as error:
-        cause = str(error).partition("\n")[0].rstrip(".") or "its layers do not fit"
-        raise UserError(
-            f"{spec.backbone} cannot be built with size = {spec.size}: {cause}. "
-            f"It was trained with size = {config.input_size[-1]}."
-        ) from error

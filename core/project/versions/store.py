@@ -18,7 +18,7 @@ from pydantic import ValidationError
 from core.models import cues, definition
 from core.models.architecture import STREAM_NAMES
 from core.models.heads import Features, Heads
-from core.models.model import FORMAT, Digests, Model, ModelCard, TaughtClass, Validation
+from core.models.model import FORMAT, Digests, Model, ModelCard, TaughtClass
 from core.models.sample_set import SampleSet
 from core.models.streams import Streams, WeightFile
 from core.project.project import Project
@@ -127,29 +127,11 @@ class ModelStore:
         return Model(card, Streams(card.architecture, files, tuned_on), heads, trained_on, labelled)
 
     def save(
-        self,
-        streams: Streams,
-        heads: Heads,
-        *,
-        recipe: str,
-        samples: Sequence[Sample],
-        validation: Validation | None,
-        shortened: bool = False,
-        automatic: bool = False,
-        left_out: Sequence[int] = (),
+        self, streams: Streams, heads: Heads, samples: Sequence[Sample], **facts: object
     ) -> Model:
-        """Add a version, without making it active."""
-        model = self._describe(
-            streams,
-            heads,
-            samples,
-            created=datetime.now(UTC),
-            recipe=recipe,
-            validation=validation,
-            shortened=shortened,
-            automatic=automatic,
-            left_out=left_out,
-        )
+        """Add a version, without making it active. `facts` are fields of its card, as `recipe`."""
+        facts = {"created": datetime.now(UTC), "shortened": False} | facts
+        model = self._describe(streams, heads, samples, **facts)
         with self.changing():
             for file in streams.files.values():
                 self._keep(file)

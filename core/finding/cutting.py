@@ -1,13 +1,13 @@
 """Cutting a depth picture into smooth patches, along its jumps, creases and edges."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from core.frame import Floats
-from core.regions.cloud import Cloud, Labels
+from core.regions.cloud import LEAST_NOISE, Cloud, Labels
 from core.system.kernels import fast_kernel, kernel
 
 Shapes = NDArray[np.uint8]
@@ -53,6 +53,13 @@ def cut(cloud: Cloud, loose: Floats, noise: float, far_m: float = 1000) -> Cut:
     return Cut(labels, len(kept), z, shapes, sags)
 
 
+def without_flying_pixels(cloud: Cloud) -> Cloud:
+    """Resizing depth with interpolation leaves readings in the air at every outline and hole."""
+    z = cloud.z.copy()
+    _drop_ramps(cloud.z, STEEPEST / cloud.focal, z)
+    return replace(cloud, z=z)
+
+
 @kernel
 def count_labels(labels: Labels, count: int) -> NDArray[np.int32]:
     """The pixels that bear each of so many labels. Label 0 is not counted."""
@@ -70,7 +77,20 @@ def jump_at(z: np.float32, slack: float, noise: float) -> np.float32:
     return z * (np.float32(slack) + np.float32(2 * noise) * z)
 
 
-# The next three take whole rows without branching, which lets the compiler use vector instructions.
+# The next four take whole rows without branching, which lets the compiler use vector instructions.
+@fast_kernel
+def _drop_ramps(z: Floats, slack: float, result: Floats) -> None:
+    """A reading with a jump on either side of it is on no surface."""
+    for v in range(1, len(z) - 1):
+        above, row, below, kept = z[v - 1, 1:], z[v], z[v + 1, 1:], result[v, 1:]
+        for u in range(len(row) - 2):
+            here = row[u + 1]
+            jump, is_flying = jump_at(here, slack, LEAST_NOISE), False
+            for before, after in ((row[u], row[u + 2]), (above[u], below[u])):
+                is_flying |= min(abs(before - here), abs(after - here)) > jump
+            kept[u] = here * np.float32(not is_flying)
+
+
 @fast_kernel
 def _smooth(z: Floats, slack: float, noise: float, far_m: float, result: Floats) -> None:
     """Average opposite neighbours in pairs, which leaves slopes and outlines where they are."""

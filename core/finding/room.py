@@ -6,6 +6,8 @@ from functools import cached_property
 import cv2
 import numpy as np
 
+from core.finding.cutting import without_flying_pixels
+from core.finding.mounting import CAMERA_UP, LEAST_UPWARD, top_of_picture
 from core.finding.planes import CELL, FLUSH_M, WARP_M, Planes, find_planes
 from core.frame import Doubles, Floats, Frame, Mask, Vector
 from core.regions.cloud import Cloud, thin
@@ -17,9 +19,7 @@ CLADDING_M = 0.035  # skirting, tiles and pictures stand this proud of a wall
 THICKNESS_M = 0.08  # what lies this far below a surface is its own edge
 HIGHEST_STACK_M = 0.5
 MOST_SHEETS = 12
-LEAST_UPWARD = 0.25  # a surface's normal along the camera's up: it looks down by under 75°
 FACING = 0.85  # the cosine of 32°
-CAMERA_UP = np.array([0.0, -1.0, 0.0])
 _MARGIN = np.ones((5, 5), np.uint8)
 
 
@@ -40,6 +40,7 @@ class Sheet:
 @dataclass(frozen=True, eq=False)
 class Room:
     cloud: Cloud
+    top: Doubles  # towards that side of the picture which is uppermost in the world
     sheets: tuple[Sheet, ...]  # the main supporting surface, if there is one, comes first
     noise: float
     waviness: float
@@ -47,11 +48,11 @@ class Room:
 
     @cached_property
     def up(self) -> Doubles:
-        return np.array(self.ground.normal) if self.ground else CAMERA_UP
+        return np.array(self.ground.normal) if self.ground else self.top
 
     @cached_property
     def axes(self) -> Doubles:
-        return axes_under(self.up)
+        return axes_under(self.up, self.top)
 
     @cached_property
     def supports(self) -> list[Sheet]:
@@ -62,19 +63,22 @@ class Room:
         return self.supports[0] if self.supports else None
 
 
-def axes_under(up: Doubles) -> Doubles:
-    """Rows for right, ahead and up, where right is as near to the camera's as it can be."""
-    right = np.array([1.0, 0.0, 0.0]) - up[0] * up
+def axes_under(up: Doubles, top: Doubles = CAMERA_UP) -> Doubles:
+    """Rows for right, ahead and up, with right as near as can be to the upright picture's."""
+    right = np.array([-top[1], top[0], 0.0])
+    right -= (right @ up) * up
     right /= np.linalg.norm(right)
     (rx, ry, rz), (ux, uy, uz) = right.tolist(), up.tolist()
     return np.array([right, (uy * rz - uz * ry, uz * rx - ux * rz, ux * ry - uy * rx), up])
 
 
 def find_room(frame: Frame) -> Room:
-    cloud = thin(frame, frame.bounds)
+    cloud = without_flying_pixels(thin(frame, frame.bounds))
     planes = find_planes(cloud)
-    room = room_of(cloud, planes, _is_structure(planes))
-    if room.ground and -room.up[1] < LEAST_UPWARD and not _holds_things(room.ground, room.loose):
+    large, cut = _is_large(planes)
+    top = top_of_picture(planes)
+    room = room_of(cloud, planes, large | _crowded_surface(planes, large, cut, top), top)
+    if room.ground and room.up @ top < LEAST_UPWARD and not _holds_things(room.ground, room.loose):
         walls = tuple(replace(sheet, supports=False) for sheet in room.sheets)
         return replace(room, sheets=walls)
     return room
@@ -86,17 +90,18 @@ def _holds_things(facing: Sheet, loose: Floats) -> bool:
     return depth > 0 and facing.height_of(0, 0, depth) < HIGHEST_STACK_M
 
 
-def room_of(cloud: Cloud, planes: Planes, structural: Mask) -> Room:
+def room_of(cloud: Cloud, planes: Planes, structural: Mask, top: Doubles = CAMERA_UP) -> Room:
     """The room that these of the planes make up."""
-    sheets = _sheets(planes, structural)
+    sheets = _sheets(planes, structural, top)
     loose = cloud.z.copy()
     for sheet in sheets:
         rays, plane = (cloud.ray_x, cloud.ray_y), (*sheet.normal, sheet.distance_m)
         _clear(loose, rays, plane, sheet.cells, THICKNESS_M * sheet.supports, planes.waviness)
-    return Room(cloud, sheets, planes.noise, planes.waviness, loose)
+    return Room(cloud, top, sheets, planes.noise, planes.waviness, loose)
 
 
-def _is_structure(planes: Planes) -> Mask:
+def _is_large(planes: Planes) -> tuple[Mask, Mask]:
+    """Which planes are too large for an object's face, and which reach the picture's edge."""
     cells, count = planes.cells, len(planes.counts)
     # Depth often stops short of the picture's edge, so the edge is where the flat cells end.
     left, top, width, height = cv2.boundingRect((cells > 0).view(np.uint8))
@@ -107,13 +112,12 @@ def _is_structure(planes: Planes) -> Mask:
     cuts = edges[:, 1:].sum(0)
     fills_view = (cuts >= 3) & (planes.counts > cells.size / 5)
     longest = np.where(cuts, LONGEST_CUT_FACE_M, LONGEST_FACE_M)
-    structural = (planes.lengths_m > longest) | fills_view
-    return structural | _crowded_surface(planes, structural, cuts > 0)
+    return (planes.lengths_m > longest) | fills_view, cuts > 0
 
 
-def _crowded_surface(planes: Planes, structural: Mask, cut: Mask) -> Mask:
+def _crowded_surface(planes: Planes, structural: Mask, cut: Mask, top: Doubles) -> Mask:
     """A worktop that shows only between things: the level pieces that reach furthest together."""
-    upward = -planes.normals[:, 1]
+    upward = planes.normals @ top
     level = upward > max(LEAST_UPWARD, upward.max(initial=0) - 0.2)
     lids = (planes.heights > -FLUSH_M) & (planes.heights < HIGHEST_STACK_M)
     level &= ~lids[structural & level].any(0)
@@ -127,13 +131,13 @@ def _crowded_surface(planes: Planes, structural: Mask, cut: Mask) -> Mask:
     return pieces & (reaches[k] > (LONGEST_CUT_FACE_M / 2 if cut[pieces].any() else LONGEST_FACE_M))
 
 
-def _sheets(planes: Planes, structural: Mask) -> tuple[Sheet, ...]:
+def _sheets(planes: Planes, structural: Mask, top: Doubles) -> tuple[Sheet, ...]:
     """Planes are few, so lists are quicker here than arrays."""
     counts, parallel = planes.counts.tolist(), planes.parallel.tolist()
     largest_first = sorted(structural.nonzero()[0].tolist(), key=lambda k: -counts[k])
     if not largest_first:
         return ()
-    ground = _ground(planes, largest_first)
+    ground = _ground(planes, largest_first, top)
     largest_first.sort(key=lambda k: k != ground)
     level = [ground is not None and parallel[ground][k] for k in range(len(counts))]
     walls = [k for k in largest_first if not level[k]]
@@ -150,14 +154,14 @@ def _sheets(planes: Planes, structural: Mask) -> tuple[Sheet, ...]:
     return tuple(sheets)
 
 
-def _ground(planes: Planes, largest_first: list[int]) -> int | None:
+def _ground(planes: Planes, largest_first: list[int], top: Doubles) -> int | None:
     """The largest level plane, for a camera that is roughly upright or looks straight down."""
-    counts, (_, down, ahead) = planes.counts.tolist(), planes.normals.T.tolist()
+    counts, upward = planes.counts.tolist(), (planes.normals @ top).tolist()
     sizeable = [k for k in largest_first if counts[k] >= counts[largest_first[0]] / 20]
-    top = min(sizeable, key=down.__getitem__)
-    if -down[top] > LEAST_UPWARD:
-        return next(k for k in sizeable if planes.parallel[k, top])
-    return next((k for k in sizeable if -ahead[k] > FACING), None)
+    most_level = max(sizeable, key=upward.__getitem__)
+    if upward[most_level] > LEAST_UPWARD:
+        return next(k for k in sizeable if planes.parallel[k, most_level])
+    return next((k for k in sizeable if -planes.normals[k, 2] > FACING), None)
 
 
 def _span(cells: Mask) -> Mask:

@@ -26,6 +26,7 @@ class Scene:
     def __init__(self, settings: SceneSettings, finder: Finder) -> None:
         self.settings, self._find = settings, finder
         self._tracker = Tracker()
+        self._last: Frame | None = None
 
     @property
     def coordinates(self) -> Coordinates:
@@ -40,6 +41,8 @@ class Scene:
         shown = box.intersection(frame.bounds)
         if not shown.area:
             raise UserError(f"The box {tuple(box)} holds no part of the picture.")
+        if frame is not self._last:
+            self.update(frame)
         findings = self._find(frame, find_room(frame), FARTHEST_M)
         return self._tracker.follow(frame, findings, shown, track_id).id
 
@@ -57,7 +60,7 @@ class Scene:
         self._tracker.interrupt()
 
     def update(self, frame: Frame) -> SceneView:
-        room, followed = find_room(frame), self._tracker.of_kind("followed")
+        self._last, room, followed = frame, find_room(frame), self._tracker.of_kind("followed")
         distances = [RETREAT * each.appearance.distance_m for each in followed if each.appearance]
         findings = self._find(frame, room, max([self.settings.far_m, *distances]))
         pairs = self._tracker.update(frame, findings, self.settings.find)

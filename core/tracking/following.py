@@ -147,9 +147,9 @@ class Follower:
         return doubt < (BACK_IN_PLACE if is_near else BACK_ELSEWHERE)
 
     def _doubt(self, match: Match, known: _View, seen: Sighting) -> float:
-        """1 for a score of 0.75, or half of the colours changed. A cut makes it up to double."""
+        """1 for a score of 0.75, or half of the colours changed. A cut may treble it."""
         unlike = 4 * (1 - match.score) + known.appearance.recoloured(seen.appearance) / 2
-        return unlike * min(1 + 4 * self._changed_share, 2)
+        return unlike * min(1 + 4 * self._changed_share, 3)
 
     def _learn(self, frame: Frame, seen: Sighting, match: Match, is_part: bool) -> None:
         if is_part:

@@ -5,7 +5,9 @@ from typing import Self
 
 from core.models.heads import Scores
 
-CLOSE_CALL = 0.04  # of strictness, on either side of the threshold
+# In units of strictness.
+CLOSE_CALL = 0.07
+HYSTERESIS = 0.04
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,7 @@ class Evidence:
     def followed_by(self, view: Scores, strictness: float) -> "Evidence":
         """The newest view counts for half, and two dissents in a row take a name away."""
         # A name is kept a little more easily than it is given.
-        handicap = 0.0 if self.verdict(strictness) is None else -CLOSE_CALL
+        handicap = 0.0 if self.verdict(strictness) is None else -HYSTERESIS
         pairs = zip(self.scores.arrays(), view.arrays(), strict=True)
         mean = Scores(*((old + new) / 2 for old, new in pairs))
         latest, overall = (_verdict(each, strictness + handicap) for each in (view, mean))

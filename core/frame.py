@@ -102,6 +102,7 @@ class Frame:
     intrinsics: Intrinsics
     time_s: float = 0.0  # Unix time of capture, or seconds into a recording that has no times
     index: int = 0  # position in its source, from 0
+    to_world: Doubles | None = None  # 4x4: the pose of a camera that moves, if it is known
 
     @property
     def bounds(self) -> Box:

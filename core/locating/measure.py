@@ -23,12 +23,13 @@ DEEPEST_M = 0.15  # in a box with no mask, anything further from the middle is s
 @dataclass(frozen=True, eq=False)
 class Measure:
     centre: Doubles  # in the camera's coordinates
+    rotation: Doubles  # its columns point along the length, the width and the height
     size_m: Vector
     footprint: Footprint
 
 
-def measure(seen: Sighting, room: Room) -> Measure | None:
-    """None where too little of the object has depth."""
+def measure(seen: Sighting, room: Room, heading: Doubles | None = None) -> Measure | None:
+    """None where too little has depth. The length points as near to `heading` as it can."""
     mask = seen.mask if seen.solid else _at_middle_depth(seen)
     pixels = np.count_nonzero(mask)
     if pixels < LEAST_COVER * seen.mask.size and not seen.solid:
@@ -48,9 +49,12 @@ def measure(seen: Sighting, room: Room) -> Measure | None:
     cleared = next((clearance for clearance in clearances if 0 < clearance < CLEARED_M), 0.0)
     height = top - bottom + cleared
     centre = foot + (height / 2 - cleared) * room.up
-    return Measure(
-        centre, (length, width, height), Footprint(right, ahead, length, width, angle % 180)
-    )
+    along = np.array([math.cos(math.radians(angle)), math.sin(math.radians(angle)), 0]) @ axes
+    if along @ (axes[0] if heading is None else heading) < 0:
+        along = -along
+    rotation = np.column_stack([along, np.cross(room.up, along), room.up])
+    footprint = Footprint(right, ahead, length, width, angle % 180)
+    return Measure(centre, rotation, (length, width, height), footprint)
 
 
 def _at_middle_depth(seen: Sighting) -> Mask:

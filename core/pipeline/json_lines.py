@@ -20,7 +20,7 @@ def json_lines(
         if frame is None:
             pipeline.scene.interrupt()
             yield _line(
-                index, time.time(), "stalled", SceneView(coordinates=pipeline.scene.coordinates), []
+                index, time.time(), "stalled", SceneView(to_world=pipeline.scene.to_world), []
             )
             continue
         index, result = frame.index, pipeline.step(frame)

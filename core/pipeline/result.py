@@ -4,10 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
-from core.frame import Frame, Region, Vector
+from core.frame import Doubles, Frame, Region, Vector
 from core.locating.footprint import Footprint
 
 if TYPE_CHECKING:
+    from core.locating.rotations import Quaternion
     from core.models.inputs import Inputs
     from core.tracking.target import TrackKind
 
@@ -29,6 +30,7 @@ class Track:
     position_m: Vector | None = None
     size_m: Vector | None = None  # length, width, height
     footprint: Footprint | None = None
+    orientation: "Quaternion | None" = None  # turns x, y and z into the axes of the size
 
 
 @dataclass(frozen=True)
@@ -43,8 +45,12 @@ class Surface:
 class SceneView:
     tracks: tuple[Track, ...] = ()
     surface: Surface | None = None
-    coordinates: Coordinates = "camera"
+    to_world: Doubles | None = None  # 4x4, from the camera's coordinates to the tracks'
     why_empty: WhyEmpty | None = None  # if finding is on, and there are no tracks
+
+    @property
+    def coordinates(self) -> Coordinates:
+        return "camera" if self.to_world is None else "world"
 
 
 @dataclass(frozen=True, eq=False)

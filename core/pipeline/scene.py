@@ -6,9 +6,9 @@ import numpy as np
 
 from core.finding.finder import Finder
 from core.finding.room import Room, find_room
-from core.frame import Box, Frame, Region
-from core.locating.measure import measure
-from core.pipeline.result import Coordinates, SceneView, Surface, Track, WhyEmpty
+from core.frame import Box, Doubles, Frame, Region
+from core.locating.locator import Locator
+from core.pipeline.result import SceneView, Surface, Track, WhyEmpty
 from core.project.scene_settings import FARTHEST_M, SceneSettings
 from core.regions.findings import Findings
 from core.regions.sighting import Sighting, is_covered
@@ -25,12 +25,15 @@ class Scene:
 
     def __init__(self, settings: SceneSettings, finder: Finder) -> None:
         self.settings, self._find = settings, finder
-        self._tracker = Tracker()
+        self._tracker, self._locator = Tracker(), Locator()
         self._last: Frame | None = None
 
     @property
-    def coordinates(self) -> Coordinates:
-        return "world" if self.settings.transform else "camera"
+    def to_world(self) -> Doubles | None:
+        """The camera's pose: the last frame's own, or else the settings'."""
+        if self._last and self._last.to_world is not None:
+            return self._last.to_world
+        return np.array(self.settings.transform) if self.settings.transform else None
 
     def pin(self, box: Box, track_id: int | None = None) -> int:
         """Make a box, new or not, stay here."""
@@ -64,6 +67,7 @@ class Scene:
         distances = [RETREAT * each.appearance.distance_m for each in followed if each.appearance]
         findings = self._find(frame, room, max([self.settings.far_m, *distances]))
         pairs = self._tracker.update(frame, findings, self.settings.find)
+        self._locator.keep_only(self._tracker.targets)
 
         drawn = [seen.box for target, seen in pairs.items() if target.kind != "found"]
         tracks = []
@@ -77,7 +81,7 @@ class Scene:
         surface = Surface(ground.normal, ground.distance_m) if (ground := room.ground) else None
         is_empty = self.settings.find and not tracks
         why_empty = self._why_empty(room, findings) if is_empty else None
-        return SceneView(tuple(tracks), surface, self.coordinates, why_empty)
+        return SceneView(tuple(tracks), surface, self.to_world, why_empty)
 
     def _is_wanted(self, seen: Sighting, frame: Frame, drawn: list[Box]) -> bool:
         is_free = self.settings.find and not is_covered(seen.box, drawn)
@@ -101,16 +105,8 @@ class Scene:
         return "out_of_range" if findings.objects or in_range < HARDLY_ANY * readings else "nothing"
 
     def _located(self, target: Target, seen: Sighting, room: Room) -> Track:
-        track, measured = _track(target, seen.region()), measure(seen, room)
-        if measured is None:
-            return track
-        centre = measured.centre
-        if self.settings.transform:
-            centre = np.array(self.settings.transform)[:3] @ (*centre, 1)
-        x, y, z = centre.tolist()
-        return replace(
-            track, position_m=(x, y, z), size_m=measured.size_m, footprint=measured.footprint
-        )
+        location = self._locator.locate(target.id, seen, room, self.to_world)
+        return replace(_track(target, seen.region()), **(vars(location) if location else {}))
 
 
 def _track(target: Target, region: Region, lost: bool = False) -> Track:

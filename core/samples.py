@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 
@@ -10,6 +11,8 @@ from core.frame import Box, Depth, Frame, Intrinsics, Region
 from core.system.errors import UserError
 
 MILLIMETRES = 1000.0
+# What a class means: this very object, things of its kind, or whatever its samples suggest.
+Scope = Literal["auto", "object", "kind"]
 
 
 @dataclass(frozen=True, slots=True)

@@ -25,6 +25,7 @@ from core.models.cues import SHAPE, TRUST, WHOLE
 # These give familiarity its scale, and are part of a model's definition.
 ODDS_AT_THRESHOLD, FAMILIARITY_SCALE = 1.5, 0.035  # of the logistic chance of being no stranger
 STRICTNESS_RANGE = 0.4  # of familiarity, from one end of the slider to the other
+CONFUSION = "held_out.confusion"  # a tensor of counts, by true class and by the name given
 
 
 class Layer(NamedTuple):
@@ -95,6 +96,10 @@ class Heads:
         for head in "fusion", *STREAM_NAMES:
             last = _layer_names(tensors, head)[-1]
             tensors |= {key: tensors[key][kept] for key in (f"{last}.weight", f"{last}.bias")}
+        if CONFUSION in tensors:
+            tensors[CONFUSION] = tensors[CONFUSION][np.ix_(kept, kept)]
+        if "vetoes" in tensors:
+            tensors["vetoes"] = tensors["vetoes"][:, kept]
         return replace(self, classes=tuple(self.classes[place] for place in kept), tensors=tensors)
 
     @cached_property
@@ -146,7 +151,14 @@ class Heads:
             ]
             fused, familiarity = weigh_groups(xp, _group(xp, both, fused, familiarity), single)
         probabilities = (_softmax(xp, each) for each in (fused, *logits[1:]))
-        return (*probabilities, trust, familiarity[:, 0])
+        fused, *alone = probabilities
+        if "vetoes" in tensors:
+            share = tensors["color_share"]
+            near = share * near_color ** tensors["color.prototype_power"] + (1 - share) * near_depth
+            is_nearer = xp.sign((near - likeness[0]).clip(min=0))
+            vetoed = (is_nearer @ tensors["vetoes"] * fused).sum(axis=1, keepdims=True)
+            familiarity = familiarity - vetoed
+        return (fused, *alone, trust, familiarity[:, 0])
 
 
 def _log_odds(familiarity: Array) -> Array:

@@ -10,7 +10,16 @@ import numpy as np
 from core.frame import Floats
 from core.models.architecture import STREAM_NAMES, Architecture, StreamName
 from core.models.cues import TRUST
-from core.models.heads import Features, Heads, Layer, best_likeness, layer_tensors, similarity
+from core.models.heads import (
+    CONFUSION,
+    Features,
+    Heads,
+    Layer,
+    best_likeness,
+    embed,
+    layer_tensors,
+    similarity,
+)
 from core.samples import Sample
 from core.system.errors import UserError
 from core.system.threads import stop_competing_for_cores
@@ -18,6 +27,7 @@ from training.datasets.holdout import Indices, folds
 from training.heads import exemplars
 from training.heads.calibration import Weighted, fit_gains, fit_threshold
 from training.heads.exemplars import Metric
+from training.heads.guidance import UNGUIDED, CounterExamples, Guidance
 from training.heads.prototypes import Prototypes
 from training.heads.regression import Regression
 
@@ -51,7 +61,12 @@ class _Stream:
     untaught: Floats  # that likeness, had its class been left out
 
 
-def fit_heads(features: Features, samples: Sequence[Sample], architecture: Architecture) -> Heads:
+def fit_heads(
+    features: Features,
+    samples: Sequence[Sample],
+    architecture: Architecture,
+    guidance: Guidance = UNGUIDED,
+) -> Heads:
     if not samples:
         raise UserError("There is nothing to learn from. Teach, record or import an object first.")
     classes, labels = np.unique([sample.label for sample in samples], return_inverse=True)
@@ -74,11 +89,17 @@ def fit_heads(features: Features, samples: Sequence[Sample], architecture: Archi
         gains = fit_gains(outputs, labels, weights * testable, USUAL_GAINS[head])
         layer = Layer(np.kron(gains, np.eye(len(classes))), np.zeros(len(classes), np.float32))
         tensors |= layer_tensors(head, [layer])
+        if head == "fusion":
+            named = (np.stack(outputs, axis=2) @ gains).argmax(axis=1)
+            tensors[CONFUSION] = np.zeros((len(classes),) * 2, np.float32)
+            np.add.at(tensors[CONFUSION], (labels, named), testable)
         seen = np.all([np.bincount(labels, stream.weights) > 0 for stream in streams], axis=0)
         as_strangers = Weighted(strangers[index][:, 0], weights * (seen.sum() > 1))
         as_revisits = Weighted(revisits[index][:, 0], weights * revisited)
         thresholds.append(fit_threshold(as_strangers, as_revisits))
     tensors["thresholds"] = np.array(thresholds, np.float32)
+    if (counter := guidance.counter_examples) and counter.denied:
+        tensors |= _with_counter_examples(tensors, counter, classes.tolist())
 
     has_color = any(sample.files.color for sample in samples)
     names = STREAM_NAMES if has_color else STREAM_NAMES[1:]
@@ -91,9 +112,10 @@ def backpropagated_heads(
     features: Features,
     samples: Sequence[Sample],
     architecture: Architecture,
+    guidance: Guidance = UNGUIDED,
 ) -> Heads:
     """Classifiers trained by back-propagation, with a fitted sense of what is unknown."""
-    fitted = fit_heads(features, samples, architecture)
+    fitted = fit_heads(features, samples, architecture, guidance)
     count, tensors = len(fitted.classes), dict(fitted.tensors)
     color, depth = architecture.color.width, architecture.depth.width
     for head, width in ("color", color), ("depth", depth), ("fusion", color + depth):
@@ -169,6 +191,22 @@ def _fit_stream(
         revisited=prototypes.leaving_out(view_folds),
         untaught=prototypes.as_strangers(),
     )
+
+
+def _with_counter_examples(
+    tensors: Mapping[str, Floats], counter: CounterExamples, classes: Sequence[str]
+) -> dict[str, Floats]:
+    """They are further exemplars, which belong to no class."""
+    count = max(len(tensors[f"{name}.exemplars"]) for name in STREAM_NAMES)
+    added = {"vetoes": np.pad(counter.vetoes(classes), ((count, 0), (0, 0)))}
+    for name in STREAM_NAMES:
+        points = embed(np, tensors, name, getattr(counter.features, name), counter.features.cues)
+        missing = count - len(tensors[f"{name}.exemplars"])
+        points = np.vstack([np.pad(tensors[f"{name}.exemplars"], ((0, missing), (0, 0))), points])
+        added |= {f"{name}.exemplars": points, f"{name}.exemplar_squares": (points**2).sum(axis=1)}
+        for key in f"{name}.regression", f"{name}.prototypes":
+            added[key] = np.pad(tensors[key], ((0, len(points) - len(tensors[key])), (0, 0)))
+    return added
 
 
 def _trust(features: Features, samples: Sequence[Sample], architecture: Architecture) -> Floats:

@@ -1,6 +1,7 @@
 """Finding, tracking and naming together, with default settings."""
 
 from collections import Counter, defaultdict
+from dataclasses import replace
 
 import numpy as np
 
@@ -13,11 +14,15 @@ from core.project.project import Project
 from core.project.scene_settings import SceneSettings
 from tests.benchmarks.scenes import SCENES_V2, both_ways, default_engine, lessons_of
 from tests.benchmarks.table import Row
+from training.datasets.reading import read_dataset
+from training.evaluation.hands_free import evaluate_hands_free, match, reported_in
 
 IN_SCENES_V2 = Counter({"bowl": 2, "cap": 1, "coffee_mug": 1, "soda_can": 1})
 
 
 def measure(data, scratch):
+    yield from stills("hots", data / "hots", at_least=85)
+    yield from stills("stills", data / "stills", at_least=80)
     pairs = both_ways(data)
     yield from across_scenes(pairs)
     table, kitchen = pairs[0]
@@ -36,33 +41,36 @@ class Watcher:
         return [(track, namings[track.id].label) for track in tracks if namings[track.id].label]
 
 
-def rightly_named(named, truths):
-    """How many of the (label, box) truths have a track of their own that bears their name."""
-    unclaimed = list(truths)
-    for track, name in named:
-        for label, box in unclaimed:
-            if label == name and track.region.box.iou(box) >= 0.5:
-                unclaimed.remove((label, box))
-                break
-    return len(truths) - len(unclaimed)
+def hands_free(model, samples):
+    return evaluate_hands_free(model, default_engine(), samples)
+
+
+def share_row(what, share, **target):
+    return Row(what, 100 * (share.fraction or 0), "%", detail=str(share), **target)
+
+
+def stills(name, folder, at_least):
+    """Taught from boxes alone, as a user has no masks."""
+    taught = [replace(each, mask=None) for each in read_dataset(folder / "teach").samples]
+    scores = hands_free(lessons_of(taught).model(), read_dataset(folder / "test").samples)
+    what = f"Hands-free, {name}"
+    yield share_row(f"{what}: found and rightly named", scores.rightly_named, at_least=at_least)
+    yield share_row(f"{what}: wrong names", scores.wrong_names, at_most=5)
+    yield share_row(f"{what}: recall", scores.recall)
+    yield share_row(f"{what}: precision", scores.precision)
+    yield share_row(f"{what}: duplicates", scores.duplicates)
 
 
 def across_scenes(pairs):
-    found, wrong = [], []
-    for taught, tested in pairs:
-        watcher, right, given = Watcher(taught.model()), 0, 0
-        for frame, samples in tested.frames():
-            named = watcher.names(frame)
-            right += rightly_named(named, [(each.label, each.box) for each in samples])
-            given += len(named)
-        found.append(right / len(tested.samples))
-        wrong.append(1 - right / max(given, 1))
-    ways = "table → kitchen {:.1%}, kitchen → table {:.1%}"
-    what = "Hands-free across scenes"
-    detail = ways.format(*found)
-    yield Row(f"{what}: found and rightly named", 100 * np.mean(found), "%", 80, detail=detail)
-    detail = ways.format(*wrong)
-    yield Row(f"{what}: wrong names", 100 * np.mean(wrong), "%", at_most=5, detail=detail)
+    both = [hands_free(taught.model(), tested.samples) for taught, tested in pairs]
+    for what, shares, target in (
+        ("found and rightly named", [each.rightly_named for each in both], {"at_least": 80}),
+        ("wrong names", [each.wrong_names for each in both], {"at_most": 5}),
+    ):
+        fractions = [share.fraction or 0 for share in shares]
+        detail = "table → kitchen {:.1%}, kitchen → table {:.1%}".format(*fractions)
+        mean = 100 * np.mean(fractions)
+        yield Row(f"Hands-free across scenes: {what}", mean, "%", detail=detail, **target)
 
 
 def scenes_v2(model, folder):
@@ -99,7 +107,9 @@ def in_the_hand(project, seed=3):
     watcher, table, right, shown = Watcher(model), Simulation(seed, kinds=TAUGHT_KINDS), 0, 0
     for step in range(120):
         frame, things = table.render(step / 10)
-        right += rightly_named(watcher.names(frame), [(each.kind, each.box) for each in things])
+        reported = reported_in(watcher.pipeline.step(frame))
+        partners = match([(each.kind, each.box) for each in things], reported)
+        right += sum(things[row].kind == reported[place].name for row, place in partners.items())
         shown += len(things)
     what = "Demo objects taught in the hand, named on the table"
     yield Row(what, 100 * right / shown, "%", at_least=95, detail=f"of {shown}")

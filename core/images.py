@@ -39,17 +39,17 @@ class DamagedImage(UserError):
     """One file is missing, cut short or not an image. Its neighbours may well be fine."""
 
 
-def read_color(path: Path) -> Picture:
-    with _opened(path) as image:
+def read_color(source: Path | bytes, name: str = "") -> Picture:
+    """`name` is what an error calls the bytes."""
+    with _opened(source, name) as image:
         if image.mode.startswith("I;16"):
             grey = (np.asarray(image) >> 8).astype(np.uint8)
             return cv2.cvtColor(grey, cv2.COLOR_GRAY2RGB)
         return np.array(image if image.mode == "RGB" else image.convert("RGB"))
 
 
-def read_depth(path: Path, units_per_metre: float, rotated_bits: bool = False) -> Depth:
-    raw = read_raw_depth(path)
-    return to_millimetres(unrotated(raw) if rotated_bits else raw, units_per_metre)
+def read_depth(path: Path, units_per_metre: float) -> Depth:
+    return to_millimetres(read_raw_depth(path), units_per_metre)
 
 
 def unrotated(raw: NDArray[Any]) -> NDArray[Any]:
@@ -76,13 +76,25 @@ def has_rotated_bits(raw: NDArray[Any]) -> bool | None:
     return bool(np.mean(eights[counts > 0] / counts[counts > 0]) > _ROTATED_SHARE)
 
 
-def read_raw_depth(path: Path) -> NDArray[Any]:
+def read_raw_depth(source: Path | bytes, name: str = "") -> NDArray[Any]:
     """The numbers in the file, in whatever unit they are."""
-    return _read_array(path) if path.suffix.lower() == ".npy" else _read_depth_image(path)
+    if isinstance(source, Path) and source.suffix.lower() == ".npy":
+        return _read_array(source)
+    with _opened(source, name) as image:
+        if image.mode.startswith(_DEPTH_MODES):
+            return np.asarray(image)
+        kind = "an 8-bit image" if image.mode in ("1", "L", "LA") else "a coloured picture"
+    raise _not_depth(name or source, kind)
+
+
+def read_size(path: Path) -> tuple[int, int]:
+    """The width and height of a picture, from its header."""
+    with _opened(path) as image:
+        return image.size
 
 
 def read_mask(source: Path | bytes) -> Mask:
-    with _opened(source) as image:
+    with _opened(source, "A stored mask") as image:
         return np.asarray(image.convert("L")) > 0
 
 
@@ -115,14 +127,6 @@ def _encode(suffix: str, pixels: NDArray[Any], *options: int) -> bytes:
     return cv2.imencode(suffix, pixels, options)[1].tobytes()
 
 
-def _read_depth_image(path: Path) -> NDArray[Any]:
-    with _opened(path) as image:
-        if image.mode.startswith(_DEPTH_MODES):
-            return np.asarray(image)
-        kind = "an 8-bit image" if image.mode in ("1", "L", "LA") else "a coloured picture"
-    raise _not_depth(path, kind)
-
-
 def _read_array(path: Path) -> NDArray[Any]:
     with _reading(path):
         _check_file(path)
@@ -136,7 +140,7 @@ def _read_array(path: Path) -> NDArray[Any]:
     return np.array(array, order="C")
 
 
-def _not_depth(path: Path, kind: str) -> UserError:
+def _not_depth(path: object, kind: str) -> UserError:
     return UserError(
         f"{path} is {kind}, so the distances in it are lost. "
         "Save raw depth as a 16-bit PNG or TIFF, or as a 2-D .npy array."
@@ -144,8 +148,8 @@ def _not_depth(path: Path, kind: str) -> UserError:
 
 
 @contextmanager
-def _opened(source: Path | bytes) -> Iterator[Image.Image]:
-    name = source if isinstance(source, Path) else "A stored mask"
+def _opened(source: Path | bytes, name_of_bytes: str = "") -> Iterator[Image.Image]:
+    name = source if isinstance(source, Path) else name_of_bytes
     with _reading(name):
         if isinstance(source, Path):
             _check_file(source)

@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 
 from core import images
+from core.enlarging import Size, enlarged
 from core.frame import Box, Depth, Frame, Intrinsics, Region
 from core.system.errors import UserError
 
@@ -26,20 +27,23 @@ class FrameFiles:
     rotated_bits: bool = False  # see `images.unrotated`
 
     def load_depth(self) -> Depth:
-        return images.read_depth(self.depth, self.depth_scale, self.rotated_bits)
+        """At the size of the colour, where it is stored smaller."""
+        return self._depth(self.color and images.read_size(self.color))
 
     def load(self) -> Frame:
-        depth = self.load_depth()
-        if self.color is None:
+        rgb = None if self.color is None else images.read_color(self.color)
+        depth = self._depth(None if rgb is None else (rgb.shape[1], rgb.shape[0]))
+        if rgb is None:
             rgb = np.zeros((*depth.shape, 3), np.uint8)
-        else:
-            rgb = images.read_color(self.color)
-        if rgb.shape[:2] != depth.shape:
-            raise UserError(
-                f"{self.color} is {rgb.shape[1]}x{rgb.shape[0]} but {self.depth} is "
-                f"{depth.shape[1]}x{depth.shape[0]}. Save depth aligned to colour, at one size."
-            )
         return Frame(rgb, depth, self.intrinsics, self.time_s, self.index)
+
+    def _depth(self, size: Size | None) -> Depth:
+        numbers = images.read_raw_depth(self.depth)
+        if self.rotated_bits:
+            numbers = images.unrotated(numbers)
+        if size:
+            numbers = enlarged(numbers, size, self.depth, self.color)
+        return images.to_millimetres(numbers, self.depth_scale)
 
 
 @dataclass(frozen=True, slots=True)

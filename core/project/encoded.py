@@ -31,7 +31,8 @@ class EncodedFrame:
     def from_files(cls, files: FrameFiles, size: tuple[int, int]) -> Self:
         """The files as they are where the project can hold them, else converted without loss."""
         is_plain = files.depth_scale == MILLIMETRES and not files.rotated_bits
-        if files.depth.suffix.lower() == ".png" and is_plain:
+        is_png = files.depth.suffix.lower() == ".png"
+        if is_plain and is_png and images.read_size(files.depth) == size:
             depth = files.depth.read_bytes()
         else:
             depth = images.encode_depth(files.load_depth())

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core import images
+from core.enlarging import enlarged
 from core.frame import Depth
 from core.project.contents import KnownFrame
 from core.project.encoded import stored_color
@@ -57,7 +58,8 @@ class DepthMatcher:
             self._probes[kind] = np.stack([_probe(_depth_of(each)) for each in alike])
         raw = images.read_raw_depth(frame.files.depth)
         # The stored depth may come from either reading of the bits, whichever is right.
-        for numbers in (raw,) if raw.dtype.kind == "f" else (raw, images.unrotated(raw)):
+        for read in (raw,) if raw.dtype.kind == "f" else (raw, images.unrotated(raw)):
+            numbers = enlarged(read, frame.size, frame.files.depth, frame.files.color)
             least, most = _factors(self._probes[kind], _probe(numbers))
             for stored in (alike[row] for row in np.flatnonzero(least <= most).tolist()):
                 if stored.id in self._taken or stored_color(stored.files)[0] != color:

@@ -77,8 +77,9 @@ class Replay:
     def _of_one_size(self, files: FrameFiles, frame: Frame) -> Frame:
         self._shape = self._shape or frame.depth_mm.shape
         if frame.depth_mm.shape != self._shape:
+            height, width = frame.depth_mm.shape
             raise CameraError(
-                f"{files.depth} is {frame.bounds.width}x{frame.bounds.height}, but the frames "
+                f"{files.color or files.depth} is {width}x{height}, but the frames "
                 f"before it are {self._shape[1]}x{self._shape[0]}. Keep one size in a folder."
             )
         return frame

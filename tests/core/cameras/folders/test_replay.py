@@ -77,10 +77,10 @@ def test_a_folder_of_nothing_but_damage_is_a_failure(folder):
 
 def test_sizes_that_differ_are_named(folder):
     save_frames(folder, numbers=[3], size=(96, 128))
-    with pytest.raises(CameraError, match=r"3_depth\.png is 128x96, but .* 64x48"):
+    with pytest.raises(CameraError, match=r"3_color\.png is 128x96, but .* 64x48"):
         replay(folder)
-    save_color(folder / "1_color.png", size=(96, 128))
-    with pytest.raises(UserError, match=r"1_color\.png is 128x96 but .*1_depth\.png is 64x48"):
+    save_color(folder / "1_color.png", size=(72, 128))
+    with pytest.raises(UserError, match=r"1_color\.png is 128x72 but .*1_depth\.png is 64x48"):
         replay(folder)
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer
-from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QComboBox, QSlider, QToolButton, QWidget
+from PySide6.QtGui import QKeySequence, QMouseEvent
+from PySide6.QtWidgets import QComboBox, QSlider, QStyle, QToolButton, QWidget
 
 from app.window.kit.layouts import column, row
 from app.window.kit.theme import icon
@@ -14,6 +14,17 @@ from core.cameras.capture.stream import describe_skipped
 
 RATES = (0.03, 0.1, 0.25, 0.5, 1.0, 2.0, 4.0)
 REFRESH_MS = 100
+
+
+class _SeekBar(QSlider):
+    """A click moves the handle under the pointer, where it can be dragged on."""
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton:
+            handle = self.style().pixelMetric(QStyle.PixelMetric.PM_SliderLength, None, self)
+            along, span = round(event.position().x() - handle / 2), self.width() - handle
+            self.setValue(QStyle.sliderValueFromPosition(0, self.maximum(), along, span))
+        super().mousePressEvent(event)
 
 
 class PlaybackBar(QWidget):
@@ -33,7 +44,7 @@ class PlaybackBar(QWidget):
         self.loop.setChecked(True)
         self.skipped = self._button("alert-outline", "What was left out", "", self._list_skipped)
         self.skipped.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider = _SeekBar(Qt.Orientation.Horizontal)
         self.slider.setAccessibleName("Position")
         self.slider.valueChanged.connect(lambda index: self._act(lambda feed: feed.seek(index)))
         self.counter = plain_label(muted=True)

@@ -1,5 +1,5 @@
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QDialogButtonBox, QFileDialog, QMessageBox, QWidget
 
 from app.window.dialogs.calibration import ask_calibration
@@ -141,6 +141,10 @@ def test_the_playback_bar_drives_a_recording(qtbot, parent, tmp_path):
         bar.slider.setValue((bar.slider.value() + 1) % 8)
         qtbot.keyClick(bar.slider, Qt.Key.Key_Home)
         await_frame(0)
+        bar.slider.setFixedWidth(400)
+        for x, index in ((280, 5), (120, 2), (1, 0)):
+            qtbot.mouseClick(bar.slider, LEFT, pos=QPoint(x, bar.slider.height() // 2))
+            await_frame(index)
         for button, index in ((bar.forward, 1), (bar.forward, 2), (bar.back, 1)):
             qtbot.mouseClick(button, LEFT)
             await_frame(index)

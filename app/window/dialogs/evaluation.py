@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from itertools import count
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QUrl
@@ -18,7 +17,7 @@ from PySide6.QtWidgets import (
 
 from app.window.dialogs.calibration import asking_for_calibration
 from app.window.dialogs.evaluation_view import EvaluationView
-from app.window.kit.file_dialogs import ask_folder
+from app.window.kit.file_dialogs import ask_folder, ask_new_folder
 from app.window.kit.layouts import column, row
 from app.window.kit.progress import run_task, run_with_dialog
 from app.window.kit.theme import MARGIN, icon
@@ -69,7 +68,7 @@ class EvaluationDialog(QDialog):
         )
         self.save_button = QPushButton(icon("content-save-outline"), "&Save the report…")
         self.save_button.setToolTip("An HTML page that stands alone, with JSON and CSV beside it.")
-        self.save_button.clicked.connect(lambda: ask_folder(self, "Save the report in", self.save))
+        self.save_button.clicked.connect(self._ask_where_to_save)
         self.body: QWidget = QWidget()
         self.calibration = plain_label(wrap=True, muted=True)
         self._lay_out()
@@ -79,12 +78,15 @@ class EvaluationDialog(QDialog):
         with_dataset(self, folder, self._score)
 
     def save(self, folder: Path) -> None:
-        """In a new folder inside `folder`, so that no file of the user's is replaced."""
         if report := self.report:
-            new = _unused(folder, f"model-{report.card.id}-report")
             run_with_dialog(
-                self, "Saving", lambda _: write_report(report, new), self._offer_to_open
+                self, "Saving", lambda _: write_report(report, folder), self._offer_to_open
             )
+
+    def _ask_where_to_save(self) -> None:
+        if self.report:
+            name = f"model-{self.report.card.id}-report"
+            ask_new_folder(self, "Save the report as", name, self.save)
 
     def _lay_out(self) -> None:
         choices = self.models, self.dataset_button, self.own_button
@@ -166,8 +168,3 @@ def _report(
     report = replace(report_on(project, model, data, device, progress), notes=notes)
     worst = report.evaluation.mistakes[:MISTAKES_SHOWN]
     return report, [to_qimage(thumbnail(mistake.sample)) for mistake in worst]
-
-
-def _unused(folder: Path, name: str) -> Path:
-    paths = (folder / (f"{name}-{number}" if number > 1 else name) for number in count(1))
-    return next(path for path in paths if not path.exists())

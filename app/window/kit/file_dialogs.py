@@ -32,6 +32,15 @@ def ask_folder(parent: QWidget, title: str, then: Callable[[Path], object]) -> N
     _open(dialog, then)
 
 
+def ask_new_folder(parent: QWidget, title: str, name: str, then: Callable[[Path], object]) -> None:
+    """`ask_folder` takes only one that exists."""
+    dialog = QFileDialog(parent, title)
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setLabelText(QFileDialog.DialogLabel.FileName, "New folder:")
+    dialog.selectFile(name)
+    _open(dialog, then)
+
+
 def _open(dialog: QFileDialog, then: Callable[[Path], object]) -> None:
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     dialog.fileSelected.connect(lambda name: then(Path(name)))

@@ -1,7 +1,7 @@
 import json
 
 from PySide6.QtCore import QPointF
-from PySide6.QtWidgets import QFileDialog
+from PySide6.QtWidgets import QFileDialog, QLineEdit
 
 from app.window.dialogs.evaluation import NO_MODEL, EvaluationDialog
 from app.window.dialogs.evaluation_view import ConfusionMatrix
@@ -19,7 +19,7 @@ def shown(qtbot, widget):
 
 def choose_folder(dialog, folder):
     (chooser,) = [each for each in dialog.findChildren(QFileDialog) if each.isVisible()]
-    chooser.setDirectory(str(folder))
+    chooser.findChild(QLineEdit, "fileNameEdit").setText(str(folder))
     chooser.accept()
 
 
@@ -39,10 +39,10 @@ def test_a_model_is_scored_and_its_report_saved(qtbot, tmp_path):
 
     (tmp_path / "model-1-report").mkdir()
     press(qtbot, dialog, "Save the report")
-    choose_folder(dialog, tmp_path)
+    choose_folder(dialog, tmp_path / "new")
     wait(qtbot, lambda: message(dialog))
     message(dialog).close()
-    saved = json.loads((tmp_path / "model-1-report-2" / "report.json").read_text())
+    saved = json.loads((tmp_path / "new" / "report.json").read_text())
     assert saved["untaught_samples"] == 6
 
     dialog.evaluate_on(tmp_path / "model-1-report")

@@ -1,25 +1,19 @@
 """The left-hand panel: the project's classes, sessions and model versions."""
 
-from typing import TYPE_CHECKING
-
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QIcon, QPixmap
 from PySide6.QtWidgets import QSplitter
 
 from app.window.kit.entry_list import Entry, EntryList
-from app.window.kit.project_entries import class_counts, session_entry, when
-from app.window.kit.theme import SPACING, colors, icon
+from app.window.kit.project_entries import class_counts, session_entry
+from app.window.kit.theme import SPACING, icon
 from app.window.kit.widgets import ask_text, confirm, show_problem
+from app.window.live.version_entries import version_entries
 from app.window.state.camera import Source
 from app.window.state.workbench import Workbench
 from app.window.views.thumbnails import Thumbnails
 from core.project.contents import ClassInfo
 from core.project.project import Project
-from core.system.errors import UserError
-from core.system.wording import counted
-
-if TYPE_CHECKING:
-    from core.models.model import ModelCard
 
 
 class ProjectPanel(QSplitter):
@@ -68,14 +62,7 @@ class ProjectPanel(QSplitter):
         self.sessions.show_entries(list(map(session_entry, newest_first)))
 
     def _show_versions(self) -> None:
-        versions = self._bench.models.versions
-        active, idle = icon("check-circle", colors().accent), icon("circle-outline")
-        self.versions.show_entries(
-            [
-                _version_entry(number, card, active if number == versions.active_id else idle)
-                for number, card in reversed([*versions.cards.items()])
-            ]
-        )
+        self.versions.show_entries(version_entries(self._bench.models.versions))
 
     def _show_classes(self) -> None:
         overview = self._projects.overview
@@ -131,18 +118,3 @@ class ProjectPanel(QSplitter):
             show_problem(
                 self, "This session holds crops or mixed frames, so it cannot be replayed."
             )
-
-
-def _version_entry(number: int, card: "ModelCard | UserError", mark: QIcon) -> Entry:
-    if isinstance(card, UserError):
-        return Entry(number, f"{number}", "cannot be opened", icon("alert-outline"), str(card))
-    more = f"{counted(len(card.classes), 'class')}, {counted(card.samples, 'sample')}, "
-    more += when(card.created.timestamp())
-    score = card.validation and card.validation.accuracy.get("fused")
-    if card.validation is None or score is None:
-        detail = f"{counted(len(card.classes), 'class')} · not validated"
-    else:
-        detail = f"{score:.1%} of {card.validation.samples:,} held out"
-        more += f"\n{card.validation.split}"
-    title = f"{number} · {card.recipe}{' (shortened)' * card.shortened}"
-    return Entry(number, title, detail, mark, more)

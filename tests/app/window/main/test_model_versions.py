@@ -19,7 +19,8 @@ def test_the_window_catches_up_at_its_start_and_while_it_is_open(open_window, re
     project.delete_class(class_ids(project)["mug"])
     user = open_window(recording.folder, project.folder)
     user.pause_at(0)
-    wait_until(lambda: len(user.listed("versions")) == 2 and "can" in user.names())
+    wait_until(lambda: user.listed("versions") == ["2 · without mug", "1 · quick"])
+    wait_until(lambda: "can" in user.names())
     assert ModelStore(project).load().heads.classes == ("bowl", "can")
     assert "mug" not in user.names()
 
@@ -34,7 +35,7 @@ def test_a_refit_for_this_release_is_announced(open_window, recording, project, 
     wait_until(lambda: "heads were refitted from 9 samples" in user.notice)
     wait_until(lambda: "mug" in user.names())
     assert user.listed("versions") == ["1 · quick"]
-    wait_until(lambda: "not validated" in user.window.project_panel.versions.entries[0].detail)
+    wait_until(lambda: "Not validated" in user.window.project_panel.versions.entries[0].more)
 
 
 def test_an_activation_elsewhere_is_followed_even_if_the_model_was_busy(user, recording):
@@ -51,6 +52,7 @@ def test_an_activation_elsewhere_is_followed_even_if_the_model_was_busy(user, re
 def test_any_version_but_the_active_one_can_be_deleted(user, recording):
     user.teach(recording.boxes["mug"], "mug")
     user.teach(recording.boxes["ball"], "ball")
+    wait_until(lambda: user.listed("versions") == ["2 · with ball", "1 · quick + taught"])
     user.use_entry("versions", 0, "Delete")
     refusal = user.dialog(QMessageBox)
     assert "in use" in refusal.text()

@@ -6,7 +6,7 @@ import typer
 
 from app.commands.shared.box_options import parse_box
 from app.commands.shared.camera_options import CalibrationOptions, CameraOption
-from app.commands.shared.options import ProjectOption
+from app.commands.shared.options import OptionalFolderOption
 from app.commands.shared.terminal import progress_bar, say
 from core.system.errors import UserError
 
@@ -17,7 +17,6 @@ def record(
         list[str],
         typer.Option("--label", metavar="NAME", help="The object's class: one, or one per --box."),
     ],
-    project: ProjectOption,
     boxes: Annotated[
         list[str] | None,
         typer.Option(
@@ -32,19 +31,27 @@ def record(
         typer.Option("--frames", metavar="N", min=1, help="Stop after N. Default: at Ctrl-C."),
     ] = None,
     calibration: CalibrationOptions = None,
+    folder: OptionalFolderOption = None,
 ) -> None:
     """Record a labelled session."""
     from app.commands.shared.recording import record_session
+    from app.demo.project import project_for
     from core.cameras.capture.sources import make_camera
     from core.project.names import clean_name
+    from core.project.project import Project
 
     drawn = [parse_box(text) for text in boxes or ()]
     if len(labels) not in (1, len(drawn)):
         raise UserError("Give one --label, or one for each --box.")
     names = [clean_name(label) for label in labels]
+    project = Project(project_for(camera, folder))
     source = make_camera(camera, project.settings().camera, calibration)
     with progress_bar() as progress:
         outcome = record_session(project, source, names, drawn, frames, progress, say)
     print(outcome.summary)
     if outcome.error:
         raise UserError(outcome.error)
+    if project.folder != project_for(None, folder):
+        say(
+            f'This is the demo\'s own project. To learn from it: train --project "{project.folder}"'
+        )

@@ -12,6 +12,7 @@ from core.cameras.demo import Simulation
 from core.frame import Frame, Intrinsics
 from core.project.project import Project
 from core.project.recorder import Recorder
+from core.system.folders import demo_project
 from tests.commands import command_line, refusal, run
 from tests.core.project.making import counts, record_simulation
 from tests.training.datasets.making import write_crop
@@ -93,8 +94,9 @@ def test_record_refuses_a_box_with_nothing_in_it_to_follow(project, vanishing):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Ctrl-C cannot be sent to one process")
-def test_ctrl_c_ends_a_recording_well(project):
-    arguments = ("record", "--camera", "demo", "--label", "mug", "--project", project.folder)
+def test_ctrl_c_ends_a_recording_well_and_the_demo_has_its_own_project():
+    project = Project(demo_project())
+    arguments = ("record", "--camera", "demo", "--label", "mug")
     with subprocess.Popen(
         command_line(*arguments), stdout=subprocess.PIPE, encoding="utf-8"
     ) as child:

@@ -60,7 +60,9 @@ class LiveDisplay(QObject):
         snapshot, track = self._bench.live.snapshot, self._bench.boxes.featured()
         naming = snapshot.namings.get(track.id) if track and not track.lost else None
         self._panel.setEnabled(snapshot.captured is not None)
-        self._panel.show_object(track, naming, snapshot.view.coordinates)
+        self._bench.live.pipeline.preview(track.id if track else None)
+        preview = snapshot.previews.get(track.id) if track else None
+        self._panel.show_object(track, naming, snapshot.view.coordinates, preview)
         marks = self._views.large.marks
         self._panel.map.show_scene(snapshot.view, marks, track.id if track else None)
 

@@ -1,5 +1,7 @@
 """The right-hand panel: one object as the networks see it, its scores and where it is."""
 
+from typing import TYPE_CHECKING
+
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage, QPalette, QPixmap
 from PySide6.QtWidgets import QFormLayout, QHBoxLayout, QLabel, QSlider, QWidget
@@ -11,6 +13,9 @@ from app.window.live.bars import ConfidenceBars
 from app.window.live.top_down_map import TopDownMap
 from core.frame import Picture
 from core.pipeline.result import Coordinates, Naming, Track
+
+if TYPE_CHECKING:
+    from core.models.inputs import Inputs
 
 CROP_SIDE = 92
 STRICTNESS_STEPS = 100
@@ -26,7 +31,7 @@ class Crop(QWidget):
     def __init__(self, title: str) -> None:
         super().__init__()
         self._title = title
-        self._shown: Picture | None = None
+        self.shown: Picture | None = None
         self._picture = QLabel(scaledContents=True)
         self._picture.setFixedSize(CROP_SIDE, CROP_SIDE)
         self._picture.setBackgroundRole(QPalette.ColorRole.Base)
@@ -37,10 +42,10 @@ class Crop(QWidget):
         for widget in (self._picture, self.caption):
             layout.addWidget(widget, alignment=Qt.AlignmentFlag.AlignHCenter)
 
-    def show_crop(self, picture: Picture | None, trust: float = 0.0) -> None:
-        self.caption.setText(self._title if picture is None else f"{self._title} trust {trust:.0%}")
-        if picture is not self._shown:
-            self._shown = picture
+    def show_crop(self, picture: Picture | None, trust: float | None = None) -> None:
+        self.caption.setText(self._title if trust is None else f"{self._title} trust {trust:.0%}")
+        if picture is not self.shown:
+            self.shown = picture
             image = QImage() if picture is None else to_qimage(picture[..., :3])
             self._picture.setPixmap(QPixmap(image))
 
@@ -78,7 +83,11 @@ class ObjectPanel(QWidget):
         self.show_object(None, None, "camera")
 
     def show_object(
-        self, track: Track | None, naming: Naming | None, coordinates: Coordinates
+        self,
+        track: Track | None,
+        naming: Naming | None,
+        coordinates: Coordinates,
+        preview: "Inputs | None" = None,
     ) -> None:
         title, subtitle = _verdict(track, naming)
         self.title.setText(title)
@@ -86,8 +95,8 @@ class ObjectPanel(QWidget):
         self._show_place(None if track is None or track.lost else track, coordinates)
         if naming is None:
             self.bars.clear()
-            for crop in self.crops:
-                crop.show_crop(None)
+            self.crops[0].show_crop(preview.color if preview else None)
+            self.crops[1].show_crop(preview.depth if preview else None)
         else:
             self.bars.show_scores(naming)
             self.crops[0].show_crop(naming.inputs.color, naming.trust[0])

@@ -18,7 +18,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
 
 from app.window.state.workers.meter import Meter
-from app.window.state.workers.pictures import depth_pictures
+from app.window.state.workers.pictures import depth_pictures, first_crops
 from app.window.state.workers.stage import Stage
 from core.frame import Frame, Picture
 from core.pipeline.collectors import Collector
@@ -26,6 +26,7 @@ from core.pipeline.result import Naming, Result, SceneView, Track
 from core.project.scene_settings import SceneSettings
 
 if TYPE_CHECKING:
+    from core.models.inputs import Inputs
     from core.pipeline.pipeline import Pipeline
     from core.pipeline.recognizer import Recognizer
     from core.pipeline.scene import Scene
@@ -59,6 +60,7 @@ class Snapshot:
     view: SceneView = field(default_factory=SceneView)
     namings: Mapping[int, Naming] = field(default_factory=dict)
     is_tracking: bool = False  # not until finding has loaded, or on a first start, compiled
+    previews: Mapping[int, "Inputs"] = field(default_factory=dict)  # while there is no model
 
     def track(self, track_id: int | None) -> Track | None:
         return next((track for track in self.view.tracks if track.id == track_id), None)
@@ -86,6 +88,8 @@ class LivePipeline:
         self._tracked: Tracked | None = None
         self._encoded: tuple[int, Mapping[str, Picture]] = (0, {})
         self._namings: Mapping[int, Naming] = {}
+        self._previewed_id: int | None = None
+        self._previews: Mapping[int, Inputs] = {}
 
         self._presenting = Stage("presenting", self._present, on_error)
         self._tracking = Stage("tracking", self._track_new, on_error)
@@ -126,6 +130,7 @@ class LivePipeline:
             tracked.result.view if tracked and current else SceneView(),
             self._namings,
             tracked is not None,
+            self._previews,
         )
 
     def edit(
@@ -153,6 +158,13 @@ class LivePipeline:
         self._recognizer = recognizer
         if self._tracked is not None:
             self._naming.put(self._tracked)
+
+    def preview(self, track_id: int | None) -> None:
+        """Crop this object even while there is no model to name it."""
+        if track_id != self._previewed_id:
+            self._previewed_id = track_id
+            if self._tracked is not None and self._recognizer is None:
+                self._naming.put(self._tracked)
 
     def set_depth_views(self, widths: Mapping[str, int]) -> None:
         """Views that are left out cost nothing."""
@@ -195,6 +207,11 @@ class LivePipeline:
         self._namings = self._pipeline.name(tracked.result).namings
         if self._pipeline.recognizer is not None:
             self.naming_meter.tick(tracked.captured.arrived_s)
+        self._previews = {
+            track.id: first_crops(tracked.result.frame, track.region)
+            for track in tracked.result.view.tracks
+            if track.id == self._previewed_id and not track.lost and track.id not in self._namings
+        }
         self._on_change()
 
     def _announce(self) -> None:

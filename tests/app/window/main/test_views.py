@@ -10,10 +10,10 @@ from PySide6.QtGui import QColor, QImage, QPainter, QTransform, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from app.window.state.workers.pictures import depth_pictures
 from app.window.views.dragging import Grip, dragged
 from app.window.views.overlay import Mark, paint_marks
-from core.depth.encodings import ENCODINGS
-from core.frame import Box
+from core.frame import Box, Frame, Intrinsics
 from tests.app.window.user import LEFT, wait_until
 
 
@@ -80,8 +80,29 @@ def test_a_small_view_becomes_the_large_one_even_while_paused(user):
     views, frame = user.window.views, user.bench.live.frame()
     QTest.mouseClick(views.small[1].viewport(), LEFT)
     assert views.keys == ("jet", "gray", "color", "normals")
-    jet = ENCODINGS["jet"].encode(frame.depth_mm, frame.intrinsics)
+    jet = depth_pictures(frame, {"jet": frame.bounds.width})["jet"]
     wait_until(lambda: np.array_equal(user.view.image.image, jet))
+
+
+def test_a_far_wall_leaves_the_desk_most_of_the_shades():
+    depth = np.tile(np.arange(600, 900, dtype=np.uint16), (100, 1))
+    depth[:10], depth[10] = 9000, 0
+    frame = Frame(np.zeros((100, 300, 3), np.uint8), depth, Intrinsics(500, 500, 150, 50))
+    shades = depth_pictures(frame, {"gray": 300})["gray"][..., 0].astype(int)
+    wall, hole, desk = shades[0, 0], shades[10, 0], shades[50]
+    assert (np.diff(desk) <= 0).all()
+    assert desk[0] - desk[-1] > 150
+    assert desk[-1] > wall > hole == 0
+
+
+def test_crops_are_shown_before_the_first_lesson(user, recording):
+    box = recording.boxes["mug"]
+    user.click(box)
+    color, depth = user.window.object_panel.crops
+    seen = user.bench.live.frame().rgb[box.slices].mean((0, 1))
+    wait_until(lambda: color.shown is not None and depth.shown is not None)
+    wait_until(lambda: np.allclose(color.shown[20:-20, 20:-20, :3].mean((0, 1)), seen, atol=25))
+    assert color.caption.text() == "Colour"
 
 
 def test_only_views_that_can_be_seen_are_computed(user):

@@ -93,6 +93,13 @@ class Intrinsics:
         return type(self)(self.fx * sx, self.fy * sy, cx, cy)
 
 
+class Header(NamedTuple):
+    """As ROS labels a picture. Nodes match stamps exactly, which seconds as a float would spoil."""
+
+    stamp_ns: int
+    frame_id: str
+
+
 @dataclass(frozen=True, eq=False)
 class Frame:
     """Colour, and depth aligned to it. Nobody writes to the arrays once it exists."""
@@ -103,6 +110,7 @@ class Frame:
     time_s: float = 0.0  # Unix time of capture, or seconds into a recording that has no times
     index: int = 0  # position in its source, from 0
     to_world: Doubles | None = None  # 4x4: the pose of a camera that moves, if it is known
+    header: Header | None = None  # if it came from ROS
 
     @property
     def bounds(self) -> Box:

@@ -4,7 +4,7 @@ import errno
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import closing, suppress
+from contextlib import ExitStack, closing, suppress
 from itertools import chain
 from typing import TYPE_CHECKING, Annotated
 
@@ -13,13 +13,12 @@ import typer
 from app.commands.shared.box_options import parse_box, visible_part
 from app.commands.shared.camera_options import CalibrationOptions, CameraOption
 from app.commands.shared.options import DeviceOption, ModelOption, OptionalFolderOption
+from app.commands.shared.output_options import MasksOption
 from app.commands.shared.terminal import progress_bar, say
+from core.system.errors import UserError
 
 if TYPE_CHECKING:
-    from core.engines.engine import Engine
-    from core.frame import Frame
-    from core.models.model import Model
-    from core.project.project import Project
+    from core.pipeline.result import Result
 
 BoxesOption = Annotated[
     list[str] | None,
@@ -28,6 +27,9 @@ BoxesOption = Annotated[
 FramesOption = Annotated[
     int | None, typer.Option("--frames", metavar="N", min=1, help="Stop after this many frames.")
 ]
+FollowOption = Annotated[
+    bool, typer.Option("--follow-model", help="Take up what is taught while this runs.")
+]
 
 
 def recognize(
@@ -35,69 +37,73 @@ def recognize(
     camera_name: CameraOption,
     boxes: BoxesOption = None,
     count: FramesOption = None,
+    masks: MasksOption = False,
     model_id: ModelOption = None,
+    follow_model: FollowOption = False,
     calibration: CalibrationOptions = None,
     device: DeviceOption = "auto",
     folder: OptionalFolderOption = None,
 ) -> None:
     """Print one JSON line per frame. Without --box, find the objects."""
-    from app.demo.project import project_for
+    from app.demo.project import ensure_demo_project, project_for
     from core.cameras.camera import Recording
     from core.cameras.capture.sources import make_camera
     from core.cameras.capture.stream import frames
     from core.project.project import Project
 
+    if follow_model and model_id is not None:
+        raise UserError("--model keeps one version, and --follow-model changes it. Give only one.")
     project = Project(project_for(camera_name, folder))
-    settings = project.settings()
-    camera = make_camera(camera_name, settings.camera, calibration)
-    with suppress(KeyboardInterrupt), closing(frames(camera, say)) as stream:
+    camera = make_camera(camera_name, project.settings().camera, calibration)
+    with suppress(KeyboardInterrupt), ExitStack() as stack:
+        stream = stack.enter_context(closing(frames(camera, say)))
         # The camera comes first, so that a missing one is reported before the slow part.
         first = next(stream, None)
         if first is None:
             sys.exit(f"Error: {camera_name} has no frame that can be read.")
         drawn = [visible_part(parse_box(text), first.bounds) for text in boxes or ()]
-        model, engine = _open(project, model_id, device)
 
-        from core.pipeline.json_lines import json_lines
-        from core.pipeline.pipeline import Pipeline
-        from core.pipeline.recognizer import Recognizer
+        from app.headless.model_keeper import ModelKeeper
+        from app.headless.runner import Runner
+        from core.pipeline.json_lines import json_line
 
-        def start() -> Pipeline:
-            scene = settings.scene.model_copy(update={"find": not drawn})
-            pipeline = Pipeline(scene, Recognizer(model, engine, settings.strictness))
-            for box in drawn:
-                pipeline.scene.pin(box)
-            return pipeline
-
+        runner = Runner(project, drawn)
+        models = ModelKeeper(project, runner.pipeline, device, say)
+        with progress_bar() as progress:
+            ensure_demo_project(project, device, progress)
+            models.load(model_id, progress)
+        if description := models.describe():
+            say(description)
+        if follow_model:
+            stack.enter_context(models.following())
         if isinstance(camera, Recording):
-            source: Iterator[Frame | None] = chain([first], stream)
+            results = map(runner.step, chain([first], stream))
         else:
             # The first frame is stale by now, and so would any be that met the first-time costs.
-            start().step(first)
-            source = stream
-        _print(json_lines(source, start(), count))
+            runner.step(first)
+            results = map(runner.step, stream)
+        for result in _up_to(count, results):
+            if not _print(json_line(result, masks)):
+                return
 
 
-def _open(project: "Project", model_id: int | None, device: str) -> "tuple[Model, Engine]":
-    from app.demo.project import ensure_demo_project
-    from core.engines.choice import open_engine
-    from training.versions.opening import open_model
-
-    with progress_bar() as progress:
-        ensure_demo_project(project, device, progress)
-        model = open_model(project, model_id, device, progress, say)
-        engine = open_engine(model.streams, device, progress)
-    say(f"Model {model.card.id} on {engine.name}. {engine.note}".strip())
-    return model, engine
-
-
-def _print(lines: Iterator[str]) -> None:
-    for line in lines:
-        try:
-            print(line, flush=True)
-        except OSError as error:
-            if error.errno not in (errno.EPIPE, errno.EINVAL):  # the second is Windows' word for it
-                raise
-            # The reader has gone. Python would complain again as it flushes at exit.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+def _up_to(count: int | None, results: "Iterator[Result]") -> "Iterator[Result]":
+    """A stall counts as no frame."""
+    done = 0
+    for result in results:
+        yield result
+        if (done := done + (not result.is_stall)) == count:
             return
+
+
+def _print(line: str) -> bool:
+    """Returns whether anybody is still reading."""
+    try:
+        print(line, flush=True)
+    except OSError as error:
+        if error.errno not in (errno.EPIPE, errno.EINVAL):  # the second is Windows' word for it
+            raise
+        # Python would complain again as it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return False
+    return True

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from core import images
 from core.cameras.camera import CameraError, is_possible
 from core.enlarging import Size, enlarged, is_same_shape
-from core.frame import Frame, Intrinsics, Picture
+from core.frame import Frame, Header, Intrinsics, Picture
 from core.images import DamagedImage
 
 FIRST_GAP_S = 0.02  # between partners, until the rate of a stream is known
@@ -51,7 +51,14 @@ def frame_of(color: Any, depth: Any, info: Any, index: int = 0) -> Frame:
     size = rgb.shape[1], rgb.shape[0]
     large = enlarged(numbers, size, "the depth image", "The colour image")
     depth_mm = images.to_millimetres(large, usual_depth_scale(numbers))
-    return Frame(rgb, depth_mm, intrinsics_of(info, size), stamp_s(color), index)
+    return Frame(
+        rgb, depth_mm, intrinsics_of(info, size), stamp_s(color), index, header=header_of(color)
+    )
+
+
+def header_of(message: Any) -> Header:
+    stamp = message.header.stamp
+    return Header(int(stamp.sec) * 10**9 + int(stamp.nanosec), message.header.frame_id)
 
 
 def stamp_s(message: Any) -> float:

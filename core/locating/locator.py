@@ -21,6 +21,7 @@ class Location:
     orientation: Quaternion
     size_m: Vector
     footprint: Footprint
+    depth_coverage: float
 
 
 class Locator:
@@ -41,7 +42,9 @@ class Locator:
         orientation = quaternion_of(turn @ measured.rotation, near=last)
         self._orientations[track_id] = orientation
         x, y, z = (turn @ measured.centre + to_world[:3, 3]).tolist()
-        return Location((x, y, z), orientation, measured.size_m, measured.footprint)
+        return Location(
+            (x, y, z), orientation, measured.size_m, measured.footprint, measured.coverage
+        )
 
     def keep_only(self, track_ids: Container[int]) -> None:
         self._orientations = {k: v for k, v in self._orientations.items() if k in track_ids}

@@ -26,6 +26,7 @@ class Measure:
     rotation: Doubles  # its columns point along the length, the width and the height
     size_m: Vector
     footprint: Footprint
+    coverage: float
 
 
 def measure(seen: Sighting, room: Room, heading: Doubles | None = None) -> Measure | None:
@@ -53,8 +54,9 @@ def measure(seen: Sighting, room: Room, heading: Doubles | None = None) -> Measu
     if along @ (axes[0] if heading is None else heading) < 0:
         along = -along
     rotation = np.column_stack([along, np.cross(room.up, along), room.up])
+    coverage = np.count_nonzero(cloud.z[cells.slices][mask]) / np.count_nonzero(seen.mask)
     footprint = Footprint(right, ahead, length, width, angle % 180)
-    return Measure(centre, rotation, (length, width, height), footprint)
+    return Measure(centre, rotation, (length, width, height), footprint, coverage)
 
 
 def _at_middle_depth(seen: Sighting) -> Mask:

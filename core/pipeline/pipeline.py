@@ -34,4 +34,5 @@ class Pipeline:
         """It may skip frames that were tracked. With no recogniser, nothing is named."""
         if (recognizer := self.recognizer) is None:
             return tracked
-        return replace(tracked, namings=recognizer.name(tracked.frame, tracked.view.tracks))
+        namings = recognizer.name(tracked.frame, tracked.view.tracks)
+        return replace(tracked, namings=namings, model_id=recognizer.model.card.id)

@@ -1,7 +1,7 @@
 """What the pipeline reports about each frame. Importing this loads no kernel and no network."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Literal
 
 from core.frame import Doubles, Frame, Region, Vector
@@ -31,6 +31,7 @@ class Track:
     size_m: Vector | None = None  # length, width, height
     footprint: Footprint | None = None
     orientation: "Quaternion | None" = None  # turns x, y and z into the axes of the size
+    depth_coverage: float = 0.0  # the share of its pixels whose depth went into these
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,17 @@ class SceneView:
     def coordinates(self) -> Coordinates:
         return "camera" if self.to_world is None else "world"
 
+    @property
+    def plane(self) -> tuple[float, ...] | None:
+        """The surface, as the a, b, c and d that make ax + by + cz + d the height over it."""
+        if self.surface is None:
+            return None
+        up, height_m = self.surface.up, self.surface.camera_height_m
+        if self.to_world is None:
+            return (*up, height_m)
+        normal = self.to_world[:3, :3] @ up
+        return (*normal.tolist(), height_m - float(normal @ self.to_world[:3, 3]))
+
 
 @dataclass(frozen=True, eq=False)
 class Naming:
@@ -69,6 +81,12 @@ class Result:
     frame: Frame
     view: SceneView
     namings: Mapping[int, Naming] = field(default_factory=dict)  # by id, of the tracks not lost
+    model_id: int | None = None  # the version that gave the names
+    is_stall: bool = False  # the camera is silent, and the frame is the last that it gave
+
+    def stalled(self) -> "Result":
+        empty = SceneView(to_world=self.view.to_world)
+        return replace(self, view=empty, namings={}, is_stall=True)
 
     def labelled(self, labels: Mapping[int, str]) -> list[tuple[str, Region]]:
         """Only a box that is following its object may be saved under that object's label."""

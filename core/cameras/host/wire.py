@@ -16,7 +16,7 @@ from typing import Any
 import numpy as np
 
 from core.cameras.camera import CameraError
-from core.frame import Depth, Frame, Intrinsics, Picture
+from core.frame import Depth, Frame, Header, Intrinsics, Picture
 
 Message = dict[str, Any]
 
@@ -51,12 +51,15 @@ class SharedFrame:
             "intrinsics": list(map(float, dataclasses.astuple(frame.intrinsics))),
             "time_s": frame.time_s,
             "index": frame.index,
+            "header": frame.header,
         }
 
     def read(self, rest: Message) -> Frame:
         depth, rgb = self._views(*rest["shape"])
         intrinsics = Intrinsics(*rest["intrinsics"])
-        return Frame(rgb.copy(), depth.copy(), intrinsics, rest["time_s"], rest["index"])
+        header = rest["header"] and Header(*rest["header"])
+        time_s, index = rest["time_s"], rest["index"]
+        return Frame(rgb.copy(), depth.copy(), intrinsics, time_s, index, header=header)
 
     def close(self) -> None:
         self._memory.close()

@@ -87,8 +87,14 @@ def test_a_bad_box_is_explained(small_project, box, cause):
     assert cause in refusal(*recognize(small_project, "--box", box))
 
 
-def test_a_project_without_a_model_says_what_to_do(tmp_path):
-    assert "`train`" in refusal("recognize", "--camera", "demo", "--project", tmp_path / "new")
+def test_without_a_model_every_object_is_unknown_and_it_says_what_to_do(tmp_path):
+    project = "--project", tmp_path / "new"
+    result = run("recognize", "--camera", "demo", "--frames", 1, "--masks", *project)
+    (line,) = lines(result)
+    assert line["model"] is None
+    assert [each["label"] for each in line["objects"]] == [None] * 7
+    assert all(each["orientation"] and each["mask"]["counts"] for each in line["objects"])
+    assert "`train`" in result.stderr
     assert not (tmp_path / "new").exists()
 
 

@@ -21,7 +21,7 @@ INFO = Message(k=[10, 0, 3.5, 0, 11, 2.5, 0, 0, 1], width=8, height=6)
 
 def stamped(time_s=0.0, **fields):
     stamp = Message(sec=int(time_s), nanosec=round(time_s % 1 * 1e9))
-    return Message(header=Message(stamp=stamp), **fields)
+    return Message(header=Message(stamp=stamp, frame_id="camera"), **fields)
 
 
 def image(pixels, encoding, padding=0):

@@ -1,4 +1,3 @@
-import json
 from dataclasses import replace
 from itertools import count, groupby
 
@@ -7,7 +6,6 @@ import pytest
 
 from core.cameras.demo import TAUGHT_KINDS, Simulation
 from core.frame import Region
-from core.pipeline.json_lines import json_lines
 from core.pipeline.pipeline import Pipeline
 from core.pipeline.recognizer import Recognizer
 from core.pipeline.result import Track
@@ -144,15 +142,6 @@ def test_a_drawn_box_never_waits(recognizer, table):
 def test_an_object_swapped_in_place_is_renamed_within_half_a_second(recognizer):
     mug, can = Simulation(kinds=("mug",)), Simulation(kinds=("can",))
     frames = ((mug if index < 15 else can).frame(index / 30) for index in range(31))
-    lines = [json.loads(line) for line in json_lines(frames, Pipeline(SceneSettings(), recognizer))]
-    names = [[each["label"] for each in line["objects"]] for line in lines]
+    results = map(Pipeline(SceneSettings(), recognizer).step, frames)
+    names = [[each.label for each in result.namings.values()] for result in results]
     assert (names[14], names[30]) == (["mug"], ["can"])
-
-
-def test_a_stall_reports_no_objects_and_nothing_stale_follows(recognizer):
-    mug, ball = (Simulation(kinds=(kind,)).frame(0) for kind in ("mug", "ball"))
-    lines = map(
-        json.loads, json_lines([mug, None, ball], Pipeline(SceneSettings(), recognizer), count=2)
-    )
-    summary = [(line["status"], [each["label"] for each in line["objects"]]) for line in lines]
-    assert summary == [("ok", ["mug"]), ("stalled", []), ("ok", ["ball"])]

@@ -1,0 +1,1 @@
+"""Running the pipeline with no window, for `recognize` and the Python package."""

@@ -11,6 +11,7 @@ from core.system.errors import UserError
 Size = tuple[int, int]  # width, height
 
 _EDGE_BEND = 0.01  # of the distance: a surface that bends more from pixel to pixel has an edge
+_SAME_SHAPE = 0.01  # ScanNet pairs 1296x968 with 640x480
 _DECIMATIONS = range(2, 9)  # of the RealSense SDK, which then pads each side to a multiple of 4
 
 
@@ -39,9 +40,10 @@ def enlarged(depth: NDArray[Any], size: Size, depth_name: object, color_name: ob
 
 
 def is_same_shape(one: Size, other: Size) -> bool:
-    """Whether one is the other resized, with each side rounded to whole pixels."""
+    """Whether one is the other resized, give or take the rounding of its sides."""
     (small_width, small_height), (width, height) = sorted([one, other])
-    return abs(small_width * height - small_height * width) < max(width, height)
+    misfit = abs(small_width * height - small_height * width)
+    return misfit < max(width, height, _SAME_SHAPE * small_height * width)
 
 
 def _unpadded(depth: NDArray[Any], size: Size) -> NDArray[Any]:

@@ -28,7 +28,7 @@ class FrameFiles:
 
     def load_depth(self) -> Depth:
         """At the size of the colour, where it is stored smaller."""
-        return self._depth(self.color and images.read_size(self.color))
+        return self._depth(images.read_size(self.color) if self.color else None)
 
     def load(self) -> Frame:
         rgb = None if self.color is None else images.read_color(self.color)

@@ -1,6 +1,6 @@
 """What every source of frames offers, live or recorded."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
 from typing import Protocol, runtime_checkable
 
@@ -26,7 +26,7 @@ class CameraError(UserError):
     """A camera or recording cannot be used. The message says what to do."""
 
 
-class NeedsCalibration(UserError):
+class NeedsCalibration(CameraError):
     """How to read some frames is unknown, or what is said of it does not fit them."""
 
     def __init__(self, cause: str, remedy: str, known: "Calibration") -> None:
@@ -77,8 +77,11 @@ class Calibration:
                 "The depth scale is in units per metre, such as 1000 for millimetres, "
                 f"not {self.depth_scale:g}."
             )
-        if (lens := self.intrinsics) and not is_possible(lens):
-            raise UserError(f"Intrinsics are in pixels, as in 525,525,319.5,239.5, not {lens}.")
+        if lens := self.intrinsics:
+            # A negative fy says only that its author's y axis points up; the picture is the same.
+            object.__setattr__(self, "intrinsics", upright := replace(lens, fy=abs(lens.fy)))
+            if not is_possible(upright):
+                raise UserError(f"Intrinsics are in pixels, as in 525,525,319.5,239.5, not {lens}.")
 
     def over(self, other: "Calibration") -> "Calibration":
         """With what this leaves unsaid taken from `other`."""

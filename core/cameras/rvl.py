@@ -31,7 +31,7 @@ def _fill(depth: NDArray[Any], words: NDArray[Any]) -> bool:
     at = number = shift = reading = readings_left = 0
     is_after_holes = False
     for place in range(8 * len(words)):
-        nibble = np.int64(words[place >> 3]) >> (28 - 4 * (place & 7))
+        nibble: Any = np.int64(words[place >> 3]) >> (28 - 4 * (place & 7))
         number |= (nibble & 7) << shift
         shift += 3
         if nibble & 8:

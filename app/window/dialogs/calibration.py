@@ -13,7 +13,7 @@ from app.window.kit.layouts import column, row
 from app.window.kit.tasks import Work
 from app.window.kit.widgets import ElidedLabel, embolden, heading, plain_label
 from core.cameras.camera import Calibration, NeedsCalibration
-from core.cameras.folders.sidecars import CAMERA_FILE, amend_camera_file
+from core.cameras.folders.sidecars import amend_camera_file, own_file
 from core.frame import Intrinsics
 from core.system.errors import UserError
 from core.system.progress import Progress
@@ -90,14 +90,16 @@ class CalibrationDialog(FormDialog):
             field = QLineEdit("" if value is None else f"{value:.10g}", placeholderText=hint)
             self.form.addRow(label, field)
             self.fields.append(field)
+        next((field for field in self.fields if not field.text()), self.fields[0]).setFocus()
         self._offered = [field.text() for field in self.fields]
         self.switches = {name: QCheckBox(text) for name, text in _SWITCHES.items()}
         for part, switch in self.switches.items():
             switch.setChecked(bool(getattr(known, part)))
             self.form.addRow(switch)
-        self.remember = QCheckBox(f"&Save these in the folder, as {CAMERA_FILE}")
+        self.remember = QCheckBox(f"&Save these in the folder, as {own_file(folder).name}")
         self.problem = heading("", wrap=True)
         self.form.addRow(self.remember)
+        self.form.setRowVisible(self.remember, folder.is_dir())
         self.form.addRow(self.problem)
         self.problem.hide()
 
@@ -146,8 +148,8 @@ def _reason(folder: Path, need: NeedsCalibration) -> str:
     if need.known.depth_scale and need.known.intrinsics:
         return cause
     return (
-        f"{cause}\n\nSizes and positions depend on how depth is measured and on the lens. "
-        "The program that saved the files can tell you both."
+        f"{cause}\n\nSizes and positions depend on it. "
+        "The program that saved the files can tell you."
     )
 
 

@@ -5,10 +5,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from core.cameras.camera import Calibration, CameraError
-from core.cameras.folders.calibrating import Calibrated, Claim, calibrate, probe, stored_claims
+from core.cameras.folders.calibrating import Calibrated, calibrate, probe
+from core.cameras.folders.calibration_files import stored_claims
+from core.cameras.folders.claims import Claim
 from core.cameras.folders.pairing import Pair, Pairing, pair_files
 from core.cameras.folders.public_datasets import NOMINAL_RATE, recognise_frames
-from core.cameras.folders.sidecars import TIMES_FILE, is_session, read_timed_list
+from core.cameras.folders.sidecars import CAMERA_FILE, TIMES_FILE, is_session, read_timed_list
 from core.samples import FrameFiles
 
 _SESSION = Claim("the project", Calibration(rotated_bits=False, trust_alignment=True))
@@ -42,12 +44,14 @@ def list_frames(
     claims, rate = stored_claims(folder, root or folder), NOMINAL_RATE
     if session := is_session(folder):
         claims.append(_SESSION)
+    elif any(claim.problem and claim.origin == CAMERA_FILE for claim in claims):
+        pass  # it may be there to correct a public dataset's calibration
     elif public := recognise_frames(folder, pairing, probes):
         claims, rate = [*claims, public[1]], public[0].rate
     given = calibration or Calibration()
     exact = session and not given.intrinsics  # even where the session holds an imported crop
     calibrated = calibrate(folder, probes, given, claims, may_be_crops=may_be_crops or exact)
-    height, width = probes[0].raw.shape
+    width, height = probes[0].frame_size()
     if not (exact or calibrated.intrinsics.looks_into(width, height)):
         calibrated = replace(calibrated, intrinsics=calibrated.intrinsics.centred(width, height))
     timed = enumerate(_with_times(folder, pairing, rate))

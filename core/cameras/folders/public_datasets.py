@@ -12,7 +12,8 @@ from typing import NamedTuple
 import numpy as np
 
 from core.cameras.camera import Calibration
-from core.cameras.folders.calibrating import Claim, Probe, readings
+from core.cameras.folders.calibrating import Probe, readings
+from core.cameras.folders.claims import Claim
 from core.cameras.folders.pairing import Pairing
 from core.frame import Intrinsics
 
@@ -64,7 +65,7 @@ def recognise_frames(
 ) -> tuple[PublicDataset, Claim] | None:
     name = folder.resolve().name.lower()
     found = _washington(name, pairing) or _tum(name, pairing)
-    height, width = probes[0].raw.shape
+    width, height = probes[0].frame_size()
     if found is None or width * 3 != height * 4 or not _is_in_range(found[0], probes):
         return None
     return found[0], found[0].claim(found[1], width / 640)

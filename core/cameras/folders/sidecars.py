@@ -16,6 +16,7 @@ from core.system.files import read_text, write_atomically
 from core.system.validated import Validated
 
 CAMERA_FILE = "camera.json"
+OWN_FILES = ("fusionsight.json", CAMERA_FILE)  # the first is for where another tool has the second
 TIMES_FILE = "times.txt"
 MAX_CAMERA_BYTES = 64 << 10
 MAX_LIST_BYTES = 64 << 20
@@ -38,6 +39,11 @@ class Lens(Validated):
 
     def intrinsics(self) -> Intrinsics:
         return Intrinsics(self.fx, self.fy, self.cx, self.cy)
+
+    @field_validator("fy", mode="before")
+    @classmethod
+    def _either_way_up(cls, value: Any) -> Any:
+        return abs(value) if type(value) in (int, float) else value
 
 
 class CameraFile(Validated):
@@ -66,9 +72,8 @@ class TimedFile(NamedTuple):
     path: Path
 
 
-def read_camera_file(folder: Path) -> CameraFile:
-    """Empty where the folder has no such file."""
-    path = folder / CAMERA_FILE
+def read_own_file(path: Path) -> CameraFile:
+    """Empty where there is no such file."""
     if not path.is_file():
         return CameraFile()
     try:
@@ -84,26 +89,40 @@ def read_camera_file(folder: Path) -> CameraFile:
 
 def write_camera_file(folder: Path, intrinsics: Intrinsics) -> None:
     """Describe a project's session."""
-    _write(folder, Calibration(MILLIMETRES, intrinsics, trust_depth_scale=True))
+    _write(folder / CAMERA_FILE, Calibration(MILLIMETRES, intrinsics, trust_depth_scale=True))
 
 
 def is_session(folder: Path) -> bool:
     """A project wrote this folder, from a camera or from files that had been checked."""
-    stored = read_camera_file(folder)
+    try:
+        stored = read_own_file(folder / CAMERA_FILE)
+    except CameraError:
+        return False
     is_ours = "format" in stored.model_fields_set and stored.trust_depth_scale is True
     return is_ours and (folder / TIMES_FILE).is_file()
 
 
+def own_file(folder: Path) -> Path:
+    """Where a calibration is saved, which is never over a file that is not ours."""
+    spare, usual = (folder / name for name in OWN_FILES)
+    try:
+        read_own_file(usual)
+    except CameraError:
+        return spare
+    return spare if spare.exists() else usual
+
+
 def amend_camera_file(folder: Path, given: Calibration) -> None:
     """Keep what the user has given, beside the rest of what the file says."""
-    _write(folder, given.over(read_camera_file(folder).calibration()))
+    path = own_file(folder)
+    _write(path, given.over(read_own_file(path).calibration()))
 
 
-def _write(folder: Path, calibration: Calibration) -> None:
+def _write(path: Path, calibration: Calibration) -> None:
     text = CameraFile(**dataclasses.asdict(calibration)).model_dump_json(
         indent=2, exclude_none=True
     )
-    write_atomically(folder / CAMERA_FILE, text.encode())
+    write_atomically(path, text.encode())
 
 
 def append_time(folder: Path, depth_file: Path, time_s: float) -> None:

@@ -56,6 +56,7 @@ class Sample:
     files: FrameFiles
     box: Box | None = None  # None where the whole image is the object
     mask: Path | bytes | None = None  # an image of the box's size, or its encoded bytes
+    model_labelled: bool = False  # a model chose the label, and nobody has reviewed it
 
     def region(self, frame: Frame) -> Region:
         """The object's place in `frame`, which is what `files.load()` returned."""

@@ -16,6 +16,7 @@ from core.system.errors import UserError
 from core.system.progress import Progress, quietly
 from training.datasets.holdout import evenly_thinned
 from training.features.extraction import Extraction, extract, feature_cache
+from training.guiding import guidance_from
 from training.heads.fitting import fit_heads, label_doubts
 from training.recipes.files import load_recipe
 from training.versions.cleanup import clean_up
@@ -133,12 +134,15 @@ class Learner:
         streams = base.streams if base else _default_streams(progress)
         rows = evenly_thinned(found.samples, MOST_REFITTED)
         chosen = [found.samples[row] for row in rows]
+        advice = self.project.advice()
+        guidance = guidance_from(advice, lambda: engine, feature_cache(self.project))
         return self.store.save(
             streams,
-            fit_heads(found.features[rows], chosen, streams.architecture),
+            fit_heads(found.features[rows], chosen, streams.architecture, guidance),
             recipe=(base.card.recipe.removesuffix(REFIT_MARK) if base else DEFAULT_RECIPE)
             + REFIT_MARK,
             samples=found.samples,
+            advice=advice,
             validation=None,
             shortened=bool(base and base.card.shortened),
             automatic=True,

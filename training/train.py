@@ -9,6 +9,7 @@ import numpy as np
 from core.engines.choice import open_engine
 from core.models.heads import Features
 from core.models.model import Model, ModelCard, Validation
+from core.project.contents import Advice
 from core.project.project import Project
 from core.project.versions.store import ModelStore
 from core.samples import Sample
@@ -19,6 +20,9 @@ from core.system.wording import counted, percent
 from training.datasets.holdout import Split, hold_out
 from training.evaluation.comparison import compare_on_held_out
 from training.evaluation.scoring import Evaluation, evaluate
+from training.features.extraction import feature_cache
+from training.guiding import guidance_from
+from training.heads.guidance import Guidance
 from training.monitoring.reporter import Comparison, Reporter
 from training.recipes.request import TrainingRequest
 from training.runs import workspace
@@ -69,9 +73,12 @@ def train(
             split = hold_out(trainer.samples)
             tuned = trainer.tune(split, folder)
         tuned, features = trainer.extract_features(tuned, will_keep=True)
+        advice = project.advice()
+        engine_for = partial(open_engine, tuned.streams, device, reporter.progress)
+        guidance = guidance_from(advice, engine_for, feature_cache(project))
 
         reporter.progress("Validating", 0, 0)
-        validated = _validate(tuned, features, trainer.samples, split)
+        validated = _validate(tuned, features, trainer.samples, split, guidance)
         by_key = {sample.key: sample for sample in samples}
         whole = [by_key[sample.key] for sample in trainer.samples]  # with any colour left out
         active = _active_model(store, device, reporter.progress, trainer.notes)
@@ -84,9 +91,10 @@ def train(
         reporter.progress("Fitting the heads to all the samples", 0, 0)
         model = store.save(
             tuned.streams,
-            tuned.heads(features, trainer.samples, np.arange(len(trainer.samples))),
+            tuned.heads(features, trainer.samples, np.arange(len(trainer.samples)), guidance),
             recipe=request.recipe.name,
             samples=trainer.samples,
+            advice=advice,
             validation=_validation(validated, split),
             shortened=request.is_shortened or tuned.stopped_early,
             left_out=_left_out(project, samples, request),
@@ -95,7 +103,8 @@ def train(
     activated = activate and not (comparison and comparison.is_worse)
     verdict = _verdict(comparison, activated, active.card.id if active else None, model.card.id)
     if activated:
-        verdict += _activate(store, model, request, samples, device, reporter.progress)
+        begun_with = list(samples), advice
+        verdict += _activate(store, model, request, begun_with, device, reporter.progress)
     resumed = ["It went on from an interrupted run."] if earlier else []
     return Outcome(
         model_id=model.card.id,
@@ -109,12 +118,12 @@ def train(
 
 
 def _validate(
-    tuned: Tuned, features: Features, samples: Sequence[Sample], split: Split
+    tuned: Tuned, features: Features, samples: Sequence[Sample], split: Split, guidance: Guidance
 ) -> Evaluation:
     """How heads that know only the split's training samples do on the others."""
     if not len(held_out := split.validation):
         return Evaluation([])
-    heads = tuned.heads(features, samples, split.train)
+    heads = tuned.heads(features, samples, split.train, guidance)
     return evaluate(heads, features[held_out], [samples[row] for row in held_out])
 
 
@@ -151,14 +160,15 @@ def _activate(
     store: ModelStore,
     model: Model,
     request: TrainingRequest,
-    begun_with: Sequence[Sample],
+    begun_with: tuple[list[Sample], Advice],
     device: str,
     progress: Progress,
 ) -> str:
     """Make the model active, with anything that was taught while it trained."""
     project, model_id = store.project, model.card.id
-    if request.classes or request.depth_only or project.samples() == list(begun_with):
-        store.activate(model_id, automatic=not (request.classes or request.depth_only))
+    is_partial = request.classes or request.depth_only
+    if is_partial or (project.samples(), project.advice()) == begun_with:
+        store.activate(model_id, automatic=not is_partial)
         return ""
     active = activate_keeping_classes(project, model_id, device, progress)
     return "" if active == model_id else f" With what was taught meanwhile, it is model {active}."

@@ -19,11 +19,14 @@ class NewBox:
     box: Box
     mask: bytes | None
     key: str
+    model_labelled: bool = False
 
     @classmethod
-    def of(cls, label: str, region: Region, key: str | None = None) -> Self:
+    def of(
+        cls, label: str, region: Region, key: str | None = None, model_labelled: bool = False
+    ) -> Self:
         mask = None if region.mask is None else images.encode_mask(region.mask)
-        return cls(label, Box(*map(int, region.box)), mask, key or uuid.uuid4().hex)
+        return cls(label, Box(*map(int, region.box)), mask, key or uuid.uuid4().hex, model_labelled)
 
 
 class BoxInserter:
@@ -56,4 +59,6 @@ class BoxInserter:
             "INSERT INTO boxes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
             (frame_id, self.class_id(new.label), deleted, new.key, *new.box, new.mask),
         ).fetchone()
+        if new.model_labelled:
+            self._db.execute("INSERT INTO model_labels VALUES (?, FALSE)", (box_id,))
         return box_id

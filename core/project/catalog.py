@@ -13,12 +13,21 @@ from pydantic import ValidationError
 from core.cameras.camera import is_possible
 from core.frame import Box, Intrinsics
 from core.images import MAX_PIXELS
-from core.project.contents import ClassInfo, KnownFrame, Listed, SessionInfo, StoredBox, StoredFrame
+from core.project.contents import (
+    Advice,
+    ClassInfo,
+    CounterExample,
+    KnownFrame,
+    Listed,
+    SessionInfo,
+    StoredBox,
+    StoredFrame,
+)
 from core.project.database import Database
 from core.project.folder import SessionFolder, refuse_escape
 from core.project.history import WITHDRAWN
 from core.project.settings import Settings
-from core.samples import FrameFiles, Sample
+from core.samples import FrameFiles, Sample, Scope
 from core.system.errors import explain
 from core.system.wording import natural_key
 
@@ -26,6 +35,7 @@ LIVE_BOXES = """boxes
     JOIN frames ON frames.id = frame_id
     JOIN sessions ON sessions.id = session_id AND state = 'kept' AND NOT deleted"""
 
+_MODEL_LABELLED = "EXISTS (SELECT 1 FROM model_labels AS m WHERE m.id = boxes.id AND NOT reviewed)"
 _FILE_COLUMNS = "session_id, number, time, color_suffix, fx, fy, cx, cy"
 _YEAR_3000_S = 32_503_680_000  # the last time that every system can show as a date
 _CAPTURE_ORDER = "ORDER BY session_id, number, boxes.id"
@@ -60,10 +70,12 @@ class Catalog:
                 max((x1 - x0) * (y1 - y0)) FROM {LIVE_BOXES} GROUP BY class_id"""
             )
             counts = {largest: (samples, sessions) for largest, samples, sessions, _ in rows}
+            scopes: dict[int, Scope] = defaultdict(lambda: "auto")
+            scopes.update(db.execute("SELECT id, scope FROM scopes"))
             covers = self._boxes(db, *_among(counts))
         classes = [
-            ClassInfo(cover.class_id, cover.sample.label, *counts[cover.id], cover.id)
-            for cover in covers
+            ClassInfo(box.class_id, box.sample.label, *counts[box.id], box.id, scopes[box.class_id])
+            for box in covers
         ]
         return sorted(classes, key=lambda info: natural_key(info.name))
 
@@ -83,6 +95,34 @@ class Catalog:
         for session in {box.session_id for box in boxes}:
             SessionFolder(self.folder, session).refuse_links()
         return [box.sample for box in boxes]
+
+    def counter_examples(self) -> list[CounterExample]:
+        """Oldest first."""
+        query = f"""SELECT class_id, key, x0, y0, x1, y1, mask, {_FILE_COLUMNS}
+            FROM counter_examples JOIN frames ON session_id = counter_examples.id
+            JOIN sessions ON sessions.id = session_id AND state = 'kept' ORDER BY session_id"""
+        found = []
+        with self._reading() as db:
+            labels, files = _labels(db), _file_maker(self.folder)
+            for class_id, key, x0, y0, x1, y1, mask, session_id, *row in db.execute(query):
+                SessionFolder(self.folder, session_id).refuse_links()
+                place = files(session_id, *row), _box(x0, y0, x1, y1), _mask(mask)
+                sample = Sample(str(key), "", f"#{session_id}", *place)
+                denied = None if class_id is None else labels[class_id]
+                found.append(CounterExample(session_id, denied, sample))
+        return found
+
+    def advice(self) -> Advice:
+        """That on classes without samples is left out."""
+        query = f"""SELECT name, coalesce(scope, 'auto') FROM classes LEFT JOIN scopes USING (id)
+            WHERE (scope != 'auto' OR id IN (SELECT class_id FROM counter_examples))
+            AND EXISTS (SELECT 1 FROM {LIVE_BOXES} WHERE class_id = classes.id)"""
+        with self._reading() as db:
+            scopes = dict(db.execute(query))
+        return Advice(
+            {name: scope for name, scope in scopes.items() if scope != "auto"},
+            tuple(each for each in self.counter_examples() if each.denied in (None, *scopes)),
+        )
 
     def frames(self, session_id: int) -> list[StoredFrame]:
         """A session's frames in order, with or without boxes."""
@@ -104,12 +144,12 @@ class Catalog:
 
     def listing(self, class_id: int | None = None) -> list[Listed]:
         """The boxes of one class or of all, in order of capture."""
-        query = f"""SELECT boxes.id, key, class_id FROM {LIVE_BOXES}
+        query = f"""SELECT boxes.id, key, class_id, {_MODEL_LABELLED} FROM {LIVE_BOXES}
             WHERE class_id = coalesce(?, class_id) {_CAPTURE_ORDER}"""
         with self._reading() as db:
             labels = _labels(db)
             rows = db.execute(query, (class_id,)).fetchall()
-            return [Listed(id, key, labels[owner]) for id, key, owner in rows]
+            return [Listed(id, key, labels[owner], bool(mark)) for id, key, owner, mark in rows]
 
     def boxes(self, box_ids: Iterable[int]) -> list[StoredBox]:
         """Those of them that have not been deleted."""
@@ -149,14 +189,17 @@ class Catalog:
                 raise self.database.damaged(f"a value is impossible: {error}") from error
 
     def _sessions(self, *, kept: bool) -> list[SessionInfo]:
-        query = """SELECT sessions.id, name, kind, created, count(*),
+        query = f"""SELECT sessions.id, name, kind, created, count(*),
                 sum((SELECT count(*) FROM boxes WHERE frame_id = frames.id AND NOT deleted)),
                 min(width) = max(width) AND min(height) = max(height) AND min(cx) = max(cx)
                     AND min(cy) = max(cy) AND min(fx) = max(fx) AND min(fy) = max(fy)
-                    AND cx BETWEEN 0 AND width AND cy BETWEEN 0 AND height
+                    AND cx BETWEEN 0 AND width AND cy BETWEEN 0 AND height,
+                sum((SELECT count(*) FROM boxes
+                    WHERE frame_id = frames.id AND NOT deleted AND {_MODEL_LABELLED}))
             FROM sessions JOIN frames ON session_id = sessions.id
             WHERE (state = 'kept') = ? GROUP BY sessions.id ORDER BY sessions.id"""
         with self._reading() as db:
+            rows = db.execute(query, (kept,))
             return [
                 SessionInfo(
                     id,
@@ -167,28 +210,26 @@ class Catalog:
                     samples,
                     SessionFolder(self.folder, id).path,
                     bool(whole),
+                    unreviewed,
                 )
-                for id, name, kind, created, frames, samples, whole in db.execute(query, (kept,))
+                for id, name, kind, created, frames, samples, whole, unreviewed in rows
             ]
 
     def _boxes(self, db: sqlite3.Connection, condition: str, *values: object) -> list[StoredBox]:
         labels = _labels(db)
         groups = {id: f"{name} #{id}" for id, name in db.execute("SELECT id, name FROM sessions")}
         rows = db.execute(
-            f"""SELECT boxes.id, frame_id, class_id, key, x0, y0, x1, y1, mask, {_FILE_COLUMNS}
-            FROM {LIVE_BOXES} WHERE {condition} {_CAPTURE_ORDER}""",
+            f"""SELECT boxes.id, frame_id, class_id, key, x0, y0, x1, y1, mask, {_MODEL_LABELLED},
+            {_FILE_COLUMNS} FROM {LIVE_BOXES} WHERE {condition} {_CAPTURE_ORDER}""",
             values,
         ).fetchall()
         db.rollback()  # writers need not wait while the rows are unpacked
         files = _file_maker(self.folder)
         boxes = []
-        for id, frame_id, class_id, key, x0, y0, x1, y1, mask, session_id, *row in rows:
-            box = Box(int(x0), int(y0), int(x1), int(y1))
-            frame_files = files(session_id, *row)
-            stored_mask = None if mask is None else memoryview(mask).tobytes()
-            sample = Sample(
-                str(key), labels[class_id], groups[session_id], frame_files, box, stored_mask
-            )
+        for id, frame_id, class_id, key, x0, y0, x1, y1, mask, mark, session_id, *row in rows:
+            box = _box(x0, y0, x1, y1)
+            place = files(session_id, *row), box, _mask(mask)
+            sample = Sample(str(key), labels[class_id], groups[session_id], *place, bool(mark))
             boxes.append(StoredBox(id, frame_id, session_id, class_id, box, sample))
         return boxes
 
@@ -209,6 +250,14 @@ def _file_maker(project_folder: Path) -> Callable[..., FrameFiles]:
         return FrameFiles(color, depth, lens_of(*lens), time_s=float(time_s), index=number)
 
     return files
+
+
+def _box(*sides: int) -> Box:
+    return Box(*map(int, sides))
+
+
+def _mask(stored: bytes | None) -> bytes | None:
+    return None if stored is None else memoryview(stored).tobytes()
 
 
 def _bounds(width: int, height: int) -> Box:

@@ -1,13 +1,14 @@
 """What a project says about its contents."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from core.frame import Box
-from core.samples import FrameFiles, Sample
+from core.samples import FrameFiles, Sample, Scope
 
-SessionKind = Literal["taught", "recorded", "imported"]
+SessionKind = Literal["taught", "recorded", "imported", "corrected"]
 
 
 @dataclass(frozen=True)
@@ -17,6 +18,7 @@ class ClassInfo:
     count: int  # of samples
     sessions: int  # that hold some of them
     cover_id: int  # its largest box, for a thumbnail
+    scope: Scope = "auto"
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,7 @@ class SessionInfo:
     samples: int
     folder: Path
     replayable: bool  # whole frames of one camera, so that `folder` can be opened as a camera
+    model_labelled: int = 0  # of its samples
 
 
 class Listed(NamedTuple):
@@ -37,6 +40,7 @@ class Listed(NamedTuple):
     id: int
     key: str
     label: str
+    model_labelled: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,3 +71,23 @@ class KnownFrame:
     digest: str
     size: tuple[int, int]  # width, height
     files: FrameFiles
+
+
+@dataclass(frozen=True, slots=True)
+class CounterExample:
+    """A view of something that is not of a class, or that should have no name at all."""
+
+    session_id: int
+    denied: str | None  # the class; None for every class
+    sample: Sample  # which has no label
+
+
+@dataclass(frozen=True)
+class Advice:
+    """What a model learns from, besides the samples."""
+
+    scopes: Mapping[str, Scope] = field(default_factory=dict)  # by class, where not "auto"
+    counter_examples: Sequence[CounterExample] = ()
+
+
+NO_ADVICE = Advice()

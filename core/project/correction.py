@@ -139,11 +139,16 @@ def _copy_rows(
         )
     boxes = correction.boxes if correction else ()
     keys = {(each.box, each.mask): each.key for each in reversed(boxes)}
-    query = """SELECT class_id, deleted, key, x0, y0, x1, y1, mask FROM boxes
+    query = """SELECT id, class_id, deleted, key, x0, y0, x1, y1, mask FROM boxes
         WHERE frame_id = ? ORDER BY id"""
-    for class_id, deleted, key, *corners, mask in db.execute(query, (frame_id,)).fetchall():
+    for box_id, class_id, deleted, key, *corners, mask in db.execute(query, (frame_id,)).fetchall():
         new_key = keys.pop((Box(*corners), mask), uuid.uuid4().hex) if correction else key
         db.execute(
             "INSERT INTO boxes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             (copy, class_id, deleted, new_key, *corners, mask),
+        )
+        db.execute(
+            """INSERT INTO model_labels
+            SELECT last_insert_rowid(), reviewed FROM model_labels WHERE id = ?""",
+            (box_id,),
         )

@@ -7,12 +7,12 @@ copied, kept on a network drive, and read from a folder that is read-only.
 import errno
 import os
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from core.project.folder import SESSIONS, refuse_links
-from core.project.schema import APPLICATION_ID, FORMAT_VERSION, STATEMENTS
+from core.project.schema import APPLICATION_ID, FORMAT_VERSION, STATEMENTS, lacking
 from core.system.errors import UserError
 
 DATABASE_FILE = "project.sqlite"
@@ -54,10 +54,10 @@ class Database:
             if not self._is_started():
                 self.folder.mkdir(parents=True, exist_ok=True)
             with closing(self._connect("rwc")) as db:
-                if self._has_tables(db):
+                if self._format(db):
                     return
                 db.execute("BEGIN IMMEDIATE")
-                if not self._has_tables(db):  # another process may have been quicker
+                if not self._format(db):  # another process may have been quicker
                     _create_tables(db)
                 db.commit()
 
@@ -68,7 +68,10 @@ class Database:
             if self._is_started():
                 with closing(self._connect("rw")) as db:
                     db.execute("BEGIN")
-                    if self._has_tables(db):
+                    if version := self._format(db):
+                        # Reading changes nothing, so an older format gets stand-ins.
+                        for statement in lacking(version):
+                            db.execute(statement.replace("CREATE TABLE", "CREATE TEMP TABLE"))
                         yield db
                         return
             with closing(sqlite3.connect(":memory:")) as db:
@@ -80,7 +83,8 @@ class Database:
         """All of the block's changes or none. It does not recreate a project that has vanished."""
         with self.explaining("written"), closing(self._connect("rw")) as db:
             db.execute("BEGIN IMMEDIATE")
-            self._has_tables(db)
+            if (version := self._format(db)) and version < FORMAT_VERSION:
+                _extend(db, lacking(version))
             yield db
             db.commit()
 
@@ -135,8 +139,8 @@ class Database:
                     raise self.damaged("its journal names another file")
         self._vetted = True
 
-    def _has_tables(self, db: sqlite3.Connection) -> bool:
-        """Refuse all but our own tables: a view or a trigger would be someone else's code."""
+    def _format(self, db: sqlite3.Connection) -> int | None:
+        """None with no tables. Only ours pass: a view or a trigger would be someone else's code."""
         application, version = db.execute(
             "SELECT * FROM pragma_application_id, pragma_user_version"
         ).fetchone()
@@ -147,9 +151,9 @@ class Database:
             )
         rows = db.execute("SELECT type, name, sql FROM sqlite_schema WHERE sql NOT NULL")
         found = {sql for kind, name, sql in rows if kind != "table" or name[:7] != "sqlite_"}
-        if found and found != set(STATEMENTS):
+        if found and found != set(STATEMENTS.get(version, ())):
             raise self.damaged("its tables are not FusionSight's")
-        return bool(found)
+        return version if found else None
 
 
 def _damage(detail: object) -> str:
@@ -157,10 +161,14 @@ def _damage(detail: object) -> str:
 
 
 def _create_tables(db: sqlite3.Connection) -> None:
-    for statement in STATEMENTS:
-        db.execute(statement)
+    _extend(db, STATEMENTS[FORMAT_VERSION])
     db.execute("INSERT INTO project VALUES (1, 0, '{}')")
     db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+
+
+def _extend(db: sqlite3.Connection, statements: Iterable[str]) -> None:
+    for statement in statements:
+        db.execute(statement)
     db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
 
 

@@ -14,7 +14,16 @@ from core.project.names import MAX_NAME_LENGTH, class_key
 MAX_EDITS = 1000
 WITHDRAWN = 2  # boxes.deleted, where the box's addition was undone, and the user did not delete it
 
-FIELDS = ("boxes.class_id", "boxes.deleted", "classes.name", "sessions.name", "sessions.state")
+FIELDS = (
+    "boxes.class_id",
+    "boxes.deleted",
+    "classes.name",
+    "counter_examples.class_id",
+    "model_labels.reviewed",
+    "scopes.scope",
+    "sessions.name",
+    "sessions.state",
+)
 
 
 class Edit:
@@ -133,8 +142,8 @@ def forget_erased(db: sqlite3.Connection) -> None:
     )
     db.execute(
         f"""DELETE FROM changes
-        WHERE field LIKE 'sessions.%' AND row_id IN ({erasing})
-        OR field LIKE 'boxes.%' AND row_id IN (
+        WHERE (field LIKE 'sessions.%' OR field LIKE 'counter_examples.%') AND row_id IN ({erasing})
+        OR (field LIKE 'boxes.%' OR field LIKE 'model_labels.%') AND row_id IN (
             SELECT boxes.id FROM boxes JOIN frames ON frames.id = frame_id
             WHERE session_id IN ({erasing}))"""
     )

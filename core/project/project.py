@@ -15,8 +15,15 @@ from core.project.folder import SessionFolder, clear_unfinished
 from core.project.history import Edit
 from core.project.names import class_key, clean_name
 from core.project.settings import Settings
+from core.samples import Scope
 from core.system.errors import UserError
 from core.system.wording import counted
+
+SCOPE_WORDS: dict[Scope, str] = {
+    "auto": "whatever its samples suggest",
+    "object": "this very object",
+    "kind": "things of this kind",
+}
 
 
 @dataclass(frozen=True)
@@ -44,9 +51,17 @@ class Project(Catalog):
             db.execute("UPDATE project SET settings = ?", (settings.model_dump_json(),))
 
     def relabel(self, box_ids: Iterable[int], name: str) -> None:
+        box_ids = list(box_ids)
         with self._editing() as edit:
             changed = edit.set("boxes.class_id", box_ids, BoxInserter(edit.db).class_id(name))
+            changed = max(changed, edit.set("model_labels.reviewed", box_ids, True))
             edit.record(f"Relabel {counted(changed, 'sample')} as “{clean_name(name)}”")
+
+    def confirm(self, box_ids: Iterable[int]) -> None:
+        """The user has reviewed these, so they are model-labelled no longer."""
+        with self._editing() as edit:
+            changed = edit.set("model_labels.reviewed", box_ids, True)
+            edit.record(f"Confirm {counted(changed, 'label')}")
 
     def delete_boxes(self, box_ids: Iterable[int]) -> None:
         with self._editing() as edit:
@@ -80,6 +95,13 @@ class Project(Catalog):
                 edit.set("classes.name", [class_id], name)
                 edit.record(f"Rename “{old}” to “{name}”")
 
+    def set_scope(self, class_id: int, scope: Scope) -> None:
+        with self._editing() as edit:
+            name = _name(edit.db, "classes", class_id)
+            edit.db.execute("INSERT OR IGNORE INTO scopes VALUES (?, 'auto')", (class_id,))
+            edit.set("scopes.scope", [class_id], scope)
+            edit.record(f"Let “{name}” mean {SCOPE_WORDS[scope]}")
+
     def merge_classes(self, class_id: int, into: int) -> None:
         with self._editing() as edit:
             _merge(edit, class_id, into)
@@ -88,9 +110,14 @@ class Project(Catalog):
         """Sessions of nothing else go to the trash; the others lose this class's boxes."""
         query = f"""SELECT session_id FROM {LIVE_BOXES}
             GROUP BY session_id HAVING min(class_id = ?)"""
+        denials = """SELECT id FROM counter_examples JOIN sessions USING (id)
+            WHERE class_id = ? AND state = 'kept'"""
         with self._editing() as edit:
             edit.set("sessions.state", _column(edit.db, query, class_id), "trashed")
             edit.set("boxes.deleted", _live_boxes(edit.db, class_id), True)
+            # A new class that takes this name must not inherit these.
+            edit.set("sessions.state", _column(edit.db, denials, class_id), "trashed")
+            edit.set("scopes.scope", [class_id], "auto")
             edit.record(f"Delete the class “{_name(edit.db, 'classes', class_id)}”")
 
     def rename_session(self, session_id: int, name: str) -> None:
@@ -169,6 +196,8 @@ def _merge(edit: Edit, class_id: int, into: int) -> None:
     # Trashed boxes move too, or restoring their session would bring the old class back.
     boxes = _column(edit.db, "SELECT id FROM boxes WHERE class_id = ?", class_id)
     edit.set("boxes.class_id", boxes, into)
+    denials = _column(edit.db, "SELECT id FROM counter_examples WHERE class_id = ?", class_id)
+    edit.set("counter_examples.class_id", denials, into)
     edit.record(f"Merge “{names[0]}” into “{names[1]}”")
 
 

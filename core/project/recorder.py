@@ -21,6 +21,7 @@ BATCH_FRAMES = 8
 BATCH_S = 0.25  # a transaction for each frame would spend its time flushing
 
 Labelled = Sequence[tuple[str, Region]]
+_Waiting = tuple[Frame, Labelled, Labelled]
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ class Recorder:
         self._step = Addition(f"{verb} “{self._name}”") if undoable else None
         self.session_id: int | None = None  # once there is a frame
         self._changed = threading.Condition()
-        self._waiting: list[tuple[Frame, Labelled]] = []  # including those being written
+        self._waiting: list[_Waiting] = []  # including those being written
         self._camera: object = None
         self._saved = self._dropped = 0
         self._free_bytes: int | None = None
@@ -56,9 +57,14 @@ class Recorder:
         self._thread = threading.Thread(target=self._run, name="recorder", daemon=True)
         self._thread.start()
 
-    def add(self, frame: Frame, labelled: Labelled, *, wait: bool = False) -> bool:
+    def add(
+        self, frame: Frame, labelled: Labelled, by_model: Labelled = (), *, wait: bool = False
+    ) -> bool:
         """Returns whether the frame was taken. If the disk is behind it is dropped and counted,
-        unless `wait` is set, which suits a source that can be held up, such as a recording."""
+        unless `wait` is set, which suits a source that can be held up, such as a recording.
+
+        The boxes of `by_model` are marked as model-labelled.
+        """
         labelled = [(clean_name(label), region) for label, region in labelled]
         room = max(MAX_WAITING_BYTES // (frame.rgb.nbytes + frame.depth_mm.nbytes), BATCH_FRAMES)
         camera = (frame.bounds, frame.intrinsics)
@@ -73,7 +79,7 @@ class Recorder:
                 self._dropped += 1
                 return False
             self._camera = camera
-            self._waiting.append((frame, labelled))
+            self._waiting.append((frame, labelled, by_model))
             self._changed.notify_all()
             return True
 
@@ -120,7 +126,7 @@ class Recorder:
                 self._saved += len(batch)
                 self._changed.notify_all()
 
-    def _next_batch(self) -> list[tuple[Frame, Labelled]]:
+    def _next_batch(self) -> list[_Waiting]:
         with self._changed:
             self._changed.wait_for(lambda: self._waiting or self._stopped)
             self._changed.wait_for(
@@ -129,6 +135,8 @@ class Recorder:
             return self._waiting[: 2 * BATCH_FRAMES]
 
 
-def _encode(waiting: tuple[Frame, Labelled]) -> Entry:
-    frame, labelled = waiting
-    return EncodedFrame.from_camera(frame), [NewBox.of(*each) for each in labelled]
+def _encode(waiting: _Waiting) -> Entry:
+    frame, labelled, by_model = waiting
+    boxes = [NewBox.of(*each) for each in labelled]
+    boxes += [NewBox.of(*each, model_labelled=True) for each in by_model]
+    return EncodedFrame.from_camera(frame), boxes

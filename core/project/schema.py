@@ -1,13 +1,12 @@
 """The tables of project.sqlite.
 
 Released projects hold these statements word for word, and are checked against them when opened.
-Any change needs a new FORMAT_VERSION, and a step that upgrades the older projects.
+So none of them ever changes: a new format adds tables, which start empty in an older project.
 """
 
-FORMAT_VERSION = 1
 APPLICATION_ID = int.from_bytes(b"FuSi")
 
-STATEMENTS = (
+_FORMAT_1 = (
     """CREATE TABLE project (
     id INTEGER PRIMARY KEY CHECK (id = 1),
     revision INTEGER NOT NULL,
@@ -67,3 +66,33 @@ STATEMENTS = (
     PRIMARY KEY (edit_id, step)
 ) STRICT, WITHOUT ROWID""",
 )
+
+_FORMAT_2 = (
+    """CREATE TABLE scopes (
+    id INTEGER PRIMARY KEY REFERENCES classes,
+    scope TEXT NOT NULL CHECK (scope IN ('auto', 'object', 'kind'))
+) STRICT""",
+    """CREATE TABLE model_labels (
+    id INTEGER PRIMARY KEY REFERENCES boxes ON DELETE CASCADE,
+    reviewed INTEGER NOT NULL
+) STRICT""",
+    """CREATE TABLE counter_examples (
+    id INTEGER PRIMARY KEY REFERENCES sessions ON DELETE CASCADE,
+    class_id INTEGER REFERENCES classes,
+    key TEXT NOT NULL,
+    x0 INTEGER NOT NULL,
+    y0 INTEGER NOT NULL,
+    x1 INTEGER NOT NULL,
+    y1 INTEGER NOT NULL,
+    mask BLOB,
+    CHECK (0 <= x0 AND x0 < x1 AND 0 <= y0 AND y0 < y1)
+) STRICT""",
+)
+
+STATEMENTS = {1: _FORMAT_1, 2: _FORMAT_1 + _FORMAT_2}  # by format
+FORMAT_VERSION = max(STATEMENTS)
+
+
+def lacking(version: int) -> tuple[str, ...]:
+    """The statements that bring a project of this format up to date."""
+    return STATEMENTS[FORMAT_VERSION][len(STATEMENTS[version]) :]

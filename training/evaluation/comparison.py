@@ -13,6 +13,7 @@ from training.datasets.holdout import Split
 from training.evaluation.running import EvaluationSet, report_on
 from training.evaluation.scoring import Accuracy, Evaluation, Verdict, evaluate
 from training.features.extraction import feature_cache, sample_features
+from training.guiding import guidance_from
 from training.heads.fitting import fit_heads
 from training.monitoring.reporter import Comparison
 from training.versions.opening import open_model
@@ -40,7 +41,9 @@ def compare_on_held_out(
     taught = [samples[row] for row in split.train if samples[row].label in active.heads.classes]
     if taught and not active.heads.backpropagated:
         features = sample_features(taught, engine, cache, progress)
-        active = replace(active, heads=fit_heads(features, taught, active.streams.architecture))
+        guidance = guidance_from(project.advice(), lambda: engine, cache)
+        heads = fit_heads(features, taught, active.streams.architecture, guidance)
+        active = replace(active, heads=heads)
     theirs = evaluate(active.heads, sample_features(fair, engine, cache, progress), fair)
     return _compare(new, theirs, active, split.description)
 

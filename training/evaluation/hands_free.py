@@ -54,7 +54,7 @@ class Case:
 
     @property
     def name(self) -> str | None:
-        return self.reported and self.reported.name
+        return self.reported.name if self.reported else None
 
     @property
     def confidence(self) -> float:

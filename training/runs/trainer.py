@@ -22,6 +22,7 @@ from core.system.wording import counted
 from training.datasets.holdout import Indices, Split
 from training.features.extraction import extract, feature_cache, sample_features
 from training.heads.fitting import backpropagated_heads, fit_heads
+from training.heads.guidance import UNGUIDED, Guidance
 from training.monitoring.reporter import Reporter
 from training.recipes.request import TrainingRequest
 from training.runs.workspace import CHECKPOINT
@@ -41,7 +42,13 @@ class Tuned:
     stopped_early: bool = False
     views: tuple[Indices, Features] | None = None  # augmented, with their samples' rows
 
-    def heads(self, features: Features, samples: Sequence[Sample], rows: Indices) -> Heads:
+    def heads(
+        self,
+        features: Features,
+        samples: Sequence[Sample],
+        rows: Indices,
+        guidance: Guidance = UNGUIDED,
+    ) -> Heads:
         features = features[rows]
         if self.views:
             sources, seen = self.views
@@ -52,8 +59,8 @@ class Tuned:
             rows, features = rows[order], Features.join([features, seen[wanted]])[order]
         chosen, architecture = [samples[row] for row in rows], self.streams.architecture
         if not self.layers:
-            return fit_heads(features, chosen, architecture)
-        return backpropagated_heads(self.layers, features, chosen, architecture)
+            return fit_heads(features, chosen, architecture, guidance)
+        return backpropagated_heads(self.layers, features, chosen, architecture, guidance)
 
 
 class Trainer:

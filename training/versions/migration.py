@@ -12,6 +12,7 @@ from core.system.errors import UserError
 from core.system.progress import Progress
 from core.system.wording import counted
 from training.features.extraction import extract, feature_cache
+from training.guiding import guidance_from
 from training.heads.fitting import fit_heads
 from training.recipes.request import without_color
 
@@ -43,8 +44,10 @@ def migrate(
             f"{found.skipped[0]}"
         )
     progress(activity, 0, 0)
-    heads = fit_heads(found.features, found.samples, card.architecture)
-    refitted = store.with_heads(model, heads, found.samples)
+    advice = project.advice()
+    guidance = guidance_from(advice, lambda: engine, cache)
+    heads = fit_heads(found.features, found.samples, card.architecture, guidance)
+    refitted = store.with_heads(model, heads, found.samples, advice)
     note = (
         f"Model {card.id} {CAUSE}, so its heads were refitted from "
         f"{counted(len(found.samples), 'sample')}. Its networks are unchanged."

@@ -21,6 +21,7 @@ from core.models.heads import Features, Heads
 from core.models.model import FORMAT, Digests, Model, ModelCard, TaughtClass
 from core.models.sample_set import SampleSet
 from core.models.streams import Streams, WeightFile
+from core.project.contents import NO_ADVICE, Advice
 from core.project.project import Project
 from core.project.versions import format_1
 from core.project.versions.staleness import labelled_set, project_digest
@@ -127,11 +128,16 @@ class ModelStore:
         return Model(card, Streams(card.architecture, files, tuned_on), heads, trained_on, labelled)
 
     def save(
-        self, streams: Streams, heads: Heads, samples: Sequence[Sample], **facts: object
+        self,
+        streams: Streams,
+        heads: Heads,
+        samples: Sequence[Sample],
+        advice: Advice = NO_ADVICE,
+        **facts: object,
     ) -> Model:
         """Add a version, without making it active. `facts` are fields of its card, as `recipe`."""
         facts = {"created": datetime.now(UTC), "shortened": False} | facts
-        model = self._describe(streams, heads, samples, **facts)
+        model = self._describe(streams, heads, samples, advice, **facts)
         with self.changing():
             for file in streams.files.values():
                 self._keep(file)
@@ -140,11 +146,13 @@ class ModelStore:
             self.note_last_id()
             return self.load(model_id)
 
-    def with_heads(self, model: Model, heads: Heads, samples: Sequence[Sample]) -> Model:
+    def with_heads(
+        self, model: Model, heads: Heads, samples: Sequence[Sample], advice: Advice
+    ) -> Model:
         """The same version under today's definition, in memory. Its validation no longer holds."""
         kept = {"id", "created", "recipe", "shortened", "automatic", "left_out"}
         facts = {name: getattr(model.card, name) for name in kept}
-        return self._describe(model.streams, heads, samples, validation=None, **facts)
+        return self._describe(model.streams, heads, samples, advice, validation=None, **facts)
 
     def save_beside(self, model: Model) -> None:
         """Keep what `with_heads` made, beside the version's own files."""
@@ -217,7 +225,12 @@ class ModelStore:
         return card
 
     def _describe(
-        self, streams: Streams, heads: Heads, samples: Sequence[Sample], **facts: object
+        self,
+        streams: Streams,
+        heads: Heads,
+        samples: Sequence[Sample],
+        advice: Advice,
+        **facts: object,
     ) -> Model:
         ids = {each.name: each.id for each in self.project.classes()}
         digests = {str(name): file.digest for name, file in streams.files.items()}
@@ -231,7 +244,7 @@ class ModelStore:
             "digests": Digests(heads="0" * 64, **digests),  # until they are written
         }
         trained_on = SampleSet.of(each.key for each in samples)
-        labelled = labelled_set(samples, ids)
+        labelled = labelled_set(samples, advice, ids)
         return Model(ModelCard.model_validate(facts), streams, heads, trained_on, labelled)
 
     def _publish(self, model: Model, folder: Path) -> None:

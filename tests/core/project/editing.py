@@ -27,6 +27,8 @@ def random_edit(project, rng):
             lambda: project.rename_class(one, name),
             lambda: project.merge_classes(one, other),
             lambda: project.delete_class(one),
+            lambda: project.set_scope(one, rng.choice(["auto", "object", "kind"])),
+            lambda: project.confirm(ids),
             lambda: project.fix_boxes([Fix(box.frame_id, name, region, box.id)]),
         ]
     rng.choice(edits)()

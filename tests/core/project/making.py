@@ -51,7 +51,13 @@ def class_id(project, name):
 
 
 def snapshot(project):
-    return project.samples(), project.classes(), project.sessions(), project.trash()
+    return (
+        project.samples(),
+        project.classes(),
+        project.sessions(),
+        project.trash(),
+        project.advice(),
+    )
 
 
 def contents(samples):

@@ -7,13 +7,16 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from core.project.contents import Advice
 from core.project.project import Project
 from core.project.settings import Settings
 from core.system.errors import UserError
-from tests.core.project.making import contents, counts, files_under, record, snapshot
+from tests.core.project.making import class_id, contents, counts, files_under, record, snapshot
 
 # Made from the demo camera by the first release. It is never made again.
 FORMAT_1 = Path(__file__).with_name("format-1")
+# That project, after corrections, a choice of scope and a model-labelled recording.
+FORMAT_2 = Path(__file__).with_name("format-2")
 
 
 @pytest.fixture
@@ -43,10 +46,43 @@ def test_a_project_of_format_1_opens_with_its_history(released):
     assert counts(released) == {"ball": 1, "bowl": 2, "mug": 3}
 
 
+def format_of(project):
+    with closing(sqlite3.connect(project.folder / "project.sqlite")) as db:
+        return db.execute("PRAGMA user_version").fetchone()[0]
+
+
+def test_format_1_is_upgraded_whole_by_the_first_edit_that_succeeds(released):
+    before = snapshot(released), released.next_undo(), released.next_redo()
+    with pytest.raises(UserError, match="no longer"):
+        released.set_scope(99, "kind")
+    assert (format_of(released), released.advice()) == (1, Advice())
+    released.save_settings(released.settings())
+    assert format_of(released) == 2
+    assert (snapshot(released), released.next_undo(), released.next_redo()) == before
+    released.set_scope(class_id(released, "bowl"), "kind")
+    assert released.advice().scopes == {"bowl": "kind"}
+
+
+def test_a_project_of_format_2_opens_with_its_history(project):
+    shutil.copytree(FORMAT_2, project.folder)
+    assert counts(project) == {"bowl": 4, "茶碗": 2}
+    advice = project.advice()
+    assert advice.scopes == {"茶碗": "object"}
+    assert [each.denied for each in advice.counter_examples] == ["bowl", None]
+    for sample in (each.sample for each in advice.counter_examples):
+        assert sample.region(sample.files.load()).mask.any()
+    assert [each.model_labelled for each in project.samples()[-2:]] == [False, True]
+    assert project.undo() == "Confirm 1 label"
+    assert project.sessions()[-1].model_labelled == 2
+    while project.undo():
+        pass
+    assert (counts(project), project.advice()) == ({"ball": 1, "bowl": 2, "mug": 2}, Advice())
+
+
 def test_reading_creates_and_changes_nothing(released, tmp_path):
     before, absent = files_under(tmp_path), Project(tmp_path / "absent")
     snapshot(released)
-    assert snapshot(absent) == ([], [], [], [])
+    assert snapshot(absent) == ([], [], [], [], Advice())
     assert (absent.settings(), absent.revision(), absent.next_undo()) == (Settings(), 0, None)
     assert files_under(tmp_path) == before
     assert not absent.folder.exists()
@@ -71,7 +107,7 @@ def test_a_retired_setting_is_passed_over_and_an_impossible_one_is_not(released)
 
 
 def test_a_newer_format_is_refused_untouched(released):
-    tamper(released, "PRAGMA user_version = 2; ALTER TABLE boxes ADD COLUMN angle REAL")
+    tamper(released, "PRAGMA user_version = 3; ALTER TABLE boxes ADD COLUMN angle REAL")
     before = files_under(released.folder)
     writes = (released.ensure_created, released.undo, lambda: released.save_settings(Settings()))
     for use in (released.samples, released.empty_trash, *writes):
@@ -106,6 +142,7 @@ def test_an_older_copy_of_the_database_overwrites_no_session(project):
     [
         "UPDATE frames SET color_suffix = '/../../../../secret.png'",
         "UPDATE frames SET fx = 0",
+        "PRAGMA user_version = 2",
         "UPDATE frames SET width = 1000000",
         "UPDATE boxes SET class_id = 99",
         "CREATE TRIGGER t AFTER UPDATE ON project BEGIN DELETE FROM boxes; END",

@@ -1,0 +1,72 @@
+"""Corrections, scopes and model-labelled boxes, as a project keeps them."""
+
+import pytest
+
+from core.frame import Box, Region
+from core.project.contents import Advice
+from core.project.correcting import affirm, deny
+from core.project.project import Fix
+from core.project.recorder import Recorder
+from tests.core.project.making import class_id, counts, record, small_frame, small_region, snapshot
+
+
+@pytest.fixture
+def project(project):
+    record(project, ["mug", "cap"], undoable=False)
+    return project
+
+
+def denied(project):
+    return [each.denied for each in project.advice().counter_examples]
+
+
+def test_each_correction_is_one_step_of_undo_and_adds_no_false_sample(project):
+    before, view = snapshot(project)[:3], (small_frame(7), small_region())
+    deny(project, *view, "MUG")
+    deny(project, *view, None)
+    affirm(project, *view, "cap")
+    assert (counts(project), denied(project)) == ({"cap": 4, "mug": 3}, ["mug", None])
+    sample = project.counter_examples()[0].sample
+    frame = sample.files.load()
+    assert (frame.depth_mm == view[0].depth_mm).all()
+    assert (sample.region(frame).mask == view[1].mask).all()
+    steps = ["This is “cap”", "Ignore this", "This is not “MUG”"]
+    assert [project.undo() for _ in steps] == steps
+    assert (snapshot(project)[:3], denied(project)) == (before, [])
+    project.redo()
+    project.empty_trash()
+    assert (denied(project), project.next_redo()) == (["mug"], None)
+
+
+def test_advice_goes_with_its_class_and_no_new_class_inherits_it(project):
+    mug, cap = class_id(project, "mug"), class_id(project, "cap")
+    deny(project, small_frame(7), small_region(), "mug")
+    project.set_scope(cap, "kind")
+    project.rename_class(mug, "cup")
+    assert denied(project) == ["cup"]
+    project.merge_classes(mug, cap)
+    assert (denied(project), project.advice().scopes) == (["cap"], {"cap": "kind"})
+    project.delete_class(cap)
+    record(project, ["cap"], undoable=False)
+    assert project.advice() == Advice()
+    project.undo()
+    assert (denied(project), project.advice().scopes) == (["cap"], {"cap": "kind"})
+
+
+def test_a_box_is_model_labelled_until_the_user_confirms_relabels_or_fixes_it(project):
+    recorder = Recorder(project, "recognised")
+    for number in range(4):
+        guessed = [("mug", small_region(1))]
+        recorder.add(small_frame(number), [("cap", small_region())], guessed, wait=True)
+    recorder.stop()
+    first, second, third, last = (each.id for each in project.listing() if each.model_labelled)
+    project.confirm([first])
+    project.relabel([second], "mug")
+    frame_id = project.boxes([third])[0].frame_id
+    project.fix_boxes([Fix(frame_id, "mug", Region(Box(0, 0, 9, 9)), third)])
+    project.merge_classes(class_id(project, "mug"), class_id(project, "cap"))
+    assert [each.id for each in project.listing() if each.model_labelled] == [last]
+    assert sum(each.model_labelled for each in project.samples()) == 1
+    for _ in range(4):
+        project.undo()
+    assert [each.model_labelled for each in project.sessions()] == [0, 4]

@@ -2,7 +2,7 @@
 
 import shutil
 import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
@@ -12,7 +12,7 @@ from core.project.boxes import BoxInserter, NewBox
 from core.project.catalog import LIVE_BOXES, Catalog
 from core.project.database import advance_revision
 from core.project.folder import SessionFolder, clear_unfinished
-from core.project.history import Edit
+from core.project.history import Addition, Edit
 from core.project.names import class_key, clean_name
 from core.project.settings import Settings
 from core.samples import Scope
@@ -82,6 +82,24 @@ class Project(Catalog):
             edit.set("boxes.deleted", added, False)
             edit.record(f"{'Fix' if replaced else 'Add'} {counted(len(added), 'box')}")
         return added
+
+    def revise_boxes(
+        self,
+        deleted: Iterable[int],
+        relabelled: Mapping[int, str],
+        added: Iterable[tuple[int, NewBox]],
+        step: Addition,
+    ) -> None:
+        """Change stored frames' labels within a larger step of undo. `added` goes by frame id."""
+        with self._editing() as edit:
+            inserter = BoxInserter(edit.db)
+            edit.set("boxes.deleted", deleted, True)
+            for box_id, name in relabelled.items():
+                edit.set("boxes.class_id", [box_id], inserter.class_id(name))
+            edit.set("model_labels.reviewed", relabelled, True)
+            new_ids = [inserter.insert(*each, deleted=True) for each in added]
+            edit.set("boxes.deleted", new_ids, False)
+            step.include(edit)
 
     def rename_class(self, class_id: int, name: str) -> None:
         """Renaming a class to the name of another merges it into that one."""

@@ -3,8 +3,10 @@
 import pytest
 
 from core.frame import Box, Region
+from core.project.boxes import NewBox
 from core.project.contents import Advice
 from core.project.correcting import affirm, deny
+from core.project.history import Addition
 from core.project.project import Fix
 from core.project.recorder import Recorder
 from tests.core.project.making import class_id, counts, record, small_frame, small_region, snapshot
@@ -70,3 +72,12 @@ def test_a_box_is_model_labelled_until_the_user_confirms_relabels_or_fixes_it(pr
     for _ in range(4):
         project.undo()
     assert [each.model_labelled for each in project.sessions()] == [0, 4]
+
+
+def test_revised_boxes_are_one_step_of_undo(project):
+    before, frame, step = snapshot(project), project.frames(1)[0], Addition("Revise")
+    mug, cap = (each.id for each in frame.boxes)
+    project.revise_boxes([mug], {cap: "hat"}, [], step)
+    project.revise_boxes([], {}, [(frame.id, NewBox.of("bowl", small_region(3)))], step)
+    assert [each.sample.label for each in project.frames(1)[0].boxes] == ["hat", "bowl"]
+    assert (project.undo(), snapshot(project)) == ("Revise", before)

@@ -41,7 +41,9 @@ def _millimetres(depth: np.ndarray) -> NDArray[np.uint16]:
     if depth.dtype != np.uint16:
         depth = np.where((depth > 0) & (depth < 1 << 16), depth, 0).astype(np.uint16)
     if 0 < (farthest := depth.max()) < NEAREST_MM:
-        raise InputError(f"depth_mm must be millimetres, but goes only to {farthest}, as metres do.")
+        raise InputError(
+            f"depth_mm must be millimetres, but goes only to {farthest}, as metres do."
+        )
     return depth
 
 

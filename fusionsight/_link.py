@@ -57,7 +57,9 @@ class Link:
         except (OSError, EOFError, pickle.UnpicklingError):
             self.close()
             status = self._child.returncode
-            raise FusionSightError(f"The recogniser's process ended with status {status}.") from None
+            raise FusionSightError(
+                f"The recogniser's process ended with status {status}."
+            ) from None
         except BaseException:  # as on Ctrl-C: the late answer would be taken for the next one
             self._child.kill()
             self.close()

@@ -77,7 +77,9 @@ class Service:
         self._models.use(model, engine)
         return model.card.id
 
-    def open_camera(self, name: str, cwd: str, depth_scale: float | None, lens: Numbers | None) -> None:
+    def open_camera(
+        self, name: str, cwd: str, depth_scale: float | None, lens: Numbers | None
+    ) -> None:
         self.close_camera()
         os.chdir(cwd)  # the parent may have moved since, and the name may be a path
         calibration = Calibration(depth_scale, Intrinsics(*lens) if lens else None)

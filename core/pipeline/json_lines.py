@@ -30,7 +30,7 @@ def fields_of(result: Result, with_masks: bool = False) -> Fields:
         "output_time": now,
         "status": "stalled" if result.is_stall else "ok",
         "coordinates": view.coordinates,
-        "model": result.model_id,
+        "model": result.model and result.model.card.id,
         "plane": _rounded(view.plane),
         "objects": objects,
         **({"why_empty": view.why_empty} if view.why_empty else {}),

@@ -35,4 +35,4 @@ class Pipeline:
         if (recognizer := self.recognizer) is None:
             return tracked
         namings = recognizer.name(tracked.frame, tracked.view.tracks)
-        return replace(tracked, namings=namings, model_id=recognizer.model.card.id)
+        return replace(tracked, namings=namings, model=recognizer.model)

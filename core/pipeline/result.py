@@ -10,6 +10,7 @@ from core.locating.footprint import Footprint
 if TYPE_CHECKING:
     from core.locating.rotations import Quaternion
     from core.models.inputs import Inputs
+    from core.models.model import Model
     from core.tracking.target import TrackKind
 
 Coordinates = Literal["camera", "world"]
@@ -81,7 +82,7 @@ class Result:
     frame: Frame
     view: SceneView
     namings: Mapping[int, Naming] = field(default_factory=dict)  # by id, of the tracks not lost
-    model_id: int | None = None  # the version that gave the names
+    model: "Model | None" = None  # which gave the names
     is_stall: bool = False  # the camera is silent, and the frame is the last that it gave
 
     def stalled(self) -> "Result":

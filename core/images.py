@@ -3,6 +3,7 @@ it and refuses a truncated one; OpenCV encodes them, because it is faster. Neith
 that it could garble."""
 
 import io
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,15 +16,17 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from core.frame import Depth, Mask, Picture
+from core.raw_dumps import size_of_dump
 from core.system.errors import UserError
 
-COLOR_SUFFIXES = (".png", ".tif", ".tiff", ".bmp", ".ppm", ".jpg", ".jpeg")  # best first
-DEPTH_SUFFIXES = (".npy", ".tif", ".tiff", ".png", ".pgm")
+# The best first, for a frame that is saved twice.
+COLOR_SUFFIXES = (".png", ".tif", ".tiff", ".bmp", ".ppm", ".jpg", ".jpeg", ".webp", ".raw")
+DEPTH_SUFFIXES = (".npy", ".exr", ".raw", ".tif", ".tiff", ".png", ".pgm")
 MAX_PIXELS = 4096 * 4096
 MAX_BYTES = 8 * MAX_PIXELS + 4096  # the largest picture as 64-bit floats
 MAX_DEPTH_MM = 65535
 
-_FORMATS = ("PNG", "JPEG", "TIFF", "BMP", "PPM")
+_FORMATS = ("PNG", "JPEG", "TIFF", "BMP", "PPM", "WEBP")
 _DEPTH_MODES = ("I", "F")  # Pillow's names for every single channel of more than 8 bits
 _LEAST_VALUES = 24
 _ROTATED_SHARE = 0.75  # real depth gives under 0.15, and over 0.95 once rotated
@@ -41,6 +44,8 @@ class DamagedImage(UserError):
 
 def read_color(source: Path | bytes, name: str = "") -> Picture:
     """`name` is what an error calls the bytes."""
+    if isinstance(source, Path) and source.suffix.lower() == ".raw":
+        return _read_dump(source, "u1", 3)
     with _opened(source, name) as image:
         if image.mode.startswith("I;16"):
             grey = (np.asarray(image) >> 8).astype(np.uint8)
@@ -78,8 +83,14 @@ def has_rotated_bits(raw: NDArray[Any]) -> bool | None:
 
 def read_raw_depth(source: Path | bytes, name: str = "") -> NDArray[Any]:
     """The numbers in the file, in whatever unit they are."""
-    if isinstance(source, Path) and source.suffix.lower() == ".npy":
-        return _read_array(source)
+    if isinstance(source, Path):
+        match source.suffix.lower():
+            case ".npy":
+                return _read_array(source)
+            case ".exr":
+                return _read_exr(source)
+            case ".raw":
+                return _read_dump(source, "<u2", 1)[:, :, 0]
     with _opened(source, name) as image:
         if image.mode.startswith(_DEPTH_MODES):
             return np.asarray(image)
@@ -89,6 +100,9 @@ def read_raw_depth(source: Path | bytes, name: str = "") -> NDArray[Any]:
 
 def read_size(path: Path) -> tuple[int, int]:
     """The width and height of a picture, from its header."""
+    if path.suffix.lower() == ".raw":
+        with _reading(path):
+            return size_of_dump(path, 3)
     with _opened(path) as image:
         return image.size
 
@@ -140,6 +154,39 @@ def _read_array(path: Path) -> NDArray[Any]:
     return np.array(array, order="C")
 
 
+def _read_exr(path: Path) -> NDArray[Any]:
+    import Imath
+    import OpenEXR
+
+    with _reading(path):
+        _check_file(path)
+        try:
+            # The newer File class reports damage on standard output, among the JSON lines.
+            file = OpenEXR.InputFile(io.BytesIO(path.read_bytes()))
+            window, names = file.header()["dataWindow"], list(file.header()["channels"])
+            width, height = window.max.x - window.min.x + 1, window.max.y - window.min.y + 1
+            _check_size(path, width, height)
+            wanted = [name for name in names if re.search(r"^z$|depth", name.lower())][:1]
+            wanted = wanted or [name for name in names if name.lower() != "a"][:3]
+            contents = file.channels(wanted, Imath.PixelType(Imath.PixelType.FLOAT))
+        except OSError as error:
+            raise DamagedImage(f"{path} is not a whole OpenEXR image.") from error
+        planes = [np.frombuffer(each, np.float32).reshape(height, width) for each in contents]
+        # Some tools write the distances as red, and some as red, green and blue alike.
+        first, *others = [plane for plane in planes if plane.any()] or planes
+    if not all(np.array_equal(first, other, equal_nan=True) for other in others):
+        raise _not_depth(path, "a coloured picture")
+    return first
+
+
+def _read_dump(path: Path, kind: str, channels: int) -> NDArray[Any]:
+    with _reading(path):
+        _check_file(path)
+        width, height = size_of_dump(path, channels * np.dtype(kind).itemsize)
+        _check_size(path, width, height)
+        return np.fromfile(path, kind).reshape(height, width, channels)
+
+
 def _not_depth(path: object, kind: str) -> UserError:
     return UserError(
         f"{path} is {kind}, so the distances in it are lost. "
@@ -166,7 +213,7 @@ def _reading(name: Path | str) -> Iterator[None]:
     except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
         raise UserError(f"{name} has more than the limit of {MAX_PIXELS:,} pixels.") from error
     except Image.UnidentifiedImageError as error:
-        raise DamagedImage(f"{name} is not a PNG, JPEG, TIFF, BMP or PPM image.") from error
+        raise DamagedImage(f"{name} is not a PNG, JPEG, TIFF, BMP, PPM or WebP image.") from error
     except (OSError, TokenError, TypeError, ValueError, SyntaxError, EOFError) as error:
         cause = getattr(error, "strerror", None) or error
         raise DamagedImage(f"{name} cannot be read: {cause}.") from error

@@ -8,7 +8,7 @@ from core.cameras.camera import Calibration, CameraError
 from core.cameras.folders.calibrating import Calibrated, calibrate, probe
 from core.cameras.folders.calibration_files import stored_claims
 from core.cameras.folders.claims import Claim
-from core.cameras.folders.pairing import Pair, Pairing, pair_files
+from core.cameras.folders.pairing import Pair, Pairing, holds_images, pair_files
 from core.cameras.folders.public_datasets import NOMINAL_RATE, recognise_frames
 from core.cameras.folders.sidecars import CAMERA_FILE, TIMES_FILE, is_session, read_timed_list
 from core.samples import FrameFiles
@@ -39,7 +39,7 @@ def list_frames(
         raise CameraError(f"{folder} is not a folder.")
     pairing = pair_files(folder)
     if not pairing.pairs:
-        raise CameraError(_why_empty(folder, pairing.skipped))
+        raise CameraError(_why_empty(folder, pairing))
     probes = probe(pairing.pairs)
     claims, rate = stored_claims(folder, root or folder), NOMINAL_RATE
     if session := is_session(folder):
@@ -59,11 +59,18 @@ def list_frames(
     return FrameListing(frames, pairing.skipped, calibrated)
 
 
-def _why_empty(folder: Path, skipped: list[str]) -> str:
-    if skipped:
+def _why_empty(folder: Path, pairing: Pairing) -> str:
+    skipped = pairing.skipped
+    if skipped and (pairing.has_depth or not holds_images(folder)):
         return f"{folder} holds no complete frame ({len(skipped)} skipped). {skipped[0]}"
+    inner = sorted(path.name for path in folder.glob("[!.]*") if holds_images(path))
+    found = f"{folder} holds no frames."
+    if skipped:
+        found = f"{folder} holds no complete frame. {skipped[0]} No file is named as depth."
+    elif inner:
+        found += f" It has images in {', '.join(inner[:5])}, but no folder that is named as depth."
     return (
-        f"{folder} holds no frames. Choose the folder that has color/ and depth/ in it, "
+        f"{found} Choose the folder that has color/ and depth/ in it, "
         "or files such as 1_color.png and 1_depth.png."
     )
 

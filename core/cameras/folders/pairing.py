@@ -3,22 +3,21 @@
 import bisect
 import os
 import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from core.cameras.folders import names
 from core.cameras.folders.sidecars import TimedFile, read_header, read_timed_list
 from core.images import COLOR_SUFFIXES, DEPTH_SUFFIXES
 from core.system.wording import natural_key
 
 MAX_GAP_S = 0.02  # between partners that are paired by time, as in the TUM benchmark's tools
 
-_COLOR_WORDS = ("color", "colour", "rgb")
-_ROLE = "|".join((*_COLOR_WORDS, "depth"))
-_ROLE_LAST = re.compile(rf"(?P<key>.*?)[-_. ]?(?P<role>{_ROLE})")
-_ROLE_FIRST = re.compile(rf"(?P<role>{_ROLE})[-_. ]?(?P<key>.*)")
-_ANNOTATION = re.compile(r".*[-_. ](mask|label|objects)")
-_UNIX_TIME = re.compile(r"\d{9,10}\.\d+")
+_NOT_PICTURES = (".txt", ".json", ".yaml", ".yml", ".xml", ".md", ".db", ".ini", ".ply", ".pcd")
+
+_SUFFIXES_OF_DEPTH = (*DEPTH_SUFFIXES, *COLOR_SUFFIXES)  # reading a JPEG tells why it is none
 
 _Keyed = tuple[str, Path]  # a file, under the name that it shares with its partner
 
@@ -34,16 +33,46 @@ class Pairing:
     pairs: list[Pair] = field(default_factory=list)
     skipped: list[str] = field(default_factory=list)
     header: str = ""  # the comments of rgb.txt and depth.txt
+    has_depth: bool = False  # some file is named as depth, even if it is of no use
+
+    @property
+    def whole_frames(self) -> int:
+        return len(self.pairs) if self.pairs and self.pairs[0].color else 0
 
 
 def pair_files(folder: Path) -> Pairing:
-    entries = {path.name.lower(): path for path in _visible(folder)}
-    color = next((entries[word] for word in _COLOR_WORDS if word in entries), None)
+    visible = _visible(folder)
+    entries = {path.name.lower(): path for path in visible}
+    color = _best_folder(entries, names.COLOR_FOLDERS)
+    depth = _best_folder(entries, names.DEPTH_FOLDERS)
     if "depth.txt" in entries and ("rgb.txt" in entries or color is None):
         return _from_lists(entries.get("rgb.txt"), entries["depth.txt"])
-    if "depth" in entries and entries["depth"].is_dir():
-        return _from_folders(color, entries["depth"])
-    return _from_one_folder(_images(folder))
+    loose = _pictures(visible)
+    in_one_folder = _from_one_folder(loose)
+    if depth is None or (in_one_folder.whole_frames and depth.name.lower() != "depth"):
+        return in_one_folder
+    depths = _pictures(_visible(depth))
+    if color:
+        return _from_folders(_pictures(_visible(color)), depths)
+    if (beside := _from_folders(loose, depths)).whole_frames:
+        return beside
+    pairing = _from_folders([], depths)
+    pairing.skipped += [
+        f"{other} is not used. If it holds the colour images, rename it color."
+        for name, other in entries.items()
+        if not names.NOT_COLOR_FOLDER.search(name) and holds_images(other)
+    ]
+    return pairing
+
+
+def holds_images(folder: Path) -> bool:
+    suffixes = {*COLOR_SUFFIXES, *DEPTH_SUFFIXES}
+    return any(path.suffix.lower() in suffixes for path in folder.glob("[!.]*"))
+
+
+def _best_folder(entries: dict[str, Path], best_first: Sequence[re.Pattern[str]]) -> Path | None:
+    named = (entries[n] for each in best_first for n in sorted(filter(each.fullmatch, entries)))
+    return next(filter(Path.is_dir, named), None)
 
 
 def _from_lists(color_list: Path | None, depth_list: Path) -> Pairing:
@@ -74,65 +103,80 @@ def _present(rows: list[TimedFile], pairing: Pairing) -> list[TimedFile]:
     return list(present.values())
 
 
-def _from_folders(color_folder: Path | None, depth_folder: Path) -> Pairing:
-    pairing = Pairing()
-    colors = _images(color_folder) if color_folder and color_folder.is_dir() else None
-    depths = _images(depth_folder)
-    if all(_UNIX_TIME.fullmatch(path.stem) for path in [*(colors or ()), *depths]):
-        _pair_by_time(None if colors is None else _timed(colors), _timed(depths), pairing)
-    else:
-        _pair_by_name(None if colors is None else _keyed(colors), _keyed(depths), pairing)
-    return pairing
+def _from_folders(colors: list[Path], depths: list[Path]) -> Pairing:
+    def keyed(paths: list[Path], namings: Sequence[re.Pattern[str]]) -> list[_Keyed]:
+        """Each file under its name less the word that says colour or depth."""
+        readings = ([names.role_and_key(path, each) for each in namings] for path in paths)
+        keys = (next((key for role, key in each if role), each[0][1]) for each in readings)
+        return list(zip(keys, paths, strict=True))
 
-
-def _timed(paths: list[Path]) -> list[TimedFile]:
-    return sorted(TimedFile(float(path.stem), path) for path in paths)
-
-
-def _keyed(paths: list[Path]) -> list[_Keyed]:
-    """Each file under its name less the word that says colour or depth."""
-    stems = [path.stem.casefold() for path in paths]
-    matches = [_ROLE_LAST.fullmatch(stem) or _ROLE_FIRST.fullmatch(stem) for stem in stems]
-    keys = [match["key"] if match else stem for match, stem in zip(matches, stems, strict=True)]
-    return list(zip(keys, paths, strict=True))
+    ways = names.NAMINGS[:2], names.NAMINGS
+    return _fullest(_paired(keyed(colors, way), keyed(depths, way)) for way in ways)
 
 
 def _from_one_folder(paths: list[Path]) -> Pairing:
-    stems = [path.stem.casefold() for path in paths]
-    pattern = _ROLE_LAST if any(stem.endswith("depth") for stem in stems) else _ROLE_FIRST
-    colors: list[_Keyed] = []
-    depths: list[_Keyed] = []
-    plain: list[_Keyed] = []
-    for stem, path in zip(stems, paths, strict=True):
-        if match := pattern.fullmatch(stem):
-            (depths if match["role"] == "depth" else colors).append((match["key"], path))
-        elif not _ANNOTATION.fullmatch(stem):
-            plain.append((stem, path))
-    pairing = Pairing()
-    _pair_by_name(colors or plain or None, depths, pairing)
+    def by(naming: re.Pattern[str]) -> Pairing:
+        files: dict[str, list[_Keyed]] = {"color": [], "depth": [], "": []}
+        for path in paths:
+            role, key = names.role_and_key(path, naming)
+            if role or not names.ANNOTATION.fullmatch(key):
+                files[role].append((key, path))
+        return _paired(files["color"] or files[""], files["depth"])
+
+    return _fullest(map(by, names.NAMINGS))
+
+
+def _fullest(pairings: Iterable[Pairing]) -> Pairing:
+    """Of the ways to read some names, the first that makes the most frames."""
+    tried = []
+    for pairing in pairings:
+        if pairing.whole_frames > len(pairing.skipped):
+            return pairing
+        tried.append(pairing)
+    return max(tried, key=lambda each: (each.whole_frames, len(each.pairs), each.has_depth))
+
+
+def _paired(colors: list[_Keyed], depths: list[_Keyed]) -> Pairing:
+    pairing = Pairing(has_depth=bool(depths))
+    color_of = _one_each(colors, COLOR_SUFFIXES, pairing)
+    depth_of = _one_each(depths, _SUFFIXES_OF_DEPTH, pairing)
+    if depths and not depth_of:
+        pairing.skipped.append(_unread(depths[0][1], DEPTH_SUFFIXES))
+        return pairing
+    if not color_of:
+        pairing.skipped += [_unread(p, COLOR_SUFFIXES) for key, p in colors if key in depth_of]
+    times = {key: names.time_in(key) for key in color_of | depth_of}
+    if all(times.values()) and len({time[0] for time in times.values() if time}) == 1:
+        color_rows, depth_rows = (
+            sorted(TimedFile(time[1], path) for key, path in files.items() if (time := times[key]))
+            for files in (color_of, depth_of)
+        )
+        _pair_by_time(color_rows or None, depth_rows, pairing)
+        return pairing
+    any_color, any_depth = dict(colors), dict(depths)
+    for key in sorted(times, key=natural_key):
+        if key not in depth_of:
+            unread = key in any_depth and _unread(any_depth[key], DEPTH_SUFFIXES)
+            pairing.skipped.append(unread or f"{color_of[key]} has no depth image.")
+        elif key not in color_of and color_of:
+            unread = key in any_color and _unread(any_color[key], COLOR_SUFFIXES)
+            pairing.skipped.append(unread or f"{depth_of[key]} has no colour image.")
+        else:
+            pairing.pairs.append(Pair(color_of.get(key), depth_of[key]))
     return pairing
 
 
-def _pair_by_name(colors: list[_Keyed] | None, depths: list[_Keyed], pairing: Pairing) -> None:
-    color_of = _one_each(colors or [], COLOR_SUFFIXES, pairing)
-    depth_of = _one_each(depths, DEPTH_SUFFIXES, pairing)
-    for key in sorted(color_of | depth_of, key=natural_key):
-        if key not in depth_of:
-            pairing.skipped.append(f"{color_of[key]} has no depth image.")
-        elif key not in color_of and colors is not None:
-            pairing.skipped.append(f"{depth_of[key]} has no colour image.")
-        else:
-            time_s = float(key) if _UNIX_TIME.fullmatch(key) else None
-            pairing.pairs.append(Pair(color_of.get(key), depth_of[key], time_s))
+def _unread(path: Path, suffixes: tuple[str, ...]) -> str:
+    return f"{path} is not in a format that is read. Save it as one of {', '.join(suffixes)}."
 
 
 def _one_each(
     files: list[_Keyed], best_first: tuple[str, ...], pairing: Pairing
 ) -> dict[str, Path]:
     """Where a frame is saved twice, such as raw and as a preview, take the better format."""
-    rank = {suffix: place for place, suffix in enumerate(best_first)}
+    readable = [file for file in files if file[1].suffix.lower() in best_first]
     chosen: dict[str, Path] = {}
-    for key, path in sorted(files, key=lambda file: rank.get(file[1].suffix.lower(), len(rank))):
+    for key, path in sorted(readable, key=lambda file: best_first.index(file[1].suffix.lower())):
         if chosen.setdefault(key, path) != path:
             pairing.skipped.append(f"{path} is the same frame as {chosen[key].name}.")
     return chosen
@@ -174,6 +218,11 @@ def _visible(folder: Path) -> list[Path]:
     return [path for path in folder.iterdir() if not path.name.startswith(".")]
 
 
-def _images(folder: Path) -> list[Path]:
-    suffixes = {*COLOR_SUFFIXES, *DEPTH_SUFFIXES}
-    return [path for path in _visible(folder) if path.suffix.lower() in suffixes]
+def _pictures(paths: Iterable[Path]) -> list[Path]:
+    """In any format, so that one which is not read can be named."""
+    return [
+        path
+        for path in paths
+        if path.suffix.lower() not in ("", *_NOT_PICTURES)
+        and not path.name.lower().endswith("_metadata.csv")
+    ]

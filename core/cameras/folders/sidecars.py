@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal, NamedTuple
 from pydantic import Field, ValidationError, field_validator
 
 from core.cameras.camera import DEPTH_SCALES, MAX_LENS_PX, Calibration, CameraError
+from core.cameras.folders.names import in_seconds
 from core.frame import Intrinsics
 from core.samples import MILLIMETRES
 from core.system.errors import UserError, explain
@@ -23,7 +24,7 @@ MAX_LIST_BYTES = 64 << 20
 MAX_LINE_LENGTH = 1000
 
 _SEPARATORS = " \t,;|\"'"
-_TIMED_NAME = re.compile(rf"(\d{{1,12}}(?:[.,]\d+)?(?:[eE][-+]?\d{{1,2}})?)[{_SEPARATORS}]+(.+)")
+_TIMED_NAME = re.compile(rf"(\d{{1,19}}(?:[.,]\d+)?(?:[eE][-+]?\d{{1,2}})?)[{_SEPARATORS}]+(.+)")
 
 
 DepthScale = Annotated[float, Field(ge=DEPTH_SCALES[0], le=DEPTH_SCALES[1])]  # units per metre
@@ -138,7 +139,7 @@ def read_timed_list(path: Path, skipped: list[str]) -> list[TimedFile]:
         match = _TIMED_NAME.fullmatch(line) if len(line) <= MAX_LINE_LENGTH else None
         if match and PureWindowsPath(match[2]).suffix:
             file = _inside(path, number, match[2])
-            rows.append(TimedFile(float(match[1].replace(",", ".")), file))
+            rows.append(TimedFile(in_seconds(match[1].replace(",", ".")), file))
         elif rows:  # what comes before the first row is a title or a header
             skipped.append(f"{path}, line {number}, is not a time and a file name.")
     return sorted(rows)

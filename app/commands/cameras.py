@@ -25,4 +25,4 @@ def cameras(project: FolderOption, as_json: JsonOption = False) -> None:
         print(f"{device.camera:<{width}}{device.title}: {state}")
         if device.problem:
             print(textwrap.indent(f"{device.problem} {device.remedy}", " " * (width + 2)))
-    print("\nUse one with --camera NAME, or give --camera a folder of frames, a .bag or a .db3.")
+    print("\nUse one with --camera NAME, or give --camera a folder of frames or a recording.")

@@ -13,6 +13,9 @@ from app.window.dialogs.camera_settings import CameraSettingsDialog
 from app.window.kit.file_dialogs import ask_folder
 from app.window.kit.widgets import show_message, show_problem
 from app.window.state.workbench import Workbench
+from core.cameras.bags.bag import recordings_at
+from core.cameras.folders.names import is_part_of_frames
+from core.cameras.folders.pairing import pair_files
 from core.project.database import DATABASE_FILE
 from core.project.project import Project
 
@@ -54,6 +57,17 @@ class DialogOpener:
             self._bench.open_project(folder)
         else:
             show_problem(self._window, f"There is no FusionSight project in {folder}.")
+
+    def open_dropped(self, path: Path) -> None:
+        """A project, a recording, or a folder of frames, for which any of its files stands."""
+        folder = path if path.is_dir() else path.parent
+        if path.is_file() and recordings_at(path):
+            self._bench.choose_camera(str(path))
+        elif (folder / DATABASE_FILE).is_file():
+            self._bench.open_project(folder)
+        else:
+            is_part = is_part_of_frames(folder.name) and not pair_files(folder).whole_frames
+            self._bench.choose_camera(str(folder.parent if is_part else folder))
 
     def camera_settings(self) -> None:
         projects = self._bench.projects

@@ -1,6 +1,9 @@
 """The main window, which lays out the panels and connects them to the workbench."""
 
-from PySide6.QtGui import QCloseEvent
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QFrame, QMainWindow, QScrollArea, QSplitter, QWidget
 
 from app.window.dialog_opener import DialogOpener
@@ -61,6 +64,20 @@ class MainWindow(QMainWindow):
         self.status.jobs.finished.connect(bench.projects.refresh)
         self._name_project()
         self._restore_layout()
+        self.setAcceptDrops(True)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if _dropped_path(event):
+            event.setDropAction(
+                Qt.DropAction.CopyAction
+            )  # after a move, its source would delete it
+            event.accept()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        if path := _dropped_path(event):
+            event.setDropAction(Qt.DropAction.CopyAction)
+            event.accept()
+            self.dialogs.open_dropped(path)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.hide()
@@ -92,6 +109,11 @@ class MainWindow(QMainWindow):
         preferences.keep("columns", self._columns.saveState())
         preferences.keep("views", self.views.keys)
         preferences.keep("hidden", [name for name, each in self._panels.items() if each.isHidden()])
+
+
+def _dropped_path(event: QDropEvent) -> Path | None:
+    files = (url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile())
+    return next(map(Path, files), None)
 
 
 def _scrolling(panel: QWidget) -> QScrollArea:

@@ -104,7 +104,10 @@ class Camera(Protocol):
 
 @runtime_checkable
 class Recording(Camera, Protocol):
-    """A source whose `read` gives every frame in turn, at once, and then raises `EndOfFrames`."""
+    """A source whose `read` gives every frame in turn, at once, and then raises `EndOfFrames`.
+
+    Where the user can correct its calibration, it has a `calibrated` once it has opened.
+    """
 
     @property
     def length(self) -> int:

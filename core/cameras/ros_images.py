@@ -96,6 +96,11 @@ def depth_numbers(message: Any) -> NDArray[Any]:
     return _pixels(message, kind, 1)[:, :, 0]
 
 
+def holds_depth(message: Any) -> bool:
+    encoding = message.format if hasattr(message, "format") else message.encoding
+    return encoding.lower().startswith(tuple(_DEPTH_ENCODINGS))
+
+
 def usual_depth_scale(numbers: NDArray[Any]) -> float:
     """By REP 118, floats are metres and integers are millimetres."""
     return 1.0 if numbers.dtype.kind == "f" else 1000.0

@@ -13,7 +13,7 @@ _CAMERA = typer.Option(
     "--camera",
     metavar="C",
     help="kinect, kinect1, kinect2, realsense, realsense:SERIAL, demo, "
-    "or the path of a folder of frames or of a .bag or .db3 recording.",
+    "or the path of a folder of frames or of a .bag, .db3 or .mcap recording.",
 )
 CameraOption = Annotated[str, _CAMERA]
 OptionalCameraOption = Annotated[str | None, _CAMERA]

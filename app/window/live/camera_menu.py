@@ -12,8 +12,9 @@ from app.window.kit.file_dialogs import ask_file, ask_folder
 from app.window.kit.task_queue import TaskQueue
 from app.window.kit.theme import icon
 from app.window.kit.widgets import menu_text, plain_tooltip, show_message
+from core.cameras.bags.bag import RECORDING_SUFFIXES
 from core.cameras.capture.discovery import Availability, discover
-from core.cameras.capture.sources import DEMOS, RECORDING_SUFFIXES
+from core.cameras.capture.sources import DEMOS
 from core.cameras.diagnosis import Cause
 
 
@@ -41,7 +42,7 @@ class CameraMenu(QMenu):
         self.addActions(list(self._demos.values()))
         self.addSeparator()
         make_action(self, "Open a &folder of frames…", self.open_folder, "folder-open-outline")
-        make_action(self, "Open a RealSense &recording…", self.open_recording, "filmstrip")
+        make_action(self, "Open a RealSense or ROS &recording…", self.open_recording, "filmstrip")
         self.addSeparator()
         make_action(self, "Camera &settings…", self.settings_requested.emit, "tune-variant")
         self.aboutToShow.connect(self.refresh)
@@ -61,8 +62,8 @@ class CameraMenu(QMenu):
         ask_folder(self._owner, "Open a folder of frames", self._choose_path)
 
     def open_recording(self) -> None:
-        kinds = f"RealSense recordings ({' '.join(f'*{end}' for end in RECORDING_SUFFIXES)})"
-        ask_file(self._owner, "Open a RealSense recording", kinds, self._choose_path)
+        kinds = f"Recordings ({' '.join(f'*{end}' for end in RECORDING_SUFFIXES)})"
+        ask_file(self._owner, "Open a recording", kinds, self._choose_path)
 
     def _choose_path(self, path: Path) -> None:
         self.chosen.emit(str(path))

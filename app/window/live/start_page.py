@@ -49,7 +49,8 @@ class StartPage(QScrollArea):
     def show_status(self, camera: str, status: FeedStatus | None) -> None:
         if status is None:
             title = "Choose a camera"
-            message = "Plug in a Kinect or a RealSense, or try everything without one."
+            message = "Plug in a Kinect or a RealSense, or try everything without one. "
+            message += "You can also drop a folder of frames or a recording here."
         elif status.message:
             title, message = f"{shortened(camera, 40)} is not ready", status.message
             if isinstance(status.error, Unavailable):

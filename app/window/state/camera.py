@@ -13,7 +13,6 @@ from core.cameras.capture.connection import FeedStatus
 from core.cameras.capture.feed import CameraFeed
 from core.cameras.capture.sources import camera_title, make_camera
 from core.cameras.folders.calibrating import Calibrated
-from core.cameras.folders.replay import Replay
 from core.system.errors import UserError
 
 
@@ -52,8 +51,8 @@ class SourceState(QObject):
 
     @property
     def calibrated(self) -> Calibrated | None:
-        """How a folder is being read."""
-        return self._camera.calibrated if isinstance(self._camera, Replay) else None
+        """How a folder or a ROS recording is being read."""
+        return getattr(self._camera, "calibrated", None)
 
     def start(self, source: Source, settings: CameraSettings) -> None:
         self._stop_feed()
@@ -61,7 +60,7 @@ class SourceState(QObject):
         self.source, self.status = source, FeedStatus(CameraState.CONNECTING)
         try:
             self._camera = camera = make_camera(source.name, settings, source.calibration)
-        except UserError as error:
+        except (UserError, OSError) as error:
             self.status = FeedStatus(CameraState.FAILED, str(error), error)
         else:
             self.feed = feed = CameraFeed(

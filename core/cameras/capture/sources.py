@@ -2,8 +2,11 @@
 
 from pathlib import Path
 
+from core.cameras.bags.bag import RECORDING_SUFFIXES, is_from_realsense_sdk, recordings_at
+from core.cameras.bags.playback import BagPlayback
 from core.cameras.camera import Calibration, Camera, CameraError, CameraSettings
 from core.cameras.capture.demo_camera import DemoCamera
+from core.cameras.folders.pairing import pair_files
 from core.cameras.folders.replay import Replay
 from core.cameras.host.hosted import HostedCamera, HostedRecording
 from core.cameras.host.process import Hardware
@@ -17,7 +20,6 @@ HARDWARE = {
 }
 ALIASES = {"kinect": Hardware("Kinect", "core.cameras.drivers.kinect", fallback=_CPU_DECODER)}
 DEMOS = {"demo": "Demo table", "demo:hand": "Demo table with a hand"}
-RECORDING_SUFFIXES = (".bag", ".db3")
 
 _PLAYER = Hardware("RealSense", "core.cameras.drivers.realsense_file", frame_limit_s=15.0)
 _USUAL = CameraSettings()
@@ -31,20 +33,32 @@ def make_camera(
         return DemoCamera(with_hand=name.lower() != "demo")
     if hardware := _hardware(name):
         return HostedCamera(hardware, name.partition(":")[2], settings)
-    path = Path(name).expanduser()
-    if name and path.is_dir():
-        return Replay(path, calibration)
-    if not path.is_file():
+    path, prefix = Path(name).expanduser(), ""
+    if ":/" in name and not path.exists():  # a recording, and the start of one camera's topics
+        file, _, topics = name.rpartition(":")
+        path, prefix = Path(file).expanduser(), topics
+    if not (name and (path.is_dir() or path.is_file())):
         raise CameraError(
             f"There is no camera, folder or file called {name!r}. "
             f"The cameras are {', '.join([*ALIASES, *HARDWARE, *DEMOS])}."
         )
-    if path.suffix.lower() not in RECORDING_SUFFIXES:
+    return _recording(path, prefix, calibration)
+
+
+def _recording(path: Path, prefix: str, calibration: Calibration | None) -> Camera:
+    files = recordings_at(path)
+    if path.is_dir() and (not files or pair_files(path).pairs):
+        return Replay(path, calibration)
+    if not files:
         raise CameraError(
-            f"{path} is not a {' or '.join(RECORDING_SUFFIXES)} recording. "
+            f"{path} is not a recording ({', '.join(RECORDING_SUFFIXES)}). "
             "To replay images, give the folder that holds them."
         )
-    return HostedRecording(_PLAYER, str(path.resolve()))
+    if len(files) > 1:
+        raise CameraError(f"{path} holds {len(files)} recordings. Choose one, such as {files[0]}.")
+    if is_from_realsense_sdk(files[0]):
+        return HostedRecording(_PLAYER, str(files[0].resolve()))
+    return BagPlayback(files[0], prefix, calibration)
 
 
 def camera_title(name: str) -> str:

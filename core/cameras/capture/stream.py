@@ -5,7 +5,6 @@ from collections.abc import Callable, Generator
 
 from core.cameras.camera import Camera, CameraState, EndOfFrames, Recording
 from core.cameras.capture.connection import STALL_S, Connection, FeedStatus
-from core.cameras.folders.replay import Replay
 from core.frame import Frame
 
 POLL_S = 0.1
@@ -43,8 +42,8 @@ def frames(camera: Camera, say: Callable[[str], object]) -> Generator[Frame | No
 
 
 def calibration_note(recording: Recording, frame: Frame) -> str:
-    if isinstance(recording, Replay) and recording.calibrated:
-        return recording.calibrated.note
+    if calibrated := getattr(recording, "calibrated", None):
+        return str(calibrated.note)
     return f"Calibration: depth scale and intrinsics {frame.intrinsics} from the recording."
 
 

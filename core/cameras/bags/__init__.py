@@ -1,0 +1,1 @@
+"""ROS recordings as cameras."""

@@ -16,14 +16,18 @@ from core.samples import Sample
 from core.system.errors import UserError
 from core.system.progress import Progress
 from core.system.validated import Validated
-from core.system.wording import counted, percent
-from training.datasets.holdout import Split, hold_out
+from core.system.wording import counted
+from training.datasets.holdout import Split
 from training.evaluation.comparison import compare_on_held_out
+from training.evaluation.held_out import keep_verdicts, validation_split
 from training.evaluation.scoring import Evaluation, evaluate
+from training.evaluation.uncertainty import independent_tests
+from training.evaluation.wording import compared, validated_as
 from training.features.extraction import feature_cache
 from training.guiding import guidance_from
 from training.heads.guidance import Guidance
 from training.monitoring.reporter import Comparison, Reporter
+from training.recipes.recipe import Recipe
 from training.recipes.request import TrainingRequest
 from training.runs import workspace
 from training.runs.trainer import Trainer, Tuned
@@ -40,6 +44,16 @@ class Outcome(Validated):
     shortened: bool
     summary: str  # what was trained, and how well it did
     verdict: str  # whether it became active, and why
+
+    def by_stage(self, recipe: Recipe) -> dict[str, float]:
+        """The held-out accuracy of the part of the model that each stage trained."""
+        accuracy = self.validation.accuracy if self.validation else {}
+        parts = {
+            name: stage.trains.replace("fusion", "fused") for name, stage in recipe.stages.items()
+        }
+        return {
+            name: share for name, part in parts.items() if (share := accuracy.get(part)) is not None
+        }
 
 
 def train(
@@ -70,7 +84,7 @@ def train(
         with closing(
             Trainer(project, request, request.choose(samples), device, folder, reporter)
         ) as trainer:
-            split = hold_out(trainer.samples)
+            split = validation_split(trainer.samples)
             tuned = trainer.tune(split, folder)
         tuned, features = trainer.extract_features(tuned, will_keep=True)
         advice = project.advice()
@@ -78,7 +92,8 @@ def train(
         guidance = guidance_from(advice, engine_for, feature_cache(project))
 
         reporter.progress("Validating", 0, 0)
-        validated = _validate(tuned, features, trainer.samples, split, guidance)
+        strictness = project.settings().strictness
+        validated = _validate(tuned, features, trainer.samples, split, guidance, strictness)
         by_key = {sample.key: sample for sample in samples}
         whole = [by_key[sample.key] for sample in trainer.samples]  # with any colour left out
         active = _active_model(store, device, reporter.progress, trainer.notes)
@@ -95,10 +110,12 @@ def train(
             recipe=request.recipe.name,
             samples=trainer.samples,
             advice=advice,
-            validation=_validation(validated, split),
+            validation=_validation(validated, split, trainer.samples),
             shortened=request.is_shortened or tuned.stopped_early,
             left_out=_left_out(project, samples, request),
         )
+        if model.card.validation:
+            keep_verdicts(project, model, validated, strictness)
 
     activated = activate and not (comparison and comparison.is_worse)
     verdict = _verdict(comparison, activated, active.card.id if active else None, model.card.id)
@@ -118,13 +135,20 @@ def train(
 
 
 def _validate(
-    tuned: Tuned, features: Features, samples: Sequence[Sample], split: Split, guidance: Guidance
+    tuned: Tuned,
+    features: Features,
+    samples: Sequence[Sample],
+    split: Split,
+    guidance: Guidance,
+    strictness: float,
 ) -> Evaluation:
     """How heads that know only the split's training samples do on the others."""
     if not len(held_out := split.validation):
         return Evaluation([])
     heads = tuned.heads(features, samples, split.train, guidance)
-    return evaluate(heads, features[held_out], [samples[row] for row in held_out])
+    return evaluate(
+        heads, features[held_out], [samples[row] for row in held_out], strictness=strictness
+    )
 
 
 def _left_out(project: Project, samples: Sequence[Sample], request: TrainingRequest) -> list[int]:
@@ -149,11 +173,18 @@ def _active_model(
         return None
 
 
-def _validation(validated: Evaluation, split: Split) -> Validation | None:
-    if not validated.verdicts:
+def _validation(
+    validated: Evaluation, split: Split, samples: Sequence[Sample]
+) -> Validation | None:
+    """A lone class cannot be mistaken for another, so a score would say nothing."""
+    if not validated.verdicts or len({each.label for each in samples}) == 1:
         return None
-    count = len(validated.verdicts)
-    return Validation(accuracy=validated.accuracy, samples=count, split=split.description)
+    return Validation(
+        accuracy=validated.accuracy,
+        samples=len(validated.verdicts),
+        split=split.description,
+        tests=independent_tests([each.sample for each in validated.verdicts]),
+    )
 
 
 def _activate(
@@ -180,15 +211,7 @@ def _summary(card: ModelCard) -> str:
         f"Model {card.id} ({card.recipe}{', shortened' if card.shortened else ''}) learnt "
         f"{classes} from {counted(card.samples, 'sample')}."
     )
-    if card.validation is None:
-        return f"{made} They are too few to validate it."
-    fused, color, depth = (
-        percent(card.validation.accuracy[each]) for each in ("fused", "color", "depth")
-    )
-    return (
-        f"{made}\nValidation: fused {fused}, colour {color}, depth {depth}, on "
-        f"{counted(card.validation.samples, 'sample')}: {card.validation.split}."
-    )
+    return f"{made}\n{validated_as(card)}"
 
 
 def _verdict(comparison: Comparison | None, activated: bool, active: int | None, new: int) -> str:
@@ -197,11 +220,9 @@ def _verdict(comparison: Comparison | None, activated: bool, active: int | None,
     elif comparison is None:
         grounds = f"There is no data that neither it nor model {active} has learnt from. "
     else:
-        grounds = (
-            f"It validates {'worse' if comparison.is_worse else 'no worse'} than model {active}: "
-            f"{percent(comparison.new['fused'])} against {percent(comparison.active['fused'])} on "
-            f"{counted(comparison.samples, 'sample')} that neither learnt from. "
-        )
+        grounds = f"{compared(comparison)} "
+        if comparison.is_worse and comparison.finding == "unclear":
+            grounds += "But it scored lower. "
     if activated:
         return f"{grounds}Model {new} is now active."
     stays = "" if active is None else f"Model {active} stays active. "

@@ -74,8 +74,8 @@ def _say_how_the_active_one_stands(store: "ModelStore") -> None:
 
 def _summary(card: "ModelCard") -> str:
     score = "not validated"
-    if checked := card.validation:
-        score = f"{percent(checked.accuracy['fused'])} on {checked.samples:,} samples"
+    if (checked := card.validation) and card.score is not None:
+        score = f"{percent(card.score)} on {checked.samples:,} samples"
         score += f" ({checked.split})"
     recipe = card.recipe + (" (shortened)" if card.shortened else "")
     counts = f"{len(card.classes):>7}  {card.samples:>7,}"

@@ -63,5 +63,10 @@ def train(
             activate=not no_activate,
             reporter=reporter,
         )
-        reporter.conclude(outcome.summary, model_id=outcome.model_id, comparison=outcome.comparison)
+        reporter.conclude(
+            outcome.summary,
+            model_id=outcome.model_id,
+            comparison=outcome.comparison,
+            saved_accuracy=outcome.by_stage(request.recipe),
+        )
     print(outcome.model_dump_json() if as_json else f"{outcome.summary}\n{outcome.verdict}")

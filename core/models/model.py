@@ -20,6 +20,7 @@ class Validation(Validated):
     accuracy: dict[str, float | None]  # "fused", "color" and "depth", as fractions
     samples: int
     split: str  # what was held out, in words
+    tests: float | None = Field(default=None, gt=0)  # independent ones, that the samples are worth
 
 
 class TaughtClass(Validated):
@@ -58,6 +59,13 @@ class ModelCard(Validated):
             if spec.is_timm != bool(spec.measured):
                 raise ValueError("a timm backbone, and no other, has `measured`")
         return self
+
+    @property
+    def score(self) -> float | None:
+        """The fused accuracy on held-out samples. A lone class cannot be mistaken, so has none."""
+        if self.validation is None or len(self.classes) == 1:
+            return None
+        return self.validation.accuracy.get("fused")
 
     @property
     def is_runnable(self) -> bool:

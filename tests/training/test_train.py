@@ -14,6 +14,7 @@ from tests.training.small_recipes import write_staged
 from tests.training.turntable import write_objects
 from training.datasets.importing import import_dataset
 from training.datasets.reading import read_dataset
+from training.evaluation.held_out import held_out_report
 from training.monitoring.failures import explaining_shortages
 from training.monitoring.reporter import Reporter
 from training.recipes.files import load_recipe
@@ -80,8 +81,32 @@ def test_quick_validates_on_whole_instances_and_ships_heads_that_know_them_all(p
     assert "whole sessions" in outcome.summary
     assert all(sample.key in model.trained_on for sample in project.samples())
     again = train(project, quick(), device="cpu")
-    assert "no worse than model 1" in again.verdict
+    assert "no clear difference from model 1" in again.verdict
     assert ModelStore(project).active_id() == 2
+
+
+def test_the_held_out_verdicts_are_kept_and_follow_later_edits(project):
+    outcome = train(project, quick(), device="cpu")
+    project.rename_class(project.classes()[0].id, "globe")
+
+    report = held_out_report(project, outcome.model_id)
+    assert report.evaluation.accuracy == outcome.validation.accuracy
+    assert [(each.name, each.size) for each in report.classes] == [("bowl", 3), ("globe", 3)]
+    assert (outcome.validation.tests, report.cautions) == (2, [])
+    assert "likely 34% to 100%" in outcome.summary
+    project.delete_session(project.sessions()[-1].id)
+    assert "Skipped 3" in held_out_report(project, outcome.model_id).cautions[0]
+
+
+def test_a_lone_class_gets_no_score(project):
+    project.delete_class(project.classes()[0].id)
+    train(project, quick(), device="cpu")
+
+    outcome = train(project, quick(), device="cpu")
+
+    assert (outcome.validation, outcome.comparison.new["fused"]) == (None, None)
+    assert "one class" in outcome.summary
+    assert outcome.activated
 
 
 def test_quick_from_the_command_line_never_imports_torch(project):
@@ -105,7 +130,7 @@ def test_a_worse_model_is_kept_but_not_made_active(project, small):
 
     assert outcome.comparison.new["fused"] < outcome.comparison.active["fused"]
     assert not outcome.activated
-    assert "worse than model 1" in outcome.verdict
+    assert "scored lower. Model 1 stays active" in outcome.verdict
     assert (ModelStore(project).ids(), ModelStore(project).active_id()) == ([1, 2], 1)
     assert ModelStore(project).card(2).shortened
 

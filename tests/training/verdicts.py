@@ -6,7 +6,7 @@ from core.cameras.demo import Simulation
 from core.images import encode_color, encode_depth
 from core.models.model import Digests, ModelCard, TaughtClass
 from core.samples import FrameFiles, Sample
-from training.evaluation.report import Report
+from training.evaluation.naming_report import NamingReport
 from training.evaluation.scoring import Evaluation, Verdict
 from training.recipes.files import load_recipe
 
@@ -35,7 +35,7 @@ def report_of(folder, outcomes, shortened=False):
         backpropagated=False,
         digests=Digests(color="0" * 64, depth="0" * 64, heads="0" * 64),
     )
-    return Report(Evaluation(verdicts), card, ["bench"], [], "CPU", 0.5)
+    return NamingReport(card, ["bench"], [], "CPU", 0.5, evaluation=Evaluation(verdicts))
 
 
 def many_classes(count, name="class {}"):

@@ -4,7 +4,7 @@ import base64
 import csv
 import io
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from importlib import resources
 from pathlib import Path
 
@@ -12,13 +12,12 @@ import jinja2
 
 from core.images import encode_color
 from core.project.outputs import check_output
-from core.samples import Sample
 from core.system.disk import keep_reserve
 from core.system.errors import UserError
 from core.system.files import write_atomically
 from core.system.wording import percent, shortened
-from training.evaluation.report import MISTAKES_SHOWN, Report, thumbnail
-from training.evaluation.scoring import Evaluation
+from training.evaluation.mistakes import MISTAKES_SHOWN, Mistake
+from training.evaluation.report import Report, Row
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 # What each file of a report holds near its start, and a user's file of that name does not.
@@ -30,8 +29,6 @@ _MARKS = {
     "samples.csv": b'"taught","trained_on"',
 }
 _START_BYTES = 1024
-
-Row = Sequence[object]
 
 
 def check_report_folder(folder: Path) -> None:
@@ -48,13 +45,12 @@ def check_report_folder(folder: Path) -> None:
 def write_report(report: Report, folder: Path) -> Path:
     """Returns the path of the page."""
     check_report_folder(folder)
-    evaluation = report.evaluation
     files = {
         "report.html": _page(report).encode(errors="replace"),
         "report.json": json.dumps(report.as_json(), indent=1).encode(),
-        "classes.csv": _csv(_class_rows(evaluation)),
-        "confusion.csv": _csv(_confusion_rows(evaluation)),
-        "samples.csv": _csv(_sample_rows(evaluation)),
+        "classes.csv": _csv(_class_rows(report)),
+        "confusion.csv": _csv(_confusion_rows(report)),
+        "samples.csv": _csv(report.sample_rows()),
     }
     keep_reserve(folder, sum(map(len, files.values())))
     for name, content in files.items():
@@ -73,45 +69,30 @@ def _page(report: Report) -> str:
     )
     environment.filters |= {"percent": percent, "picture": _data_url, "shortened": shortened}
     template = (resources.files("resources") / "report" / "report.html").read_text("utf-8")
-    evaluation = report.evaluation
     return environment.from_string(template).render(
         report=report,
-        classes=evaluation.classes,
-        places={name: place for place, name in enumerate(evaluation.names)},
-        mistakes=evaluation.mistakes,
+        classes=report.classes,
+        places={name: place for place, name in enumerate(report.names)},
+        mistakes=report.mistakes,
         mistakes_shown=MISTAKES_SHOWN,
     )
 
 
-def _data_url(sample: Sample) -> str:
-    return "data:image/jpeg;base64," + base64.b64encode(encode_color(thumbnail(sample))).decode()
+def _data_url(mistake: Mistake) -> str:
+    return "data:image/jpeg;base64," + base64.b64encode(encode_color(mistake.thumbnail())).decode()
 
 
-def _class_rows(evaluation: Evaluation) -> Iterator[Row]:
+def _class_rows(report: Report) -> Iterator[Row]:
     yield "class", "samples", "recall", "most_mistaken_for"
-    for each in evaluation.classes:
+    for each in report.classes:
         yield each.name, each.size, round(each.recall, 6), each.mistaken_for
 
 
-def _confusion_rows(evaluation: Evaluation) -> Iterator[Row]:
-    names = evaluation.names
+def _confusion_rows(report: Report) -> Iterator[Row]:
+    names = report.names
     yield "true class / named as", *names
-    for each in evaluation.classes:
+    for each in report.classes:
         yield each.name, *(each.named[name] for name in names)
-
-
-def _sample_rows(evaluation: Evaluation) -> Iterator[Row]:
-    yield (
-        *("file", "box", "label", "taught", "trained_on"),
-        *("fused", "color", "depth", "confidence", "known"),
-    )
-    for each in evaluation.verdicts:
-        sample = each.sample
-        box = " ".join(map(str, sample.box or ()))
-        yield (
-            *(str(sample.files.depth), box, sample.label, each.truth is not None, each.trained_on),
-            *(each.fused, each.color, each.depth, round(each.confidence, 6), each.known),
-        )
 
 
 def _csv(rows: Iterable[Row]) -> bytes:

@@ -1,7 +1,7 @@
 """Scoring a model's heads on labelled samples."""
 
 from collections import Counter, defaultdict
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -24,7 +24,6 @@ class Verdict:
     depth: str | None
     confidence: float
     known: bool
-    trained_on: bool = False
 
 
 @dataclass(frozen=True)
@@ -62,10 +61,6 @@ class Evaluation:
         return [verdict for verdict in self.verdicts if verdict.truth is None]
 
     @property
-    def trained_on(self) -> int:
-        return sum(verdict.trained_on for verdict in self.verdicts)
-
-    @property
     def accuracy(self) -> Accuracy:
         """Top-1 over the samples of taught classes, before any "unknown" decision."""
         return {stream: _share(hits) for stream, hits in self._hits().items()}
@@ -83,13 +78,6 @@ class Evaluation:
             if verdict.truth is not None:
                 rows[verdict.truth][verdict.fused] += 1
         return [ClassScore(name, rows[name]) for name in sorted(rows, key=class_key)]
-
-    @property
-    def names(self) -> list[str]:
-        """The confusion matrix's columns: its rows' classes, then any other name given."""
-        rows = [each.name for each in self.classes]
-        others = {verdict.fused for verdict in self.taught}.difference(rows)
-        return rows + sorted(others, key=class_key)
 
     @property
     def recall(self) -> dict[str, float]:
@@ -115,10 +103,6 @@ class Evaluation:
 
     def as_json(self) -> dict[str, Any]:
         return {
-            "samples": len(self.verdicts),
-            "taught_samples": len(self.taught),
-            "untaught_samples": len(self.untaught),
-            "trained_on_samples": self.trained_on,
             "accuracy": self.accuracy,
             "recall": self.recall,
             "mean_recall": self.mean_recall,
@@ -143,7 +127,6 @@ def evaluate(
     samples: Sequence[Sample],
     *,
     strictness: float = 0.5,
-    trained_on: Container[str] = (),
 ) -> Evaluation:
     """Score `heads` on `samples`, whose features are the rows of `features`."""
     scores = heads.scores(features)
@@ -163,7 +146,6 @@ def evaluate(
             depth=depth[row] if "depth" in heads.streams else None,
             confidence=float(confidence[row]),
             known=bool(known[row]),
-            trained_on=sample.key in trained_on,
         )
         for row, sample in enumerate(samples)
     ]

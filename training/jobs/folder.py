@@ -65,6 +65,7 @@ class Status(Validated):
     message: str = ""  # what came of the job, or why nothing did
     model_id: int | None = None
     comparison: Comparison | None = None
+    saved_accuracy: dict[str, float] = Field(default_factory=dict)  # of each stage's part
 
 
 class Point(Validated):

@@ -4,7 +4,7 @@ import math
 import os
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -66,9 +66,15 @@ class JobReporter(Reporter):
         return self._stopped_early
 
     def conclude(
-        self, summary: str, *, model_id: int | None = None, comparison: Comparison | None = None
+        self,
+        summary: str,
+        *,
+        model_id: int | None = None,
+        comparison: Comparison | None = None,
+        saved_accuracy: Mapping[str, float] | None = None,
     ) -> None:
         self._update(message=summary, model_id=model_id, comparison=comparison)
+        self._update(saved_accuracy=dict(saved_accuracy or {}))
 
     def succeed(self) -> None:
         state = JobState.STOPPED_EARLY if self._stopped_early else JobState.FINISHED

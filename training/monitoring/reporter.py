@@ -1,21 +1,46 @@
 """What long work tells whoever watches it, and how it hears that it should stop."""
 
+from collections.abc import Mapping
+from typing import Literal
+
+from pydantic import Field
+
 from core.system.progress import Progress, quietly
 from core.system.validated import Validated
+
+DECISIVE = ("named", "fused")
 
 
 class Comparison(Validated):
     """A new model and the active one, scored on the same samples, which neither learnt from."""
 
     active_id: int
-    new: dict[str, float | None]  # accuracy by "fused", "color" and "depth"
+    # Accuracy by "fused", "color" and "depth"; and "named": right, and not shown as unknown.
+    new: dict[str, float | None]
     active: dict[str, float | None]
     samples: int
     split: str  # says which samples these are
+    tests: float | None = None  # independent ones, that the samples are worth
+    # The range in which each score's true gain likely lies.
+    change: dict[str, tuple[float, float]] = Field(default_factory=dict)
+
+    @property
+    def finding(self) -> Literal["better", "worse", "unclear"]:
+        """Only what the samples prove, of the two scores that decide an object's name."""
+        ranges = [self.change[each] for each in DECISIVE if each in self.change]
+        if any(highest < 0 for _, highest in ranges):
+            return "worse"
+        is_better = any(lowest > 0 for lowest, _ in ranges) and not any(map(self._fell, DECISIVE))
+        return "better" if is_better else "unclear"
 
     @property
     def is_worse(self) -> bool:
-        return (self.new["fused"] or 0) < (self.active["fused"] or 0)
+        """Enough to keep the active model, which takes less than proof."""
+        return self._fell("fused") or self.finding == "worse"
+
+    def _fell(self, score: str) -> bool:
+        new, active = self.new.get(score), self.active.get(score)
+        return new is not None and active is not None and new < active
 
 
 class Reporter:
@@ -39,6 +64,11 @@ class Reporter:
         return False
 
     def conclude(
-        self, summary: str, *, model_id: int | None = None, comparison: Comparison | None = None
+        self,
+        summary: str,
+        *,
+        model_id: int | None = None,
+        comparison: Comparison | None = None,
+        saved_accuracy: Mapping[str, float] | None = None,
     ) -> None:
-        """Record what the work made, for the window to show."""
+        """Record what the work made, for the window to show. `saved_accuracy` is by stage."""

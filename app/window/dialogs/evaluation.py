@@ -1,36 +1,48 @@
 """Evaluating a model in the app: what `evaluate` does, with the report on screen."""
 
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QDesktopServices, QImage
 from PySide6.QtWidgets import (
+    QCheckBox,
     QComboBox,
     QDialog,
     QDialogButtonBox,
-    QPushButton,
     QWidget,
 )
 
 from app.window.dialogs.calibration import asking_for_calibration
 from app.window.dialogs.evaluation_view import EvaluationView
+from app.window.dialogs.label_mapping import LabelMappingDialog
+from app.window.kit.actions import push_button
 from app.window.kit.file_dialogs import ask_folder, ask_new_folder
 from app.window.kit.layouts import column, row
 from app.window.kit.progress import run_task, run_with_dialog
-from app.window.kit.theme import MARGIN, icon
+from app.window.kit.theme import MARGIN
 from app.window.kit.widgets import confirm, plain_label, size_within_screen, to_qimage
 from core.cameras.camera import Calibration
 from core.models.model import ModelCard
+from core.project.names import class_key
 from core.project.project import Project
 from core.project.versions.store import ModelStore
 from core.system.progress import Progress
 from core.system.wording import shortened
-from training.evaluation.report import MISTAKES_SHOWN, Report, thumbnail
+from training.evaluation.hands_free_report import HandsFreeReport
+from training.evaluation.held_out import held_out_report
+from training.evaluation.mistakes import MISTAKES_SHOWN
+from training.evaluation.report import Report
 from training.evaluation.report_files import write_report
-from training.evaluation.running import EvaluationSet, dataset_samples, project_samples, report_on
+from training.evaluation.running import (
+    EvaluationSet,
+    dataset_samples,
+    hands_free_report_on,
+    project_samples,
+    report_on,
+)
 from training.versions.opening import open_model
 
 INVITATION = (
@@ -40,6 +52,20 @@ INVITATION = (
 NO_MODEL = "There is no model yet. Teach an object, or train on an imported dataset."
 
 
+@dataclass(frozen=True)
+class _Shown:
+    report: Report
+    pictures: list[QImage]  # of its worst mistakes
+    data: EvaluationSet | None = None  # None for held-out samples, which cannot be scored afresh
+    classes: Sequence[str] = ()  # the model's, by the names that they have now
+
+    def unmatched_labels(self) -> list[str]:
+        known = set(map(class_key, self.classes))
+        return (
+            [each for each in self.data.labels if class_key(each) not in known] if self.data else []
+        )
+
+
 class EvaluationDialog(QDialog):
     def __init__(
         self,
@@ -47,32 +73,46 @@ class EvaluationDialog(QDialog):
         device: str,
         parent: QWidget | None = None,
         model_id: int | None = None,
+        held_out: bool = False,
     ) -> None:
+        """With `held_out`, it opens on the samples that the model's training held out."""
         super().__init__(parent)
         self._project, self._device = project, device
-        self._data: EvaluationSet | None = None
-        self.report: Report | None = None
+        self._shown: _Shown | None = None
+        self._validated: set[int] = set()
+        self._mapping: dict[str, str] = {}
         self.setWindowTitle("Evaluate a model")
 
         self.models = QComboBox()
         self.models.setAccessibleName("Model")
         self.models.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
-        self.models.activated.connect(lambda: self._data and self._score(self._data))
-        self.dataset_button = QPushButton(icon("folder-outline"), "On a &dataset…")
-        self.dataset_button.clicked.connect(
-            lambda: ask_folder(self, "A labelled dataset", self.evaluate_on)
+        self.models.activated.connect(self._score_again)
+        choose = partial(ask_folder, self, "A labelled dataset", self.evaluate_on)
+        self.dataset_button = push_button("On a &dataset…", choose, "folder-outline")
+        own = partial(run_task, self, lambda _: project_samples(project), self._score)
+        self.own_button = push_button("On this &project's samples", own, "image-multiple-outline")
+        tip = "What the model made of these, before it learnt them too."
+        self.held_out_button = push_button(
+            "On its &held-out samples", self._recall, "flask-outline", tip
         )
-        self.own_button = QPushButton(icon("image-multiple-outline"), "On this &project's samples")
-        self.own_button.clicked.connect(
-            lambda: run_task(self, lambda _: project_samples(project), self._score)
+        self.hands_free = QCheckBox("Hands-&free: find the objects too")
+        self.hands_free.setToolTip("As in live use, the model is given no boxes.")
+        self.hands_free.clicked.connect(self._score_again)
+        tip = "Say which classes the data's other labels stand for."
+        self.map_button = push_button("Map la&bels…", self._map_labels, "tag-outline", tip)
+        tip, save = (
+            "An HTML page that stands alone, with JSON and CSV beside it.",
+            self._ask_where_to_save,
         )
-        self.save_button = QPushButton(icon("content-save-outline"), "&Save the report…")
-        self.save_button.setToolTip("An HTML page that stands alone, with JSON and CSV beside it.")
-        self.save_button.clicked.connect(self._ask_where_to_save)
+        self.save_button = push_button("&Save the report…", save, "content-save-outline", tip)
         self.body: QWidget = QWidget()
         self.calibration = plain_label(wrap=True, muted=True)
         self._lay_out()
-        run_task(self, lambda _: _list_models(project, model_id), self._offer)
+        run_task(self, lambda _: _list_models(project, model_id), partial(self._offer, held_out))
+
+    @property
+    def report(self) -> Report | None:
+        return self._shown.report if self._shown else None
 
     def evaluate_on(self, folder: Path) -> None:
         with_dataset(self, folder, self._score)
@@ -89,46 +129,96 @@ class EvaluationDialog(QDialog):
             ask_new_folder(self, "Save the report as", name, self.save)
 
     def _lay_out(self) -> None:
-        choices = self.models, self.dataset_button, self.own_button
-        for widget in (*choices, self.save_button):
-            widget.setEnabled(False)
+        sources = self.models, self.dataset_button, self.own_button, self.held_out_button
         bottom = QDialogButtonBox()
         bottom.addButton("Close", QDialogButtonBox.ButtonRole.RejectRole)
         bottom.addButton(self.save_button, QDialogButtonBox.ButtonRole.ActionRole)
         bottom.rejected.connect(self.reject)
-        items = row(*choices, None), self.body, self.calibration, bottom
+        options = row(self.hands_free, None, self.map_button)
+        items = row(*sources, None), options, self.body, self.calibration, bottom
         self._layout = column(self, *items, tall=self.body, margin=MARGIN)
-        size_within_screen(self, 820, 660)
+        self._show_choices()
+        size_within_screen(self, 860, 700)
 
-    def _offer(self, listed: tuple[list[ModelCard], int | None]) -> None:
+    def _offer(self, held_out: bool, listed: tuple[list[ModelCard], int | None]) -> None:
         cards, chosen = listed
+        self._validated = {card.id for card in cards if card.score is not None}
         for card in cards:
             self.models.addItem(f"Model {card.id} ({shortened(card.recipe)})", card.id)
         self.models.setCurrentIndex(max(0, self.models.findData(chosen)))
         self.models.setVisible(bool(cards))
-        for widget in (self.models, self.dataset_button, self.own_button):
-            widget.setEnabled(bool(cards))
         hint = plain_label(INVITATION if cards else NO_MODEL, muted=True)
         hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._set_body(hint)
+        self._show_choices()
+        if held_out and chosen in self._validated:
+            self._recall()
+
+    def _map_labels(self) -> None:
+        def take() -> None:
+            self._mapping = dialog.mapping()
+            self._score_again()
+
+        if shown := self._shown:
+            dialog = LabelMappingDialog(
+                shown.unmatched_labels(), shown.classes, self._mapping, self
+            )
+            dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+            dialog.accepted.connect(take)
+            dialog.open()
+
+    def _score_again(self) -> None:
+        if self._shown is None:
+            self._show_choices()
+        elif self._shown.data:
+            self._score(self._shown.data)
+        else:
+            self._recall()
 
     def _score(self, data: EvaluationSet) -> None:
-        self._data = data
-        work = partial(_report, self._project, self.models.currentData(), data, self._device)
-        task = run_with_dialog(self, "Evaluating", work, self._show)
-        task.succeeded.connect(lambda _: self.calibration.setText("\n".join(data.calibrations)))
-        task.finished.connect(self._name_the_model_shown)
+        project, device, mapping = self._project, self._device, self._mapping
+        model_id = self.models.currentData()
+        score = hands_free_report_on if self.hands_free.isChecked() else report_on
 
-    def _show(self, result: tuple[Report, list[QImage]]) -> None:
-        self.report = result[0]
-        self._name_the_model_shown()
-        self._set_body(EvaluationView(*result))
-        self.save_button.setEnabled(True)
+        def work(progress: Progress) -> _Shown:
+            notes: list[str] = []
+            model = open_model(project, model_id, device, progress, notes.append)
+            report = score(project, model, data.mapped(mapping), device, progress)
+            return _Shown(
+                replace(report, notes=notes), _pictures(report), data, model.heads.classes
+            )
 
-    def _name_the_model_shown(self) -> None:
-        """After a failure too, the scores on screen must not pass for another model's."""
-        if self.report:
-            self.models.setCurrentIndex(self.models.findData(self.report.card.id))
+        self._run(work)
+
+    def _recall(self) -> None:
+        project, model_id = self._project, self.models.currentData()
+
+        def work(_: Progress) -> _Shown:
+            report = held_out_report(project, model_id)
+            return _Shown(report, _pictures(report))
+
+        self._run(work)
+
+    def _run(self, work: Callable[[Progress], _Shown]) -> None:
+        run_with_dialog(self, "Evaluating", work, self._show).finished.connect(self._show_choices)
+
+    def _show(self, shown: _Shown) -> None:
+        self._shown = shown
+        self._set_body(EvaluationView(shown.report, shown.pictures))
+        self.calibration.setText("\n".join(shown.data.calibrations) if shown.data else "")
+        self._show_choices()
+
+    def _show_choices(self) -> None:
+        """After a failure too, the scores on screen must not pass for those of other choices."""
+        if shown := self._shown:
+            self.models.setCurrentIndex(self.models.findData(shown.report.card.id))
+            self.hands_free.setChecked(isinstance(shown.report, HandsFreeReport))
+        for widget in (self.models, self.dataset_button, self.own_button):
+            widget.setEnabled(self.models.count() > 0)
+        self.held_out_button.setEnabled(self.models.currentData() in self._validated)
+        self.hands_free.setEnabled(self.models.count() > 0 and not (shown and shown.data is None))
+        self.map_button.setEnabled(bool(shown and shown.unmatched_labels()))
+        self.save_button.setEnabled(shown is not None)
 
     def _set_body(self, body: QWidget) -> None:
         self._layout.replaceWidget(self.body, body)
@@ -160,11 +250,5 @@ def _list_models(project: Project, model_id: int | None) -> tuple[list[ModelCard
     return store.cards(), model_id or store.active_id()
 
 
-def _report(
-    project: Project, model_id: int, data: EvaluationSet, device: str, progress: Progress
-) -> tuple[Report, list[QImage]]:
-    notes: list[str] = []
-    model = open_model(project, model_id, device, progress, notes.append)
-    report = replace(report_on(project, model, data, device, progress), notes=notes)
-    worst = report.evaluation.mistakes[:MISTAKES_SHOWN]
-    return report, [to_qimage(thumbnail(mistake.sample)) for mistake in worst]
+def _pictures(report: Report) -> list[QImage]:
+    return [to_qimage(mistake.thumbnail()) for mistake in report.mistakes[:MISTAKES_SHOWN]]

@@ -19,8 +19,9 @@ from app.window.kit.tables import Bar, FigureTable
 from app.window.kit.theme import MARGIN, SPACING, STREAM_COLORS, colors
 from app.window.kit.widgets import heading, plain_label, plain_tooltip
 from core.system.wording import natural_key, percent, shortened
-from training.evaluation.report import THUMBNAIL_SIDE, Report
-from training.evaluation.scoring import ClassScore, Evaluation
+from training.evaluation.mistakes import THUMBNAIL_SIDE, Mistake
+from training.evaluation.report import Report
+from training.evaluation.scoring import ClassScore
 
 LABEL_ROOM = 110
 LARGEST_CELL, SMALLEST_LABELLED_CELL = 56, 13
@@ -29,14 +30,14 @@ LARGEST_CELL, SMALLEST_LABELLED_CELL = 56, 13
 class EvaluationView(QWidget):
     def __init__(self, report: Report, mistake_pictures: Sequence[QImage]) -> None:
         super().__init__()
-        evaluation = report.evaluation
-        self.classes = _class_table(evaluation)
-        self.matrix = ConfusionMatrix(evaluation)
-        self.mistakes = _mistake_list(evaluation, mistake_pictures)
+        mistakes = report.mistakes
+        self.classes = _class_table(report)
+        self.matrix = ConfusionMatrix(report)
+        self.mistakes = _mistake_list(mistakes, mistake_pictures)
         self.tabs = QTabWidget()
         self.tabs.addTab(self.classes, "C&lasses")
         self.tabs.addTab(self.matrix, "Confusion &matrix")
-        wrong = len(evaluation.mistakes)
+        wrong = len(mistakes)
         self.tabs.addTab(self.mistakes, f"&Worst mistakes ({len(mistake_pictures)} of {wrong:,})")
 
         figures = QGridLayout()
@@ -47,15 +48,14 @@ class EvaluationView(QWidget):
                 figures.addWidget(label, row, column)
         split = plain_label(shortened(report.split, 300), wrap=True)
         cautions = (heading(shortened(caution, 240), wrap=True) for caution in report.cautions)
-        items: list[layouts.Item] = [split, *cautions, figures, SPACING, self.tabs]
+        explanation = plain_label(report.explanation, wrap=True, muted=True)
+        items: list[layouts.Item] = [split, *cautions, figures, explanation, self.tabs]
         layouts.column(self, *items, tall=self.tabs, spacing=layouts.STYLE_SPACING)
 
 
-def _class_table(evaluation: Evaluation) -> FigureTable:
-    table = FigureTable(["Class", "Samples", "Recall", "", "Most mistaken for"], [1, 2])
-    weakest_first = sorted(
-        evaluation.classes, key=lambda each: (each.recall, natural_key(each.name))
-    )
+def _class_table(report: Report) -> FigureTable:
+    table = FigureTable(["Class", "Samples", report.recall_title, "", "Most mistaken for"], [1, 2])
+    weakest_first = sorted(report.classes, key=lambda each: (each.recall, natural_key(each.name)))
     table.set_rows(
         [
             (
@@ -71,18 +71,17 @@ def _class_table(evaluation: Evaluation) -> FigureTable:
     return table
 
 
-def _mistake_list(evaluation: Evaluation, pictures: Sequence[QImage]) -> QListWidget:
+def _mistake_list(mistakes: Sequence[Mistake], pictures: Sequence[QImage]) -> QListWidget:
     gallery = QListWidget()
     gallery.setViewMode(QListWidget.ViewMode.IconMode)
     gallery.setMovement(QListWidget.Movement.Static)
     gallery.setResizeMode(QListWidget.ResizeMode.Adjust)
     gallery.setIconSize(QSize(2 * THUMBNAIL_SIDE, THUMBNAIL_SIDE))
     gallery.setSpacing(SPACING)
-    for mistake, picture in zip(evaluation.mistakes, pictures, strict=False):
-        truth, sure = mistake.truth or "", percent(mistake.confidence)
-        text = f"{shortened(truth, 24)}\nnamed {shortened(mistake.fused, 14)}, {sure}"
+    for mistake, picture in zip(mistakes, pictures, strict=False):
+        text = f"{shortened(mistake.subject, 32)}\n{shortened(mistake.fault, 36)}"
         item = QListWidgetItem(QIcon(QPixmap.fromImage(picture)), text, gallery)
-        details = f"{truth} named {mistake.fused}\n{mistake.sample.files.depth}"
+        details = f"{mistake.subject}: {mistake.fault}\n{mistake.files.depth}"
         item.setToolTip(plain_tooltip(details))
     return gallery
 
@@ -90,9 +89,9 @@ def _mistake_list(evaluation: Evaluation, pictures: Sequence[QImage]) -> QListWi
 class ConfusionMatrix(QWidget):
     """Fits any number of classes. Where names do not fit, pointing at a cell tells them."""
 
-    def __init__(self, evaluation: Evaluation) -> None:
+    def __init__(self, report: Report) -> None:
         super().__init__()
-        self._rows, self._names = evaluation.classes, evaluation.names
+        self._rows, self._names = report.classes, report.names
         self._columns = {name: column for column, name in enumerate(self._names)}
 
     def describe(self, position: QPointF) -> str:

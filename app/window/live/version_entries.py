@@ -31,7 +31,7 @@ def _entry(card: "ModelCard", before: "ModelCard | None", *, is_active: bool) ->
     change = _change(card, before) if card.automatic and before else None
     contents = f"{counted(len(card.classes), 'class')} · {counted(card.samples, 'sample')}"
     more = f"{recipe}, {when(card.created.timestamp())}"
-    score = card.validation and card.validation.accuracy.get("fused")
+    score = card.score
     if card.validation is None or score is None:
         detail, more = contents, f"{more}\nNot validated"
     else:

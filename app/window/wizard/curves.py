@@ -1,23 +1,31 @@
 """Live loss and accuracy curves, with a tab for each stage."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtWidgets import QGridLayout, QTabBar, QWidget
 
 from app.window.kit.theme import STREAM_COLORS, colors
-from app.window.kit.widgets import menu_text
+from app.window.kit.widgets import menu_text, plain_label
 from core.system.wording import shortened
 from training.jobs.curves import Curve
 
 MAX_DRAWN_POINTS = 400
 TRAINING_COLOR, HELD_OUT_COLOR = STREAM_COLORS["fused"], STREAM_COLORS["color"]
+SAVED_COLOR = STREAM_COLORS["depth"]
+CAPTION = (
+    "The curves score a stage's working classifier, which starts untrained. The model that is "
+    "saved may get new classifiers, so it is scored by itself at the end."
+)
 
 
 class CurvesView(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._stages: dict[str, dict[str, Curve]] = {}
+        self._saved_accuracy: Mapping[str, float] = {}
         self.tabs = QTabBar(expanding=False, drawBase=False)
         self.tabs.currentChanged.connect(self._draw)
         self._plots = loss, accuracy = _plot(), _plot()
@@ -36,11 +44,20 @@ class CurvesView(QWidget):
                 name="Held out",
             ),
         }
+        self.saved = accuracy.plot(
+            pen=None,
+            symbol="star",
+            symbolSize=16,
+            symbolPen=None,
+            symbolBrush=SAVED_COLOR,
+            name="Saved model, held out",
+        )
         layout = QGridLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(self.tabs, 0, 0, 1, 2)
         layout.addWidget(loss, 1, 0)
         layout.addWidget(accuracy, 1, 1)
+        layout.addWidget(plain_label(CAPTION, wrap=True, muted=True), 2, 0, 1, 2)
         self._apply_theme()
 
     def show_stages(self, stages: dict[str, dict[str, Curve]]) -> None:
@@ -55,17 +72,25 @@ class CurvesView(QWidget):
             self.tabs.setCurrentIndex(self.tabs.count() - 1)
         self._draw()
 
+    def show_saved(self, accuracy: Mapping[str, float]) -> None:
+        """By stage."""
+        if accuracy != self._saved_accuracy:
+            self._saved_accuracy = accuracy
+            self._draw()
+
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.PaletteChange:
             self._apply_theme()
         super().changeEvent(event)
 
     def _draw(self) -> None:
-        stages = list(self._stages.values())
-        index = self.tabs.currentIndex()
+        stage = dict(enumerate(self._stages)).get(self.tabs.currentIndex(), "")
+        curves = self._stages.get(stage, {})
         for name, line in self.lines.items():
-            steps, values = _thinned(stages[index][name] if 0 <= index < len(stages) else {})
+            steps, values = _thinned(curves.get(name, {}))
             line.setData(steps, values if name == "loss" else 100 * values)
+        saved = [100 * self._saved_accuracy[stage]] if stage in self._saved_accuracy else []
+        self.saved.setData([max(curves.get("loss", ()), default=0)] * len(saved), saved)
 
     def _apply_theme(self) -> None:
         theme = colors()

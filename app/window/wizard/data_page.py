@@ -15,7 +15,7 @@ from app.window.wizard.plan import Plan
 from core.project.project import Project
 from core.samples import Sample
 from core.system.wording import counted, natural_key, shortened
-from training.datasets.holdout import hold_out
+from training.evaluation.held_out import validation_split
 
 NOTABLE_IMBALANCE = 3
 
@@ -89,7 +89,7 @@ def _count_samples(project: Project) -> SampleCounts | None:
     samples = project.samples()
     if not samples:
         return None
-    split = hold_out(samples)
+    split = validation_split(samples)
     groups = defaultdict(set)
     for sample in samples:
         groups[sample.label].add(sample.group)
@@ -105,6 +105,10 @@ def _notes(counts: SampleCounts) -> list[str]:
         if held_out
         else "There are too few to hold any out, so the result cannot be checked."
     ]
+    if len(counts.sizes) == 1:
+        notes = ["One class cannot be mistaken for another, so teach a second before you train."]
+    if unreviewed := sum(each.model_labelled for each in counts.samples):
+        notes.append(f"{unreviewed:,} are model-labelled. None is held out until you review it.")
     ranked = counts.sizes.most_common()
     (most, largest), (least, smallest) = ranked[0], ranked[-1]
     if largest >= NOTABLE_IMBALANCE * smallest:

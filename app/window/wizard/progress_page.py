@@ -92,6 +92,7 @@ class ProgressPage(QWizardPage):
         if self._points and self._points.catch_up():
             self.curves.show_stages(self._points.stages)
             self._watcher.keep_polling()
+        self.curves.show_saved(job.status.saved_accuracy if job else {})
         self.headline.setText(_headline(job) if job else "This job has been removed")
         self.explanation.setText(_explanation(job, self._plan.queue) if job else "")
         self._show_controls(job)

@@ -1,5 +1,6 @@
 """The last page: the new model beside the active one, and the choice between them."""
 
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
@@ -21,15 +22,22 @@ from core.project.versions.store import ModelStore
 from core.system.errors import UserError
 from core.system.wording import counted, percent, shortened
 from training.evaluation.comparison import compare_on_unseen
-from training.evaluation.report import STREAM_TITLES
+from training.evaluation.naming_report import STREAM_TITLES
 from training.evaluation.running import EvaluationSet, project_samples
-from training.evaluation.scoring import Accuracy
+from training.evaluation.wording import share_range, validated_as, worth
 from training.monitoring.reporter import Comparison
 
 NO_FAIR_DATA = (
     "There is no data that neither model trained on, so they cannot be compared fairly. "
     "Record another session, or compare them on a labelled dataset."
 )
+COLUMNS = ["Score", "New model", "Active model", "Change", "Likely range"]
+SCORE_TITLES = {"named": "Named, not unknown", **STREAM_TITLES}
+VERDICTS = {
+    "better": "Model {} is better than the active model",
+    "worse": "Model {} is worse than the active model",
+    "unclear": "No clear difference between model {} and the active model",
+}
 KEPT = "Classes taught since the job began are kept, and the Models list can take you back."
 
 
@@ -45,8 +53,8 @@ class ResultsPage(QWizardPage):
         self.setTitle("Results")
 
         self.verdict = heading("", 1.15)
-        self.table = FigureTable(["Accuracy", "New model", "Active model", "Change"], [1, 2, 3])
-        self.table.horizontalHeader().setDefaultSectionSize(140)
+        self.table = FigureTable(COLUMNS, range(1, len(COLUMNS)))
+        self.table.horizontalHeader().setDefaultSectionSize(135)
         self.basis = plain_label(wrap=True)
         self.notes = plain_label(wrap=True, muted=True)
         choose = partial(ask_folder, self, "A labelled dataset", self.compare_on)
@@ -106,57 +114,46 @@ class ResultsPage(QWizardPage):
             return
         self.verdict.setText(self._verdict(card))
         self.notes.setText("Shortened run: training was cut short.\n" * card.shortened + KEPT)
+        self.table.set_rows(_compared(comparison) if comparison else _validated(card))
+        self.table.fit_height()
+        self.table.setVisible(self.table.rowCount() > 0)
+        for place in (2, 3):
+            self.table.setColumnHidden(place, comparison is None)
         if comparison:
-            self._show_scores(comparison.new, comparison.active)
             self.basis.setText(self._basis_of(comparison))
         else:
-            self._show_scores(card.validation.accuracy if card.validation else {}, {})
             self.basis.setText(_own_basis(card) + f"\n\n{NO_FAIR_DATA}" * self._can_compare())
 
     def _verdict(self, card: ModelCard) -> str:
         if card.id == self._active_id:
             return f"Model {card.id} is the active model"
-        gain = self._gain()
-        if gain is None:
+        if self._comparison is None:
             return f"Model {card.id} is ready"
-        how = "better than" if gain > 0 else "worse than" if gain < 0 else "the same as"
-        return f"Model {card.id} scores {how} the active model"
-
-    def _gain(self) -> float | None:
-        comparison = self._comparison
-        return _change(comparison.new, comparison.active, "fused") if comparison else None
+        return VERDICTS[self._comparison.finding].format(card.id)
 
     def _basis_of(self, comparison: Comparison) -> str:
         basis = (
             f"Both were scored on {counted(comparison.samples, 'sample')} that neither trained "
-            f"on: {shortened(comparison.split, 400)}."
+            f"on: {shortened(comparison.split, 400)}. {worth(comparison.tests)}"
         )
         if comparison.active_id != self._active_id:
             basis += f"\n\n“Active” is model {comparison.active_id}, as it was then."
         return basis
 
-    def _show_scores(self, new: Accuracy, active: Accuracy) -> None:
-        rows = []
-        for stream, title in STREAM_TITLES.items():
-            change = _change(new, active, stream)
-            points = "–" if change is None else f"{100 * change:+.1f} points"
-            rows.append((title, percent(new.get(stream)), percent(active.get(stream)), points))
-        self.table.set_rows(rows)
-        self.table.fit_height()
-        self.table.setVisible(bool(new))
-
     def _ask_to_use(self) -> None:
         if self._card is None:
             return
         use = partial(self.chosen.emit, self._card.id)
-        if (self._gain() or 0) < 0:
-            confirm(self, "This model scored worse than the active one.", "Use it anyway", use)
+        if self._comparison and self._comparison.is_worse:
+            confirm(self, "This model scored lower than the active one.", "Use it anyway", use)
         else:
             use()
 
     def _evaluate(self) -> None:
         if self._card:
-            dialog = EvaluationDialog(self._plan.project, self._plan.device, self, self._card.id)
+            dialog = EvaluationDialog(
+                self._plan.project, self._plan.device, self, self._card.id, held_out=True
+            )
             dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
             dialog.open()
 
@@ -170,13 +167,36 @@ def _look_up(project: Project, model_id: int | None) -> tuple[ModelCard, int | N
     raise UserError("The model that this job made is no longer in the project.")
 
 
-def _change(new: Accuracy, active: Accuracy, stream: str) -> float | None:
-    after, before = new.get(stream), active.get(stream)
-    return None if after is None or before is None else after - before
+def _compared(comparison: Comparison) -> list[Sequence[str]]:
+    rows: list[Sequence[str]] = []
+    for score, title in SCORE_TITLES.items():
+        new, active = comparison.new.get(score), comparison.active.get(score)
+        change = likely = "–"
+        if new is not None and active is not None:
+            change = f"{100 * (new - active):+.1f} points"
+        if score in comparison.change:
+            likely = "{:+.0f} to {:+.0f} points".format(
+                *(100 * x for x in comparison.change[score])
+            )
+        if new is not None or active is not None:
+            rows.append((title, percent(new), percent(active), change, likely))
+    return rows
+
+
+def _validated(card: ModelCard) -> list[Sequence[str]]:
+    if card.validation is None or card.score is None:
+        return []
+    accuracy, tests = card.validation.accuracy, card.validation.tests
+    return [
+        (title, percent(share), "", "", share_range(share, tests) if tests else "–")
+        for stream, title in STREAM_TITLES.items()
+        if (share := accuracy.get(stream)) is not None
+    ]
 
 
 def _own_basis(card: ModelCard) -> str:
-    if card.validation is None:
-        return "There were too few samples to hold any out, so the model has no score."
+    if card.validation is None or card.score is None:
+        return validated_as(card)
     held_out = counted(card.validation.samples, "held-out sample")
-    return f"Scored on {held_out}: {shortened(card.validation.split, 400)}."
+    split = shortened(card.validation.split, 400)
+    return f"Scored on {held_out}: {split}. {worth(card.validation.tests)}"

@@ -32,7 +32,8 @@ from core.system.files import is_inside, replacing, write_atomically
 
 CARD_FILE, HEADS_FILE = "model.json", "heads.safetensors"
 ACTIVE_FILE, CHOSEN_FILE, LAST_FILE = "active.txt", "chosen.txt", "last.txt"
-LARGEST_FILE = {CARD_FILE: 4 << 20, HEADS_FILE: 1 << 30}
+HELD_OUT_FILE = "held-out.json"
+LARGEST_FILE = {CARD_FILE: 4 << 20, HELD_OUT_FILE: 256 << 20, HEADS_FILE: 1 << 30}
 LARGEST_NOTE = 100
 SAMPLE_SETS = "samples.streams", "samples.heads", "samples.lessons"
 
@@ -159,6 +160,16 @@ class ModelStore:
         with self.changing():
             if not self.card(model.card.id).is_runnable:  # else another process was quicker
                 self._publish(model, self._refitted_folder(model.card))
+
+    def keep_held_out(self, model_id: int, verdicts: bytes) -> None:
+        with self.changing():
+            self.require(model_id)
+            write_atomically(self.inside(self.folder / str(model_id) / HELD_OUT_FILE), verdicts)
+
+    def held_out(self, model_id: int) -> bytes | None:
+        """None for a version that was not validated under today's definition."""
+        path = self.folder / str(model_id) / HELD_OUT_FILE
+        return self._read(path) if self.card(model_id).validation and path.exists() else None
 
     def require(self, model_id: int) -> None:
         if model_id not in self.ids():

@@ -6,6 +6,7 @@ from core.project.project import Project
 from core.project.versions.store import ModelStore
 from tests.commands import refusal, run
 from tests.training.jobs.benches import dataset, record, train_quickly
+from tests.training.turntable import write_objects
 from training.datasets.importing import import_dataset
 from training.datasets.reading import read_dataset
 
@@ -51,3 +52,27 @@ def test_what_cannot_be_scored_is_named(bench, tmp_path):
     assert "no model yet" in refusal("evaluate", other, "--project", tmp_path / "new")
     assert not (tmp_path / "new").exists()
     assert str(tmp_path) in refusal("evaluate", other, tmp_path, "--project", project)
+
+
+def test_hands_free_with_a_label_mapped_to_a_class(bench, tmp_path):
+    project, other = bench
+    options = "--hands-free", "--model", 1, "--device", "cpu", "--project", project
+    result = run(
+        "evaluate", other, "--map", "Bottle = mug", "--json", "--report", tmp_path, *options
+    )
+    scores = json.loads(result.stdout)
+
+    assert (scores["samples"], scores["untaught_samples"]) == (18, 0)
+    assert scores["recall"] > 0.8
+    assert scores["classes"]["ball"]["right"] >= 5
+    assert 3 <= scores["classes"]["MUG"]["right"] <= sum(scores["classes"]["MUG"].values()) == 12
+    assert json.loads((tmp_path / "report.json").read_text()) == scores
+    assert (tmp_path / "report.html").read_text().count("<img") >= 18 - scores["counts"][
+        "rightly_named"
+    ][0]
+    assert "classes are MUG, ball" in refusal("evaluate", other, "--map", "bottle=flask", *options)
+
+
+def test_crops_cannot_be_evaluated_hands_free(bench, tmp_path):
+    crops = write_objects(tmp_path / "crops", classes=["ball"], instances=1, frames=[1])
+    assert "cropped" in refusal("evaluate", crops, "--hands-free", "--project", bench[0])

@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QFileDialog, QLineEdit
 
 from app.window.dialogs.evaluation import NO_MODEL, EvaluationDialog
 from app.window.dialogs.evaluation_view import ConfusionMatrix
+from app.window.dialogs.label_mapping import LabelMappingDialog
 from core.project.project import Project
 from tests.app.window.wizard.driving import button, cells, message, press, wait
 from tests.training.jobs.benches import dataset, record, train_quickly
@@ -45,6 +46,17 @@ def test_a_model_is_scored_and_its_report_saved(qtbot, tmp_path):
     saved = json.loads((tmp_path / "new" / "report.json").read_text())
     assert saved["untaught_samples"] == 6
 
+    press(qtbot, dialog, "Map labels")
+    mapping = dialog.findChild(LabelMappingDialog)
+    assert list(mapping.choices) == ["can"]
+    mapping.choices["can"].setCurrentText("ball")
+    press(qtbot, mapping, "OK")
+    wait(qtbot, lambda: len(dialog.report.classes) == 2)
+    press(qtbot, dialog, "Hands-free")
+    wait(qtbot, lambda: "hands-free" in dialog.report.title)
+    assert cells(dialog.body.classes)[0][:2] == ["ball", "6"]
+    assert dialog.body.mistakes.count() == len(dialog.report.mistakes) > 0
+
     dialog.evaluate_on(tmp_path / "model-1-report")
     wait(qtbot, lambda: message(dialog))
     assert "model-1-report" in message(dialog).text()
@@ -59,7 +71,7 @@ def test_without_a_model_it_says_what_to_do(qtbot, tmp_path):
 
 def test_pointing_at_the_matrix_names_its_cells(qtbot, tmp_path):
     report = report_of(tmp_path, [("bowl", "bowl"), ("mug", "bowl"), ("mug", "cap")])
-    matrix = shown(qtbot, ConfusionMatrix(report.evaluation))
+    matrix = shown(qtbot, ConfusionMatrix(report))
     matrix.resize(400, 400)
     points = (QPointF(x, y) for x in range(0, 400, 20) for y in range(0, 400, 20))
     assert set(map(matrix.describe, points)) == {

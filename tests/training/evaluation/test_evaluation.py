@@ -38,11 +38,10 @@ def heads():
 
 
 def test_each_stream_and_the_unknown_decision_are_scored_apart(heads):
-    samples = [sample("Mug ", "seen"), sample("mug"), sample("BOWL"), sample("stapler")]
+    samples = [sample("Mug "), sample("mug"), sample("BOWL"), sample("stapler")]
     looks = features(color=["mug", "cap", "bowl", "odd"], depth=["mug", "cap", "bowl", "odd"])
-    scored = evaluate(heads, looks, samples, trained_on={"seen"}).as_json()
+    scored = evaluate(heads, looks, samples).as_json()
 
-    assert (scored["samples"], scored["taught_samples"], scored["trained_on_samples"]) == (4, 3, 1)
     assert scored["accuracy"] == pytest.approx({"fused": 2 / 3, "color": 2 / 3, "depth": 2 / 3})
     assert scored["recall"] == {"bowl": 1, "mug": 0.5}
     assert scored["mean_recall"] == 0.75
@@ -81,7 +80,7 @@ def test_the_figures_agree_with_each_other(outcomes):
 
     assert scored.accuracy["fused"] == (right / taught if taught else None)
     assert sum(each.recall * each.size for each in scored.classes) == pytest.approx(right)
-    assert sum(each.named[name] for each in scored.classes for name in scored.names) == taught
+    assert sum(each.size for each in scored.classes) == taught
     confidences = [mistake.confidence for mistake in scored.mistakes]
     assert len(confidences) == taught - right
     assert confidences == sorted(confidences, reverse=True)

@@ -10,7 +10,7 @@ from PIL import Image
 from core.system.errors import UserError
 from tests.disks import kill_while_writing
 from tests.training.verdicts import many_classes, report_of
-from training.evaluation.report import MISTAKES_SHOWN
+from training.evaluation.mistakes import MISTAKES_SHOWN
 from training.evaluation.report_files import write_report
 
 AWKWARD = ["=1+1", "<b>mug</b>", '"><script>alert(1)</script>', "茶碗", "a;=2,b", "{{ 7 * 7 }}"]

@@ -1,5 +1,6 @@
 from PySide6.QtCore import Qt
 
+from app.window.dialogs.evaluation import EvaluationDialog
 from app.window.live.jobs_indicator import JobsIndicator
 from app.window.wizard.job_watcher import POLL_MS
 from core.project.versions.store import ModelStore
@@ -72,6 +73,8 @@ def test_fine_tuning_survives_closing_and_killing_and_keeps_what_is_taught(qtbot
     wait(qtbot, lambda: button(wizard, "Start over"))
     assert wizard.progress_page.headline.text() == "Stopped early"
     assert store.active_id() == first
+    depth = store.card(store.ids()[-1]).validation.accuracy["depth"]
+    assert wizard.progress_page.curves.saved.yData.tolist() == [100 * depth]
 
     record(project, ("can",), seed=2)
     press(qtbot, wizard, "Next")
@@ -125,7 +128,8 @@ def test_a_job_that_ends_after_the_wizard_is_closed_still_asks_for_attention(qtb
 def test_a_worse_model_is_used_only_after_a_question(qtbot, project):
     active, new = train_quickly(project).model_id, train_quickly(project, activate=False).model_id
     scores = {"new": {"fused": 0.5, "depth": 0.75}, "active": {"fused": 0.9, "depth": 0.5}}
-    comparison = Comparison(active_id=active, samples=12, split="a session", **scores)
+    facts = {"samples": 120, "tests": 30, "change": {"fused": (-0.6, -0.2)}}
+    comparison = Comparison(active_id=active, split="a session", **facts, **scores)
     wizard = open_wizard(qtbot, project, finished_job(project, new, comparison))
     with qtbot.assertNotEmitted(wizard.model_chosen):
         press(qtbot, wizard, "Next", "Use this model")
@@ -133,9 +137,8 @@ def test_a_worse_model_is_used_only_after_a_question(qtbot, project):
 
     assert "worse than the active model" in wizard.results_page.verdict.text()
     assert cells(wizard.results_page.table) == [
-        ["Fused", "50.0%", "90.0%", "-40.0 points"],
-        ["Colour alone", "–", "–", "–"],
-        ["Depth alone", "75.0%", "50.0%", "+25.0 points"],
+        ["Fused", "50.0%", "90.0%", "-40.0 points", "-60 to -20 points"],
+        ["Depth alone", "75.0%", "50.0%", "+25.0 points", "–"],
     ]
     with qtbot.waitSignal(wizard.model_chosen) as chosen:
         press(qtbot, wizard, "Use this model", "Use it anyway")
@@ -150,8 +153,14 @@ def test_without_fair_data_it_says_so_and_compares_on_a_dataset(qtbot, project, 
     press(qtbot, wizard, "Next")
     wait(qtbot, page.compare_button.isEnabled)
     assert "no data that neither model trained on" in page.basis.text()
-    assert cells(page.table)[0][2] == "–"
+    assert cells(page.table)[0] == ["Fused", "100.0%", "", "", "34% to 100%"]
+    press(qtbot, wizard, "Evaluate in detail")
+    detail = page.findChild(EvaluationDialog)
+    wait(qtbot, lambda: detail.report)
+    assert detail.report.split.startswith("12 samples from those held out")
+    detail.close()
 
     page.compare_on(dataset(tmp_path, ("mug", "ball", "can")))
     wait(qtbot, lambda: "12 samples that neither trained on: from other table" in page.basis.text())
-    assert cells(page.table)[0][3] == "+0.0 points"
+    assert cells(page.table)[1][3] == "+0.0 points"
+    assert page.verdict.text().startswith("No clear difference")

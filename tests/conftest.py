@@ -6,6 +6,10 @@ import pytest
 from hypothesis import settings
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+# ROS 2 stays on loopback, with no multicast, in a domain of this run's own.
+os.environ.update(
+    ROS_LOCALHOST_ONLY="1", ROS_DOMAIN_ID=str(1 + os.getpid() % 100), CYCLONEDDS_URI=""
+)
 settings.register_profile("quick", max_examples=30, deadline=None, derandomize=True)
 settings.load_profile("quick")
 

@@ -207,7 +207,8 @@ def test_every_imported_package_is_declared():
 
     project = tomllib.loads((CHECKOUT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
     extras = project["optional-dependencies"]
-    declared = set(map(normal, project["dependencies"] + extras["kinect1"] + extras["kinect2"]))
+    optional = [each for name in extras.keys() - {"test"} for each in extras[name]]
+    declared = set(map(normal, project["dependencies"] + optional))
     providers = packages_distributions()
     foreign = set(imported_packages()) - {*sys.stdlib_module_names, *PACKAGES, *CAMERA_BINDINGS}
     undeclared = {

@@ -13,12 +13,13 @@ import typer
 from app.commands.shared.box_options import parse_box, visible_part
 from app.commands.shared.camera_options import CalibrationOptions, CameraOption
 from app.commands.shared.options import DeviceOption, ModelOption, OptionalFolderOption
-from app.commands.shared.output_options import MasksOption
+from app.commands.shared.output_options import MasksOption, PublishOption
 from app.commands.shared.terminal import progress_bar, say
 from core.system.errors import UserError
 
 if TYPE_CHECKING:
     from core.pipeline.result import Result
+    from core.pipeline.ros2_publisher import Ros2Publisher
 
 BoxesOption = Annotated[
     list[str] | None,
@@ -38,6 +39,7 @@ def recognize(
     boxes: BoxesOption = None,
     count: FramesOption = None,
     masks: MasksOption = False,
+    publish: PublishOption = None,
     model_id: ModelOption = None,
     follow_model: FollowOption = False,
     calibration: CalibrationOptions = None,
@@ -56,6 +58,8 @@ def recognize(
     project = Project(project_for(camera_name, folder))
     camera = make_camera(camera_name, project.settings().camera, calibration)
     with suppress(KeyboardInterrupt), ExitStack() as stack:
+        # Subscribers find the publisher while all else is starting.
+        publisher = None if publish is None else stack.enter_context(closing(_publisher(publish)))
         stream = stack.enter_context(closing(frames(camera, say)))
         # The camera comes first, so that a missing one is reported before the slow part.
         first = next(stream, None)
@@ -83,8 +87,16 @@ def recognize(
             runner.step(first)
             results = map(runner.step, stream)
         for result in _up_to(count, results):
+            if publisher:
+                publisher.send(result)
             if not _print(json_line(result, masks)):
                 return
+
+
+def _publisher(target: str) -> "Ros2Publisher":
+    from core.pipeline.ros2_publisher import Ros2Publisher
+
+    return Ros2Publisher(target)
 
 
 def _up_to(count: int | None, results: "Iterator[Result]") -> "Iterator[Result]":

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 _CAMERA = typer.Option(
     "--camera",
     metavar="C",
-    help="kinect, kinect1, kinect2, realsense, realsense:SERIAL, demo, "
+    help="kinect, kinect1, kinect2, realsense, realsense:SERIAL, ros2:NAMESPACE, demo, "
     "or the path of a folder of frames or of a .bag, .db3 or .mcap recording.",
 )
 CameraOption = Annotated[str, _CAMERA]

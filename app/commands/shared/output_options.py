@@ -4,6 +4,12 @@ from typing import Annotated
 
 import typer
 
+PublishOption = Annotated[
+    str | None,
+    typer.Option(
+        "--publish", metavar="ros2", help="Publish the objects to ros2, or to ros2:NAMESPACE."
+    ),
+]
 MasksOption = Annotated[
     bool, typer.Option("--masks", help="Add each object's mask to the JSON lines.")
 ]

@@ -19,6 +19,8 @@ HARDWARE = {
     "kinect1": Hardware("Kinect v1", "core.cameras.drivers.kinect1"),
 }
 ALIASES = {"kinect": Hardware("Kinect", "core.cameras.drivers.kinect", fallback=_CPU_DECODER)}
+# These are never looked for, as that would use the network. Some send a frame only now and then.
+NETWORKED = {"ros2": Hardware("ROS 2 camera", "core.cameras.drivers.ros2", frame_limit_s=10.0)}
 DEMOS = {"demo": "Demo table", "demo:hand": "Demo table with a hand"}
 
 _PLAYER = Hardware("RealSense", "core.cameras.drivers.realsense_file", frame_limit_s=15.0)
@@ -40,7 +42,7 @@ def make_camera(
     if not (name and (path.is_dir() or path.is_file())):
         raise CameraError(
             f"There is no camera, folder or file called {name!r}. "
-            f"The cameras are {', '.join([*ALIASES, *HARDWARE, *DEMOS])}."
+            f"The cameras are {', '.join([*ALIASES, *HARDWARE, *NETWORKED, *DEMOS])}."
         )
     return _recording(path, prefix, calibration)
 
@@ -68,4 +70,4 @@ def camera_title(name: str) -> str:
 
 
 def _hardware(name: str) -> Hardware | None:
-    return (HARDWARE | ALIASES).get(name.partition(":")[0].lower())
+    return (HARDWARE | ALIASES | NETWORKED).get(name.partition(":")[0].lower())

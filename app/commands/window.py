@@ -4,6 +4,7 @@ import typer
 
 from app.commands.shared.camera_options import CalibrationOptions, OptionalCameraOption
 from app.commands.shared.options import DeviceOption, OptionalFolderOption
+from app.commands.shared.output_options import LinesOption, MasksOption, PublishOption
 
 
 def window(
@@ -12,11 +13,21 @@ def window(
     project: OptionalFolderOption = None,
     device: DeviceOption = "auto",
     calibration: CalibrationOptions = None,
+    lines: LinesOption = None,
+    masks: MasksOption = False,
+    publish: PublishOption = None,
 ) -> None:
     """Live RGB-D object recognition. With no command, opens the window."""
     if context.invoked_subcommand is None:
+        if masks and lines is None:
+            context.fail("--masks goes with --json-lines FILE.")
         from app.window.launch import open_window, run_until_closed
 
-        run_until_closed(open_window(camera, calibration, project, device))
-    elif camera or project or calibration or device != "auto":
+        opened = open_window(camera, calibration, project, device)
+        if lines is not None:
+            opened.bench.outputs.write_lines(lines, masks)
+        if publish is not None:
+            opened.bench.outputs.publish(publish)
+        run_until_closed(opened)
+    elif any((camera, project, calibration, lines, masks, publish)) or device != "auto":
         context.fail(f"Put the options after the command: {context.invoked_subcommand} --OPTION …")

@@ -32,6 +32,7 @@ F\tLet the selected box follow its object
 Delete\tRemove the selected box
 F2\tType a name
 1 to 6\tChoose the large view
+D, U\tShow 3D boxes; hide unknown objects
 Wheel, 0\tZoom, and back; the middle button pans
 P , .\tPause a recording; step back and on"""
 

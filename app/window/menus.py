@@ -9,9 +9,11 @@ from PySide6.QtWidgets import QMainWindow, QMenu, QWidget
 from app.window.dialog_opener import DialogOpener
 from app.window.kit.actions import make_action
 from app.window.kit.widgets import menu_text, plain_tooltip
+from app.window.live.output_menu import OutputMenu
 from app.window.live.toolbar import ToolBar
 from app.window.state.collecting import Activity
 from app.window.state.preferences import Preferences
+from app.window.state.view_choices import Choice
 from app.window.state.workbench import Workbench
 from app.window.state.workers.pictures import VIEW_TITLES
 from app.window.views.view_area import ViewArea
@@ -38,6 +40,7 @@ class Menus(QObject):
         self._objects = bar.addMenu("&Objects")
         self._fill_objects(self._objects)
         self._fill_model(bar.addMenu("&Model"))
+        bar.addMenu(OutputMenu(bench.outputs, window))
         self._view = bar.addMenu("&View")
         self._fill_view(self._view)
         make_action(bar.addMenu("&Help"), "Mouse and &keys", dialogs.explain_keys, "keyboard", "F1")
@@ -115,8 +118,18 @@ class Menus(QObject):
             self._shown[key].setCheckable(True)
         menu.aboutToShow.connect(self._tick_views)
         menu.addSeparator()
+        self._offer_choice(menu, "&3D boxes", "3d boxes", "D")
+        self._offer_choice(menu, "Hide &unknown objects", "hide unknown", "U")
+        menu.addSeparator()
         make_action(menu, "&Whole picture", views.reset_zoom, "fit-to-screen-outline", "0")
         menu.addSeparator()
+
+    def _offer_choice(self, menu: QMenu, title: str, choice: Choice, keys: str) -> None:
+        action = make_action(
+            menu, title, partial(self._bench.view_choices.toggle, choice), keys=keys
+        )
+        action.setCheckable(True)
+        action.setChecked(choice in self._bench.view_choices)
 
     def _tick_views(self) -> None:
         for key, action in self._shown.items():

@@ -11,7 +11,8 @@ from app.window.kit.actions import make_action
 from app.window.kit.file_dialogs import ask_file, ask_folder
 from app.window.kit.task_queue import TaskQueue
 from app.window.kit.theme import icon
-from app.window.kit.widgets import menu_text, plain_tooltip, show_message
+from app.window.kit.widgets import ask_text, menu_text, plain_tooltip, show_message
+from app.window.state.preferences import Preferences
 from core.cameras.bags.bag import RECORDING_SUFFIXES
 from core.cameras.capture.discovery import Availability, discover
 from core.cameras.capture.sources import DEMOS
@@ -43,6 +44,7 @@ class CameraMenu(QMenu):
         self.addSeparator()
         make_action(self, "Open a &folder of frames…", self.open_folder, "folder-open-outline")
         make_action(self, "Open a RealSense or ROS &recording…", self.open_recording, "filmstrip")
+        make_action(self, "Read a ROS &2 camera…", self._ask_for_topics, "robot-industrial")
         self.addSeparator()
         make_action(self, "Camera &settings…", self.settings_requested.emit, "tune-variant")
         self.aboutToShow.connect(self.refresh)
@@ -64,6 +66,15 @@ class CameraMenu(QMenu):
     def open_recording(self) -> None:
         kinds = f"Recordings ({' '.join(f'*{end}' for end in RECORDING_SUFFIXES)})"
         ask_file(self._owner, "Open a recording", kinds, self._choose_path)
+
+    def _ask_for_topics(self) -> None:
+        def choose(address: str) -> None:
+            Preferences().keep("ros2", [address])
+            self.chosen.emit(f"ros2:{address}")
+
+        prompt = "Its namespace, and any topics that differ, as in /wrist,depth=depth/image_raw"
+        last = Preferences().words("ros2") or ["/camera/camera"]
+        ask_text(self._owner, "Read a ROS 2 camera", prompt, choose, last[0])
 
     def _choose_path(self, path: Path) -> None:
         self.chosen.emit(str(path))

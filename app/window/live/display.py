@@ -1,5 +1,7 @@
 """Keeps the views and the object panel showing the newest results, and passes edits back."""
 
+from dataclasses import replace
+
 from PySide6.QtCore import QEvent, QObject, QSignalBlocker
 from PySide6.QtWidgets import QWidget
 
@@ -19,7 +21,8 @@ class LiveDisplay(QObject):
         bench.live.picture.connect(self._draw)
         bench.live.settled.connect(self._draw)
         bench.live.settled.connect(self._describe)
-        bench.boxes.changed.connect(bench.live.settled)
+        for signal in (bench.boxes.changed, bench.view_choices.changed, bench.outputs.changed):
+            signal.connect(bench.live.settled)
         bench.projects.settings_changed.connect(self._show_settings)
         views.rearranged.connect(self._order_depth_views)
         views.large.painted.connect(bench.live.note_painted)
@@ -47,10 +50,9 @@ class LiveDisplay(QObject):
     def _draw(self) -> None:
         if not self._is_seen():
             return
-        live, boxes = self._bench.live, self._bench.boxes
+        live = self._bench.live
         self._views.show_frame(live.frame(), live.snapshot.depth_pictures)
-        class_ids = self._bench.projects.overview.class_ids
-        self._views.show_marks(marks_of(live.snapshot, class_ids, boxes.names, boxes.selected_id))
+        self._views.show_marks(marks_of(self._bench))
         region = self._bench.projects.settings.scene.region
         self._views.show_region(None if region == RegionOfInterest() else region)
 
@@ -64,7 +66,10 @@ class LiveDisplay(QObject):
         preview = snapshot.previews.get(track.id) if track else None
         self._panel.show_object(track, naming, snapshot.view.coordinates, preview)
         marks = self._views.large.marks
-        self._panel.map.show_scene(snapshot.view, marks, track.id if track else None)
+        shown = {mark.id for mark in marks}
+        tracks = tuple(each for each in snapshot.view.tracks if each.id in shown)
+        view = replace(snapshot.view, tracks=tracks)
+        self._panel.map.show_scene(view, marks, track.id if track else None)
 
     def _show_settings(self) -> None:
         strictness = self._bench.projects.settings.strictness

@@ -6,28 +6,33 @@ from PySide6.QtGui import QColor
 
 from app.window.kit.theme import class_color
 from app.window.kit.widgets import chance
+from app.window.state.workbench import Workbench
 from app.window.state.workers.pipeline import Snapshot
 from app.window.views.overlay import WHITE, Mark
+from app.window.views.wireframe import wireframe_of
 from core.pipeline.result import Track
 
 LOST = QColor("#ff7b5c")
 
 
-def marks_of(
-    snapshot: Snapshot, class_ids: Mapping[str, int], given: Mapping[int, str], selected: int | None
-) -> list[Mark]:
+def marks_of(bench: Workbench) -> list[Mark]:
     """A name that the user has given to a box goes before the model's."""
-    return [
-        Mark(
-            track.id,
-            track.region.box,
-            *_wording(track, snapshot, class_ids, given.get(track.id)),
-            editable=track.kind != "found",
-            selected=track.id == selected,
-            lost=track.lost,
-        )
-        for track in snapshot.view.tracks
-    ]
+    snapshot, boxes, choices = bench.live.snapshot, bench.boxes, bench.view_choices
+    class_ids, frame, marks = bench.projects.overview.class_ids, bench.live.frame(), []
+    for track in snapshot.view.tracks:
+        text, note, color = _wording(track, snapshot, class_ids, boxes.names.get(track.id))
+        editable, selected = track.kind != "found", track.id == boxes.selected_id
+        if "hide unknown" in choices and not (text or editable or selected):
+            continue
+        if track.id in snapshot.drawn:
+            drawn = "drawn, not sent" if bench.outputs.outlets else "drawn"
+            note = f"{note} · {drawn}" if note else drawn
+        wireframe = None
+        if frame and "3d boxes" in choices:
+            wireframe = wireframe_of(track, snapshot.view.to_world, frame.intrinsics)
+        box, lost = track.region.box, track.lost
+        marks.append(Mark(track.id, box, text, note, color, editable, selected, lost, wireframe))
+    return marks
 
 
 def _wording(

@@ -38,10 +38,13 @@ class StatusBar(QStatusBar):
             self.addPermanentWidget(label, stretch=int(label is self.engine))
         for label in (self.speed, self.engine):
             label.setForegroundRole(QPalette.ColorRole.PlaceholderText)
+        self.outputs = plain_label()
+        self.addPermanentWidget(self.outputs)
         self.addPermanentWidget(self.jobs)
 
         bench.projects.switched.connect(lambda: self.jobs.set_project(bench.projects.project))
         bench.camera.status_changed.connect(self._refresh)
+        bench.outputs.changed.connect(self._refresh)
         self._timer = QTimer(self, interval=REFRESH_MS)
         self._timer.timeout.connect(self._refresh)
         self._timer.start()
@@ -52,6 +55,8 @@ class StatusBar(QStatusBar):
         self.speed.setText(self._speed())
         # It never narrows, so that what follows it stays still as the digits change.
         self.speed.setMinimumWidth(max(self.speed.minimumWidth(), self.speed.sizeHint().width()))
+        outlets = self._bench.outputs.outlets.values()
+        self.outputs.setText(" · ".join(shortened(outlet.title, 45) for outlet in outlets))
         engine = self._bench.models.engine
         self.engine.setText(" · ".join(filter(None, (engine.name, engine.note))) if engine else "")
 

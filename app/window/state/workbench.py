@@ -10,7 +10,9 @@ from app.window.state.camera import Source, SourceState
 from app.window.state.collecting import CollectingState
 from app.window.state.live import LiveState
 from app.window.state.models import ModelState
+from app.window.state.outputs import OutputState
 from app.window.state.projects import ProjectState
+from app.window.state.view_choices import ViewChoices
 from core.cameras.camera import CameraState
 from core.system.errors import UserError
 
@@ -30,6 +32,8 @@ class Workbench(QObject):
         self.camera = SourceState(self.live.pipeline, self)
         self.models = ModelState(self.projects, self.live.pipeline, device, self)
         self.collecting = CollectingState(self.projects, self.live, self.boxes, self.models)
+        self.outputs = OutputState(self.live.pipeline, self.camera, self.models, self)
+        self.view_choices = ViewChoices(self)
         self._camera_settings = self.projects.settings.camera
 
         for signal in (
@@ -43,6 +47,7 @@ class Workbench(QObject):
             signal.connect(self.changed)
         self.projects.problem.connect(self.problem)
         self.collecting.problem.connect(self.problem)
+        self.outputs.problem.connect(self.problem)
         self.projects.settings_changed.connect(self._apply_settings)
         self.live.picture.connect(self._load_model_once_needed)
         self.camera.status_changed.connect(self._stop_collecting_without_frames)
@@ -66,6 +71,7 @@ class Workbench(QObject):
             self._load_model_once_needed()
 
     def close(self) -> None:
+        self.outputs.close()
         self.camera.close()
         self.models.close()
         self.collecting.close()

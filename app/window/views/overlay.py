@@ -7,6 +7,7 @@ from functools import reduce
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QTransform
 
+from app.window.views.wireframe import Wireframe, paint_wireframe
 from core.frame import Box
 
 SHADE = QColor(0, 0, 0, 150)
@@ -32,6 +33,7 @@ class Mark:
     editable: bool = False
     selected: bool = False
     lost: bool = False
+    wireframe: Wireframe | None = None
 
 
 def on_screen(box: Box, transform: QTransform) -> QRectF:
@@ -56,7 +58,10 @@ def paint_marks(
 ) -> None:
     areas = [on_screen(mark.box, transform) for mark in marks]
     for mark, area in zip(marks, areas, strict=True):
-        paint_outline(painter, area, mark.color, 5 if mark.selected else 3, mark.lost)
+        if mark.wireframe:
+            paint_wireframe(painter, mark.wireframe, mark.color, transform)
+        if not mark.wireframe or mark.selected or mark.editable:
+            paint_outline(painter, area, mark.color, 5 if mark.selected else 3, mark.lost)
     taken: list[QRectF] = []
     for mark, area in zip(marks, areas, strict=True):
         if (mark.text or mark.note) and area.intersects(room):

@@ -58,7 +58,8 @@ class Decoder:
             depth_mm = registered(own, *self._view, lens, self._size)
         else:
             depth_mm = images.to_millimetres(enlarged(numbers, self._size, *self._names), scale)
-        return Frame(rgb, depth_mm, lens, ros_images.stamp_s(color), index)
+        header = ros_images.header_of(color)
+        return Frame(rgb, depth_mm, lens, ros_images.stamp_s(color), index, header=header)
 
 
 def _lens_of(stream: Stream, size: Size) -> tuple[Intrinsics | None, str]:

@@ -49,6 +49,7 @@ class Captured:
 class Tracked:
     captured: Captured
     result: Result
+    drawn: frozenset[int]  # the ids of boxes that began with the user, and not with finding
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,7 @@ class Snapshot:
     namings: Mapping[int, Naming] = field(default_factory=dict)
     is_tracking: bool = False  # not until finding has loaded, or on a first start, compiled
     previews: Mapping[int, "Inputs"] = field(default_factory=dict)  # while there is no model
+    drawn: frozenset[int] = frozenset()
 
     def track(self, track_id: int | None) -> Track | None:
         return next((track for track in self.view.tracks if track.id == track_id), None)
@@ -74,6 +76,7 @@ class LivePipeline:
         on_error: Callable[[Exception], object],
     ) -> None:
         self.collector: Collector | None = None
+        self.on_named: Callable[[Tracked, Result], object] = lambda tracked, result: None
         self.naming_meter = Meter()
         self._on_picture, self._on_change = on_picture, on_change
         self._numbers = itertools.count(1)
@@ -131,6 +134,7 @@ class LivePipeline:
             self._namings,
             tracked is not None,
             self._previews,
+            tracked.drawn if tracked else frozenset(),
         )
 
     def edit(
@@ -192,7 +196,8 @@ class LivePipeline:
 
     def _track(self, captured: Captured) -> Result:
         self._pipeline.scene.settings = self._scene_settings
-        self._tracked = tracked = Tracked(captured, self._pipeline.track(captured.frame))
+        result = self._pipeline.track(captured.frame)
+        self._tracked = tracked = Tracked(captured, result, _drawn(result, self._tracked))
         self._naming.put(tracked)
         self._announce()
         return tracked.result
@@ -204,7 +209,9 @@ class LivePipeline:
 
     def _name(self, tracked: Tracked) -> None:
         self._pipeline.recognizer = self._recognizer
-        self._namings = self._pipeline.name(tracked.result).namings
+        named = self._pipeline.name(tracked.result)
+        self._namings = named.namings
+        self.on_named(tracked, named)
         if self._pipeline.recognizer is not None:
             self.naming_meter.tick(tracked.captured.arrived_s)
         self._previews = {
@@ -228,3 +235,13 @@ class LivePipeline:
             self._progress.wait_for(in_step, captured.arrived_s + IN_STEP_S - time.perf_counter())
         self._presented = captured
         self._on_picture()
+
+
+def _drawn(result: Result, before: Tracked | None) -> frozenset[int]:
+    """A found object is followed while it is selected, which does not make it a drawn one."""
+    found = {track.id for track in before.result.view.tracks} - before.drawn if before else set()
+    return frozenset(
+        track.id
+        for track in result.view.tracks
+        if track.kind == "pinned" or (track.kind == "followed" and track.id not in found)
+    )

@@ -5,6 +5,8 @@ import typer
 from app.commands.shared.camera_options import CalibrationOptions, OptionalCameraOption
 from app.commands.shared.options import DeviceOption, OptionalFolderOption
 from app.commands.shared.output_options import LinesOption, MasksOption, PublishOption
+from app.window.libraries import missing_library
+from core.system.errors import UserError
 
 
 def window(
@@ -21,7 +23,12 @@ def window(
     if context.invoked_subcommand is None:
         if masks and lines is None:
             context.fail("--masks goes with --json-lines FILE.")
-        from app.window.launch import open_window, run_until_closed
+        try:
+            from app.window.launch import open_window, run_until_closed
+        except ImportError as error:
+            if "PySide6" not in (error.path or ""):
+                raise
+            raise UserError(missing_library(f"Qt does not load: {error}")) from error
 
         opened = open_window(camera, calibration, project, device)
         if lines is not None:

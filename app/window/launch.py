@@ -16,11 +16,11 @@ from PySide6.QtWidgets import QApplication
 from app.window.dialogs.crashes import ErrorReporter
 from app.window.kit.theme import follow_system_theme
 from app.window.main_window import MainWindow
+from app.window.platform_plugin import start_qt
 from app.window.state.camera import Source
 from app.window.state.models import ModelState
 from app.window.state.workbench import Workbench
 from core.cameras.camera import Calibration
-from core.system.errors import UserError
 
 SWITCH_INTERVAL_S = 0.001  # with the default 5 ms, a busy worker makes every call into Qt wait
 THREADS_END_S = 1.2
@@ -60,13 +60,8 @@ def _freeze_once_loaded(models: ModelState) -> None:
 
 
 def _application() -> QApplication:
-    screens = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
-    if sys.platform == "linux" and not any(map(os.environ.get, screens)):  # Qt would abort
-        raise UserError(
-            "There is no display to open the window on. To work without one, see --help."
-        )
     sys.setswitchinterval(SWITCH_INTERVAL_S)
-    app = QApplication(sys.argv[:1])
+    app = start_qt()
     app.setDesktopFileName("fusionsight")
     app.setWindowIcon(QIcon(str(resources.files("resources") / "icons" / "fusionsight.svg")))
     follow_system_theme(app)

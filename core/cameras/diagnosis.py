@@ -2,7 +2,6 @@
 
 import importlib
 import re
-import shlex
 import sys
 from dataclasses import dataclass
 from enum import StrEnum
@@ -10,12 +9,16 @@ from importlib import resources
 from types import ModuleType
 
 from core.cameras.camera import CameraError
+from core.system.processes import quoted
 
 _DENIED = re.compile(
     r"LIBUSB_ERROR_ACCESS|USB_STATUS_ACCESS|Permission denied|Operation not permitted|0x80070005"
     r"|Could not open (camera|motor|device): -3",  # libfreenect prints libusb's number
 )
-_BUSY = re.compile(r"LIBUSB_ERROR_BUSY|USB_STATUS_BUSY|resource busy")
+_BUSY = re.compile(
+    r"LIBUSB_ERROR_BUSY|USB_STATUS_BUSY|resource busy"
+    r"|Device may be locked|Camera already streaming"  # a RealSense on Windows
+)
 
 
 class Cause(StrEnum):
@@ -23,6 +26,8 @@ class Cause(StrEnum):
     NO_LIBRARY = "no library"
     NO_DEVICE = "no device"
     NO_PERMISSION = "no permission"
+    NO_FIRMWARE = "no firmware"
+    UNSUPPORTED = "unsupported"
     BUSY = "busy"
     USB_2 = "USB 2"
     FAULT = "fault"  # the driver crashed, hung or refused, for none of the reasons above
@@ -70,11 +75,6 @@ def import_binding(name: str, to_install: str, to_repair: str) -> ModuleType:
         raise Unavailable(Trouble(Cause.NO_LIBRARY, problem, to_repair)) from error
 
 
-def pip_install(package: str) -> str:
-    """The command that installs into this very environment."""
-    return f"{_quoted(sys.executable)} -m pip install {package}"
-
-
 def no_device(title: str, remedy: str) -> Trouble:
     return Trouble(Cause.NO_DEVICE, f"No {title} is plugged in.", remedy)
 
@@ -85,7 +85,7 @@ def no_permission(title: str) -> Trouble:
         rules = resources.files("resources") / "udev" / "70-fusionsight.rules"
         remedy = (
             "Install the udev rules, then replug it. Over SSH, also join the group video.\n"
-            f"sudo cp {_quoted(str(rules))} /etc/udev/rules.d/ && sudo udevadm control --reload"
+            f"sudo cp {quoted(str(rules))} /etc/udev/rules.d/ && sudo udevadm control --reload"
         )
     return Trouble(Cause.NO_PERMISSION, f"You have no permission to use the {title}.", remedy)
 
@@ -108,8 +108,10 @@ def cause_in(text: str, title: str) -> Trouble | None:
     """Drivers tell why they could not open a camera only in the wording of an error or a log."""
     if _DENIED.search(text):
         return no_permission(title)
+    if "upload_firmware failed" in text:
+        return Trouble(
+            Cause.NO_FIRMWARE,
+            "This Kinect v1 (model 1473, or for Windows) lacks its firmware, audios.bin.",
+            "Fetch it with libfreenect's src/fwfetcher.py, and put it in ~/.libfreenect/.",
+        )
     return busy(title) if _BUSY.search(text) else None
-
-
-def _quoted(path: str) -> str:
-    return f'"{path}"' if sys.platform == "win32" else shlex.quote(path)

@@ -1,6 +1,7 @@
 """Our own modules as child processes, from a checkout or an installation alike."""
 
 import os
+import shlex
 import signal
 import subprocess
 import sys
@@ -87,3 +88,15 @@ def end_tree(pid: int) -> None:
         for process in (*root.children(recursive=True), root):
             with suppress(psutil.NoSuchProcess):
                 process.kill()
+
+
+def pip_install(packages: str) -> str:
+    """The command that installs into this very environment."""
+    return f"{quoted(sys.executable)} -m pip install {packages}"
+
+
+def quoted(path: str) -> str:
+    """For a command that the user is to type."""
+    if sys.platform == "win32":  # PowerShell does not run a command that starts with a quote
+        return f'"{path}"' if " " in path else path
+    return shlex.quote(path)

@@ -7,6 +7,7 @@ from typing import Self
 
 import torch
 
+from core.engines.cuda_support import cuda_obstacle
 from core.system.errors import UserError
 
 MOST_LOADERS = 8
@@ -19,12 +20,13 @@ class Hardware:
 
     @classmethod
     def choose(cls, device: str) -> Self:
-        if device != "cpu" and torch.cuda.is_available():
+        obstacle = "" if device == "cpu" else cuda_obstacle()
+        if device != "cpu" and not obstacle:
             torch.backends.cudnn.benchmark = True
             native = torch.cuda.is_bf16_supported(including_emulation=False)
             return cls(torch.device("cuda"), torch.bfloat16 if native else torch.float16)
         if device == "cuda":
-            raise UserError("PyTorch finds no CUDA device. Use --device cpu or --device auto.")
+            raise UserError(f"CUDA cannot be used: {obstacle}. Use --device cpu or --device auto.")
         native = torch.cpu._is_avx512_bf16_supported()
         return cls(torch.device("cpu"), torch.bfloat16 if native else torch.float32)
 

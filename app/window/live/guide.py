@@ -5,7 +5,9 @@ from PySide6.QtCore import QObject, QTimer
 from app.window.live.notice_bar import Notice, NoticeBar
 from app.window.state.workbench import Workbench
 from core.cameras.camera import CameraState
+from core.cameras.nearness import TOO_NEAR
 from core.pipeline.collectors import Collector, LessonCollector, SessionCollector
+from core.pipeline.result import Track
 from core.project.lesson import ENOUGH_VIEWS
 from core.system.wording import counted, shortened
 
@@ -137,17 +139,13 @@ def _next_step(bench: Workbench) -> Notice:
     overview, snapshot = bench.projects.overview, bench.live.snapshot
     if not snapshot.is_tracking:
         return Notice("Getting ready to find objects…", "progress-clock", "accent", (0, 0))
+    if (status := bench.camera.status) and status.message.startswith(TOO_NEAR):
+        return Notice(status.message, "arrow-expand-horizontal", "warning")
     if missing := _unlearnt_class(bench):
         text = f"The model in use does not know {_quoted(missing)}."
         return Notice(text, offer=("Refit on all samples", bench.models.refit))
     if (track := bench.boxes.selection()) is not None:
-        if track.lost:
-            return Notice("The box has lost its object. Drag it back on, or press Delete.")
-        if bench.camera.state is CameraState.ENDED:
-            return Notice("The recording has ended. Teach this view, or press play to start again.")
-        if track.id in bench.boxes.names:
-            return Notice("Hold Space to teach it, or press Record to save every frame.")
-        return Notice("To teach it, type its name, then hold Space while you turn it.")
+        return _about_selection(bench, track)
     if not (snapshot.view.tracks or bench.projects.settings.scene.find):
         return Notice("Finding is off. Drag a box around an object, or turn it on in Finding.")
     if not snapshot.view.tracks:
@@ -159,6 +157,18 @@ def _next_step(bench: Workbench) -> Notice:
     if bench.camera.status and bench.camera.status.message:
         return Notice(bench.camera.status.message, "information-outline")
     return Notice(overview.hints[0].text if overview.hints else "Click an object to look closer.")
+
+
+def _about_selection(bench: Workbench, track: Track) -> Notice:
+    if track.lost:
+        return Notice("The box has lost its object. Drag it back on, or press Delete.")
+    if track.position_m is None:
+        return Notice("It has no depth. It may be too near for the camera, or black or shiny.")
+    if bench.camera.state is CameraState.ENDED:
+        return Notice("The recording has ended. Teach this view, or press play to start again.")
+    if track.id in bench.boxes.names:
+        return Notice("Hold Space to teach it, or press Record to save every frame.")
+    return Notice("To teach it, type its name, then hold Space while you turn it.")
 
 
 def _unlearnt_class(bench: Workbench) -> str | None:

@@ -28,8 +28,9 @@ def discover(progress: Progress = quietly) -> list[Availability]:
     with ExitStack() as stack:
         processes = {}
         for kind, hardware in HARDWARE.items():
-            # The fallback is the way of running that is least likely to crash.
-            process = stack.enter_context(closing(DriverProcess(hardware, hardware.fallback)))
+            # The last fallback is the way of running that is least likely to crash.
+            safest = hardware.fallbacks[-1] if hardware.fallbacks else {}
+            process = stack.enter_context(closing(DriverProcess(hardware, safest)))
             process.ask({"type": "find"}, FIND_LIMIT_S)
             processes[kind] = process
         return [

@@ -6,19 +6,24 @@ from core.cameras.bags.bag import RECORDING_SUFFIXES, is_from_realsense_sdk, rec
 from core.cameras.bags.playback import BagPlayback
 from core.cameras.camera import Calibration, Camera, CameraError, CameraSettings
 from core.cameras.capture.demo_camera import DemoCamera
+from core.cameras.drivers import RESET_FIRST
 from core.cameras.folders.pairing import pair_files
 from core.cameras.folders.replay import Replay
 from core.cameras.host.hosted import HostedCamera, HostedRecording
 from core.cameras.host.process import Hardware
 
-_CPU_DECODER = {"LIBFREENECT2_PIPELINE": "cpu"}  # libfreenect2's default needs a working OpenGL
+# libfreenect2 decodes colour with VA-API, which some drivers crash in, unless that fails to start.
+# Its decoder of depth needs a working OpenGL.
+_NO_VA_API = {"LIBVA_DRIVER_NAME": "none"}
+_DECODERS = _NO_VA_API, _NO_VA_API | {"LIBFREENECT2_PIPELINE": "cpu"}
+_RESET = ({RESET_FIRST: "1"},)
 
 HARDWARE = {
-    "realsense": Hardware("RealSense", "core.cameras.drivers.realsense"),
-    "kinect2": Hardware("Kinect v2", "core.cameras.drivers.kinect2", fallback=_CPU_DECODER),
+    "realsense": Hardware("RealSense", "core.cameras.drivers.realsense", fallbacks=_RESET),
+    "kinect2": Hardware("Kinect v2", "core.cameras.drivers.kinect2", fallbacks=_DECODERS),
     "kinect1": Hardware("Kinect v1", "core.cameras.drivers.kinect1"),
 }
-ALIASES = {"kinect": Hardware("Kinect", "core.cameras.drivers.kinect", fallback=_CPU_DECODER)}
+ALIASES = {"kinect": Hardware("Kinect", "core.cameras.drivers.kinect", fallbacks=_DECODERS)}
 # These are never looked for, as that would use the network. Some send a frame only now and then.
 NETWORKED = {"ros2": Hardware("ROS 2 camera", "core.cameras.drivers.ros2", frame_limit_s=10.0)}
 DEMOS = {"demo": "Demo table", "demo:hand": "Demo table with a hand"}

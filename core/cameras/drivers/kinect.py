@@ -3,12 +3,15 @@
 from core.cameras.camera import CameraSettings
 from core.cameras.diagnosis import Cause, Trouble, Unavailable
 from core.cameras.drivers import kinect1, kinect2
+from core.cameras.drivers.kinect_shared import NEAREST_M
 from core.frame import Frame
 
 _NOT_SET_UP = (Cause.NO_BINDING, Cause.NO_LIBRARY, Cause.NO_DEVICE)
 
 
 class AnyKinect:
+    nearest_m = NEAREST_M
+
     def __init__(self, address: str, settings: CameraSettings) -> None:
         self._v2 = kinect2.Kinect2(address, settings)
         self._v1 = kinect1.Kinect1(address, settings)

@@ -1,13 +1,16 @@
 """The Kinect for Xbox 360, through libfreenect's `freenect`."""
 
+import ctypes
+import re
 import threading
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from typing import Any
 
 from core.cameras.camera import CameraSettings
-from core.cameras.diagnosis import Device, Unavailable, fault, import_binding, pip_install
-from core.cameras.drivers.kinect_shared import KinectModel, NewestPair
+from core.cameras.diagnosis import Device, Unavailable, fault, import_binding
+from core.cameras.drivers.kinect_shared import NEAREST_M, KinectModel, NewestPair
 from core.frame import Frame, Intrinsics
+from core.system.processes import pip_install
 
 MODEL = KinectModel("Kinect v1", usb_products=(0x02AE, 0x02BF), needs_usb_3=False)
 INTRINSICS = Intrinsics(525.0, 525.0, 319.5, 239.5)  # nominal: the binding reports none
@@ -15,6 +18,8 @@ INTRINSICS = Intrinsics(525.0, 525.0, 319.5, 239.5)  # nominal: the binding repo
 
 class Kinect1:
     """640x480 at 30 fps, its only mode with registered depth."""
+
+    nearest_m = NEAREST_M
 
     def __init__(self, address: str, settings: CameraSettings) -> None:
         self._pair = NewestPair()
@@ -78,7 +83,7 @@ def load_binding() -> Any:
     return import_binding(
         "freenect",
         f"Install libfreenect, then the package. On Debian and Ubuntu:\n"
-        f"{library} gcc && {pip_install('freenect')}",
+        f"{library} gcc python3-dev && {pip_install('freenect')}",
         f"Install libfreenect. On Debian and Ubuntu:\n{library}",
     )
 
@@ -88,7 +93,19 @@ def _context(freenect: Any, undo: ExitStack) -> Any:
     if context is None:  # the system has no USB at all, as in a container
         raise MODEL.absent()
     undo.callback(freenect.shutdown, context)
+    _leave_the_motor(freenect, context)
     return context
+
+
+def _leave_the_motor(freenect: Any, context: Any) -> None:
+    """The binding asks for it, and then a model 1473 or a Kinect for Windows needs firmware.
+
+    It does not wrap the call that asks for the camera alone, and shows its pointer only as text.
+    """
+    if address := re.fullmatch(r"<Ctx Pointer (0x[0-9a-f]+)>", repr(context)):
+        with suppress(OSError, AttributeError):  # then the log names the firmware, if it matters
+            select = ctypes.CDLL(freenect.__file__).freenect_select_subdevices
+            select(ctypes.c_void_p(int(address[1], 16)), freenect.DEVICE_CAMERA)
 
 
 def _succeed(status: int, action: str) -> None:

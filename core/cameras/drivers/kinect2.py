@@ -10,7 +10,7 @@ import cv2
 from core.cameras.camera import CameraSettings
 from core.cameras.diagnosis import Device
 from core.cameras.drivers.kinect2_bindings import COLOR_SIZE, RawImages, load_binding
-from core.cameras.drivers.kinect_shared import KinectModel
+from core.cameras.drivers.kinect_shared import NEAREST_M, KinectModel
 from core.frame import Frame, Intrinsics
 from core.images import to_millimetres
 from core.samples import MILLIMETRES
@@ -20,6 +20,8 @@ SIZES = ((640, 360), (960, 540), (1280, 720), COLOR_SIZE)
 
 
 class Kinect2:
+    nearest_m = NEAREST_M
+
     def __init__(self, address: str, settings: CameraSettings) -> None:
         # By height, because depth does not reach the sides of the wide colour image.
         self._size = min(SIZES, key=lambda size: abs(size[1] - settings.height))

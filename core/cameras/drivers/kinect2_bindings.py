@@ -1,23 +1,35 @@
 """libfreenect2's two Python bindings, behind one interface that ends at the raw images."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from importlib.util import find_spec
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from core.cameras.camera import CameraError, CameraTimeout
-from core.cameras.diagnosis import import_binding, pip_install
+from core.cameras.diagnosis import import_binding
 from core.cameras.drivers.kinect_shared import NewestPair
+from core.cameras.jetson import jetpack
 from core.frame import Floats
+from core.system.processes import pip_install
 
 COLOR_SIZE = (1920, 1080)
 DEPTH_SIZE = (512, 424)
-TEGRA_RELEASE = Path("/etc/nv_tegra_release")
 _BIG_DEPTH_SIZE = (1920, 1082)
+
+_SOURCE = "https://github.com/OpenKinect/libfreenect2"
+_PREFIX = "$HOME/freenect2"
+_BUILD_PACKAGES = (
+    "build-essential cmake git pkg-config python3-dev libusb-1.0-0-dev libturbojpeg0-dev "
+    "libglfw3-dev"
+)
+_BUILD_OPTIONS = (
+    f"-DCMAKE_INSTALL_PREFIX={_PREFIX} -DCMAKE_POLICY_VERSION_MINIMUM=3.5 -DENABLE_CUDA=OFF "
+    "-DENABLE_OPENCL=OFF -DENABLE_VAAPI=OFF -DBUILD_EXAMPLES=OFF"
+)
 
 
 class RawImages(NamedTuple):
@@ -120,13 +132,33 @@ class PyLibfreenect2:
 
 
 def load_binding() -> Freenect2 | PyLibfreenect2:
-    build = "Build and install libfreenect2 as https://github.com/OpenKinect/libfreenect2 describes"
-    to_install = f"{build}, then:\n{pip_install('freenect2')}"
-    to_repair = f"{build}, and put its lib folder on the library path (LD_LIBRARY_PATH on Linux)."
+    to_install = _instructions()
+    to_repair = (
+        f"Put libfreenect2's lib folder, such as {_PREFIX}/lib, on the library path "
+        "(LD_LIBRARY_PATH on Linux)."
+    )
     # On a Tegra, colour may come as RGB or BGR, and only freenect2 tells which.
-    if not find_spec("freenect2") and find_spec("pylibfreenect2") and not TEGRA_RELEASE.exists():
+    if not find_spec("freenect2") and find_spec("pylibfreenect2") and jetpack() is None:
         return PyLibfreenect2(import_binding("pylibfreenect2", to_install, to_repair))
     return Freenect2(import_binding("freenect2", to_install, to_repair))
+
+
+def _instructions() -> str:
+    """libfreenect2's own leave it where neither pip nor the loader finds it."""
+    install = pip_install("freenect2 --no-cache-dir")
+    if sys.platform != "linux":
+        return (
+            f"Build {_SOURCE} with -DENABLE_CUDA=OFF, put its lib/pkgconfig folder in "
+            f"PKG_CONFIG_PATH, and then:\n{pip_install('freenect2')}"
+        )
+    steps = [
+        f"sudo apt install {_BUILD_PACKAGES}",
+        f"git clone {_SOURCE}",
+        f"cmake -S libfreenect2 -B libfreenect2/build {_BUILD_OPTIONS}",
+        "cmake --build libfreenect2/build --target install",
+        f"PKG_CONFIG_PATH={_PREFIX}/lib/pkgconfig LDFLAGS=-Wl,-rpath,{_PREFIX}/lib {install}",
+    ]
+    return "\n".join(["Build libfreenect2, then the package. On Debian and Ubuntu:", *steps])
 
 
 def _check_sizes(color: Any, depth: Any) -> None:

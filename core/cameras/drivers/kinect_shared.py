@@ -11,6 +11,7 @@ from core.cameras.camera import CameraTimeout
 from core.cameras.diagnosis import Device, Trouble, Unavailable
 
 USB_VENDOR = 0x045E
+NEAREST_M = 0.5  # of both
 
 
 class NewestPair:

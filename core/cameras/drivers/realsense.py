@@ -2,12 +2,16 @@
 
 import itertools
 import math
+import os
+import sys
 import time
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from core.cameras import diagnosis, usb
 from core.cameras.camera import CameraError, CameraSettings, CameraTimeout
 from core.cameras.diagnosis import Cause, Device, Trouble, Unavailable
+from core.cameras.drivers import RESET_FIRST
 from core.cameras.drivers.realsense_sdk import aligned_frame, load_sdk, local_context
 from core.frame import Frame
 
@@ -18,6 +22,9 @@ USB_PRODUCTS = (
     *(0x0B01, 0x0B03, 0x0B07, 0x0B3A, 0x0B4B, 0x0B4D, 0x0B52, 0x0B56, 0x0B5B, 0x0B5C),
     *(0x1155, 0x1156),
 )
+DROPPED_BY_THE_SDK = {"L515": (0x0B3D, 0x0B64), "SR300": (0x0AA5, 0x0B48)}
+RESET_S = (1.5, 8.0)  # for a camera that is reset to go, and to be back
+_DISPARITIES = 126  # that a D400 searches, which sets how near it can see
 WARM_UP_S = 0.5  # automatic exposure starts too dark
 
 
@@ -40,20 +47,24 @@ class RealSense:
         self._frames_to_skip = 0
         self._numbers = (-1, -1)
         self.remark = ""
+        self.nearest_m = 0.0
 
     def open(self) -> None:
         rs = load_sdk()
         context = local_context(rs)
         device = _choose(rs, connected(context), self._serial)
+        if was_reset := bool(os.environ.get(RESET_FIRST)):
+            device = _reset(rs, context, device)
         pipeline = rs.pipeline(context)
         pipeline.set_device(device)  # or `start` would search for one, holding the GIL
         wish = Mode(self._settings.width, self._settings.height, self._settings.rate)
         mode, config = _best_mode(rs, device, pipeline, wish)
-        pipeline.start(config)
+        self.nearest_m = _nearest_m(rs, device, pipeline.start(config))
         self._rs, self._pipeline, self._align = rs, pipeline, rs.align(rs.stream.color)
         self._frames_to_skip = math.ceil(WARM_UP_S * mode.rate)
         _set_controls(rs, device, self._settings)
         remarks = [_slow_link(rs, device), mode != wish and f"{wish} is not offered; using {mode}."]
+        remarks.append(was_reset and f"The {TITLE} did not start, so it was reset.")
         self.remark = " ".join(map(str, filter(None, remarks)))
 
     def read(self, timeout_s: float) -> Frame:
@@ -94,7 +105,35 @@ def connected(context: Any) -> list[Any]:
         return devices
     if any(not device.is_permitted for device in usb.plugged_in(USB_VENDOR, USB_PRODUCTS)):
         raise Unavailable(diagnosis.no_permission(TITLE))
-    raise Unavailable(diagnosis.no_device(TITLE, "Plug one into a USB 3 port."))
+    for model, products in DROPPED_BY_THE_SDK.items():
+        if usb.plugged_in(USB_VENDOR, products):
+            problem = f"This is a {TITLE} {model}, for which the SDK no longer has a driver."
+            remedy = "Run it with an older realsense-ros, and use a bag of that or --camera ros2."
+            raise Unavailable(Trouble(Cause.UNSUPPORTED, problem, remedy))
+    remedy = "Plug one into a USB 3 port."
+    if sys.platform != "linux":  # which alone shows what else is plugged in
+        remedy += f" The SDK no longer has a driver for the {' or the '.join(DROPPED_BY_THE_SDK)}."
+    raise Unavailable(diagnosis.no_device(TITLE, remedy))
+
+
+def _reset(rs: Any, context: Any, device: Any) -> Any:
+    """As good as replugging, for a camera that is there but sends nothing."""
+    serial, deadline = _info(rs, device, "serial_number"), time.monotonic() + RESET_S[1]
+    device.hardware_reset()
+    time.sleep(RESET_S[0])
+    while time.monotonic() < deadline:
+        with suppress(Unavailable, RuntimeError):
+            return _choose(rs, connected(context), serial)
+        time.sleep(0.2)
+    raise Unavailable(diagnosis.fault(f"The {TITLE} was reset, and has not come back."))
+
+
+def _nearest_m(rs: Any, device: Any, streams: Any) -> float:
+    sensor = _sensor_of(device, rs.stream.depth)
+    if not sensor.supports(rs.option.stereo_baseline):
+        return 0.0
+    lens = streams.get_stream(rs.stream.depth).as_video_stream_profile().intrinsics
+    return lens.fx * sensor.get_option(rs.option.stereo_baseline) / 1000 / _DISPARITIES
 
 
 def _choose(rs: Any, devices: list[Any], serial: str) -> Any:

@@ -1,16 +1,20 @@
 """What a RealSense camera and a RealSense recording share."""
 
 import sys
+from importlib import metadata
 from typing import Any
 
 import cv2
 import numpy as np
 
 from core.cameras.camera import CameraError
-from core.cameras.diagnosis import import_binding, pip_install
+from core.cameras.diagnosis import Cause, Trouble, Unavailable, import_binding
+from core.cameras.jetson import jetpack
 from core.frame import Frame, Intrinsics, Picture
 from core.images import to_millimetres
+from core.system.processes import pip_install
 
+_BUILD_IT = "Build librealsense with -DBUILD_PYTHON_BINDINGS=ON, for this Python."
 _TO_RGB = {
     "bgr8": cv2.COLOR_BGR2RGB,
     "rgba8": cv2.COLOR_RGBA2RGB,
@@ -23,9 +27,32 @@ _TO_RGB = {
 def load_sdk() -> Any:
     to_install = f"Install it:\n{pip_install('pyrealsense2')}"
     if sys.platform == "darwin":
-        to_install = "Build librealsense with its Python binding; it has no wheel for macOS."
+        to_install = f"It has no wheel for macOS. {_BUILD_IT}"
+    if obstacle := _why_no_wheel_fits():
+        to_install = f"{obstacle} {_BUILD_IT}"
+        if _is_from_a_wheel():
+            problem = f"This pyrealsense2 cannot align depth here. {obstacle}"
+            raise Unavailable(Trouble(Cause.UNSUPPORTED, problem, f"Uninstall it. {_BUILD_IT}"))
     to_repair = "Install libusb. On Debian and Ubuntu:\nsudo apt install libusb-1.0-0"
     return import_binding("pyrealsense2", to_install, to_repair)
+
+
+def _why_no_wheel_fits() -> str:
+    """Each wheel for ARM is built against the CUDA of one JetPack, which pip cannot check."""
+    if (version := jetpack()) is None or (version, sys.version_info[:2]) == (7, (3, 12)):
+        return ""
+    return (
+        f"On a Jetson its wheel fits only JetPack 7 with Python 3.12, and this is "
+        f"JetPack {version} with Python {sys.version_info[0]}.{sys.version_info[1]}."
+    )
+
+
+def _is_from_a_wheel() -> bool:
+    """From the package index: pip notes the address of any other, and CMake leaves no record."""
+    try:
+        return metadata.distribution("pyrealsense2").read_text("direct_url.json") is None
+    except metadata.PackageNotFoundError:
+        return False
 
 
 def local_context(rs: Any) -> Any:

@@ -15,6 +15,7 @@ from types import ModuleType
 from core.cameras.camera import CameraSettings, CameraTimeout, EndOfFrames, Recording
 from core.cameras.diagnosis import Unavailable
 from core.cameras.host.wire import MARK, Message, SharedFrame
+from core.cameras.nearness import NearnessWatch
 from core.system.errors import UserError
 
 _PR_SET_PDEATHSIG = 1
@@ -62,6 +63,7 @@ def _serve(module: ModuleType, first: Message, requests: Iterator[Message]) -> N
     memory = SharedFrame(first["memory"])
     driver = module.make_driver(first["address"], CameraSettings(**first["settings"]))
     is_recording, reported = isinstance(driver, Recording), 0
+    nearness, too_near = NearnessWatch(), ""
     with closing(driver):
         driver.open()
         request: Message | None = first
@@ -70,13 +72,16 @@ def _serve(module: ModuleType, first: Message, requests: Iterator[Message]) -> N
                 driver.seek(request["seek"])
             try:
                 # Give up a little before the app does, to tell silence from a hang.
-                answer = {"type": "frame", **memory.write(driver.read(0.7 * request["limit_s"]))}
+                frame = driver.read(0.7 * request["limit_s"])
+                answer = {"type": "frame", **memory.write(frame)}
+                if nearest_m := getattr(driver, "nearest_m", 0):
+                    too_near = nearness.remark(frame.depth_mm, nearest_m)
             except EndOfFrames:
                 answer = {"type": "end"}
             if is_recording:
                 answer |= {"length": driver.length, "skipped": driver.skipped[reported:]}
                 reported += len(answer["skipped"])
-            _answer({**answer, "remark": getattr(driver, "remark", "")})
+            _answer({**answer, "remark": too_near or getattr(driver, "remark", "")})
             request = next(requests, None)
 
 

@@ -16,13 +16,13 @@ class HostedCamera:
     def __init__(self, hardware: Hardware, address: str, settings: CameraSettings) -> None:
         self._hardware, self._address, self._settings = hardware, address, settings
         self._link: tuple[DriverProcess, SharedFrame] | None = None
-        self._may_fall_back = False
+        self._untried: list[Mapping[str, str]] = []
         self._is_asked = False
         self._count = 0
         self.remark = ""
 
     def open(self) -> None:
-        self._may_fall_back = bool(self._hardware.fallback)
+        self._untried = list(self._hardware.fallbacks)
         self._launch({})
 
     def read(self, timeout_s: float) -> Frame:
@@ -58,12 +58,11 @@ class HostedCamera:
         try:
             answer = process.answer(timeout_s)
         except Unavailable as error:
-            if not (self._may_fall_back and error.trouble.cause is Cause.FAULT):
+            if not (self._untried and error.trouble.cause is Cause.FAULT):
                 raise
-            self._may_fall_back = False
-            self._launch(self._hardware.fallback)
+            self._launch(self._untried.pop(0))
             raise CameraTimeout from error
-        self._is_asked = self._may_fall_back = False
+        self._is_asked, self._untried = False, []
         self.remark = answer["remark"]
         return answer
 

@@ -9,7 +9,7 @@ from collections import deque
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Future
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from core.cameras.camera import CameraError, CameraTimeout
 from core.cameras.diagnosis import Cause, Trouble, Unavailable, cause_in, fault
@@ -29,7 +29,7 @@ class Hardware:
     module: str  # see core.cameras.drivers
     open_limit_s: float = 15.0  # to open and give the first frame
     frame_limit_s: float = 3.0
-    fallback: Mapping[str, str] = field(default_factory=dict)  # environment for a second try
+    fallbacks: Sequence[Mapping[str, str]] = ()  # the environments of further tries, after a fault
 
 
 class DriverProcess:

@@ -53,6 +53,9 @@ def test_recognize_without_a_camera_gives_the_remedy(broken_bindings, camera, re
         ("Could not open camera: -3", Cause.NO_PERMISSION),
         ("xioctl(VIDIOC_S_FMT) failed Last Error: Device or resource busy", Cause.BUSY),
         ("Failed to claim camera interface: LIBUSB_ERROR_BUSY", Cause.BUSY),
+        ("Failed to set power state. Device may be locked", Cause.BUSY),
+        ("Camera already streaming", Cause.BUSY),
+        ("upload_firmware failed: -2", Cause.NO_FIRMWARE),
         ("Frame didn't arrive within 5000", None),
     ],
 )

@@ -1,12 +1,14 @@
-from contextlib import closing
+import ctypes
+from contextlib import ExitStack, closing
 
 import numpy as np
 import pytest
 
+from core.cameras import jetson
 from core.cameras.camera import CameraError, CameraSettings
 from core.cameras.capture.sources import make_camera
 from core.cameras.diagnosis import Cause, Unavailable
-from core.cameras.drivers import kinect, kinect1, kinect2, kinect2_bindings
+from core.cameras.drivers import kinect, kinect1, kinect2
 from core.cameras.host.hosted import HostedCamera
 from tests.core.cameras.reading import PATIENCE_S, failure_of, take
 from tests.core.cameras.stand_ins import fakenect, kinect2_scene
@@ -49,7 +51,8 @@ def test_v2_on_a_tegra_needs_the_binding_that_tells_the_colour_order(
     install, monkeypatch, tmp_path
 ):
     install("pylibfreenect2")
-    monkeypatch.setattr(kinect2_bindings, "TEGRA_RELEASE", tmp_path)
+    monkeypatch.setattr(jetson, "RELEASE_FILE", tmp_path / "release")
+    jetson.RELEASE_FILE.write_text("# R36 (release), REVISION: 4.0")
     with pytest.raises(Unavailable, match="pip install freenect2"):
         read_v2()
 
@@ -77,6 +80,24 @@ def test_v2_is_tried_again_on_the_cpu_where_opengl_ends_the_process(install, mon
     said = []
     assert len(take(make_camera("kinect"), 2, said.append)) == 2
     assert "on the CPU" in said[0]
+
+
+def test_v2_keeps_opengl_where_only_va_api_crashes(install, monkeypatch):
+    install("freenect2")
+    monkeypatch.setenv("KINECT2_CONDITION", "VA-API crashes")
+    said = []
+    assert (len(take(make_camera("kinect2"), 2, said.append)), said) == (2, [])
+
+
+def test_v1_asks_the_real_library_for_the_camera_alone():
+    freenect = pytest.importorskip("freenect")
+    enabled = ctypes.CDLL(freenect.__file__).freenect_enabled_subdevices
+    with ExitStack() as undo:
+        try:
+            context = kinect1._context(freenect, undo)
+        except Unavailable:
+            pytest.skip("this system has no USB")
+        assert enabled(ctypes.c_void_p(int(repr(context)[13:-1], 16))) == freenect.DEVICE_CAMERA
 
 
 @pytest.mark.parametrize(

@@ -1,14 +1,17 @@
 import collections
 import importlib
 from contextlib import ExitStack, closing
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
+from core.cameras import jetson
 from core.cameras.camera import CameraSettings, EndOfFrames
-from core.cameras.capture.sources import make_camera
+from core.cameras.capture.sources import HARDWARE, make_camera
 from core.cameras.diagnosis import Cause, Unavailable
 from core.cameras.drivers import realsense, realsense_file
+from core.cameras.host.hosted import HostedCamera
 from tests.core.cameras.folders.making import truncate
 from tests.core.cameras.reading import PATIENCE_S, failure_of, take
 
@@ -114,6 +117,33 @@ def test_a_camera_that_the_sdk_may_not_open_is_not_called_absent(plug_in):
     plug_in("8086:0b07", permitted=False)
     with pytest.raises(Unavailable, match=r"no permission(.|\n)*70-fusionsight\.rules"):
         realsense.find()
+
+
+@pytest.mark.parametrize(("ids", "model"), [("8086:0b64", "L515"), ("8086:0aa5", "SR300")])
+def test_a_model_that_the_sdk_has_dropped_is_named(plug_in, ids, model):
+    plug_in(ids)
+    with pytest.raises(Unavailable, match=f"{model}, for which the SDK no longer"):
+        realsense.find()
+
+
+def test_a_wheel_for_another_jetpack_is_refused(monkeypatch, tmp_path):
+    monkeypatch.setattr(jetson, "RELEASE_FILE", tmp_path / "release")
+    jetson.RELEASE_FILE.write_text("# R36 (release), REVISION: 4.0")
+    with pytest.raises(Unavailable, match=r"this is JetPack 6.*Build librealsense"):
+        realsense.find()
+
+
+def test_a_camera_that_does_not_start_is_reset():
+    hardware = replace(HARDWARE["realsense"], module=software.__name__, open_limit_s=PATIENCE_S)
+    said = []
+    assert take(HostedCamera(hardware, "wedged", CameraSettings()), 1, said.append)
+    assert said == ["The RealSense did not start, so it was reset."]
+
+
+def test_the_nearest_distance_follows_from_the_lens_and_the_baseline(open_driver):
+    camera = SoftwareRealSense()
+    camera.sensors[rs.stream.depth].add_read_only_option(rs.option.stereo_baseline, 50)
+    assert open_driver(camera).nearest_m == pytest.approx(0.15, abs=0.01)
 
 
 def test_no_context_looks_for_cameras_on_the_network(monkeypatch, db3):

@@ -199,5 +199,16 @@ def test_without_a_display_the_command_says_so():
     assert "no display" in refusal(env=bare)
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems have no such libraries")
+@pytest.mark.parametrize("library", ["libxcb-cursor.so.0", "libEGL.so.1"])
+def test_a_library_that_qt_lacks_is_named_with_the_remedy(tmp_path, library):
+    (tmp_path / library).touch()
+    settings = {"LD_LIBRARY_PATH": str(tmp_path), "QT_QPA_PLATFORM": "xcb"}
+    message = refusal(env=os.environ | settings)
+    assert message.startswith("Error: Qt ")
+    assert library in message
+    assert "sudo apt install" in message
+
+
 def test_options_before_a_command_are_not_silently_ignored(tmp_path):
     assert "after the command" in refusal("--project", tmp_path, "models")

@@ -43,6 +43,8 @@ def opens():
         sum(range(10**15))
     if condition() == "no OpenGL" and os.environ.get("LIBFREENECT2_PIPELINE") != "cpu":
         os._exit(255)
+    if condition() == "VA-API crashes" and os.environ.get("LIBVA_DRIVER_NAME") != "none":
+        os._exit(139)
     if condition().startswith("LIBUSB_ERROR"):
         print(f"[Error] [Freenect2Impl] failed to open Kinect v2: {condition()}", file=sys.stderr)
         return False

@@ -113,8 +113,17 @@ class SoftwareRealSense:
         return rgb if video.format() == rs.format.rgb8 else rgb[:, :, ::-1].copy()
 
 
+class Wedged:
+    """Answers nothing until it has been reset."""
+
+    def __init__(self, plugged_in, working):
+        self.supports, self.get_info = working.supports, working.get_info
+        self.hardware_reset = lambda: plugged_in.insert(0, working)
+
+
 def make_driver(address, settings):
     """The real driver, with one of these plugged in."""
-    camera = SoftwareRealSense().__enter__()
-    realsense.connected = lambda context: [camera.device]
+    device, plugged_in = SoftwareRealSense(address or "123").__enter__().device, []
+    plugged_in.append(Wedged(plugged_in, device) if address == "wedged" else device)
+    realsense.connected, realsense.RESET_S = lambda context: plugged_in, (0, 8)
     return realsense.make_driver(address, settings)

@@ -9,7 +9,7 @@ TOO_NEAR = "Something seems to be too near"
 
 _SIDE = 160  # to which the picture's height is thinned, roughly
 _LEAST_HOLE = 0.03  # of the middle of the view
-_AT_THE_LIMIT = 1.1  # times the nearest distance
+_AT_THE_LIMIT = 0.04  # as a share of the nearest distance
 _LEAST_RIM = 0.03  # of the hole's rim, that lies at the limit
 _FRAMES_APART = 15
 
@@ -27,7 +27,8 @@ def is_too_near(depth_mm: Depth, nearest_m: float) -> bool:
     for label in 1 + np.flatnonzero(shares > _LEAST_HOLE):
         around = cv2.dilate((labels == label).astype(np.uint8), kernel)
         rim = middle[(around > 0) & (middle > 0)]
-        if np.count_nonzero(rim < _AT_THE_LIMIT * 1000 * nearest_m) > _LEAST_RIM * rim.size:
+        at_limit = abs(rim / (1000 * nearest_m) - 1) < _AT_THE_LIMIT
+        if np.count_nonzero(at_limit) > _LEAST_RIM * rim.size:
             return True
     return False
 

@@ -8,11 +8,11 @@ from pathlib import Path
 from core.cameras.camera import Calibration
 from core.cameras.folders.calibrating import NoDepth
 from core.cameras.folders.layouts import list_frames
+from core.cameras.folders.names import is_part_of_frames
 from core.cameras.folders.pairing import pair_files
 from core.system.errors import UserError
 from training.datasets.dataset import Listing
 
-_PARTS_OF_A_RECORDING = {"color", "colour", "rgb", "depth"}
 _SPLITS = {"train", "training", "val", "valid", "validation", "test", "testing"}
 
 
@@ -21,7 +21,7 @@ def list_samples(root: Path, folders: list[Path], calibration: Calibration) -> L
     listing = Listing("a folder per class")
     for folder in folders:
         parts = folder.relative_to(root).parts
-        if not 1 <= len(parts) <= 2 or _PARTS_OF_A_RECORDING & {part.lower() for part in parts}:
+        if not 1 <= len(parts) <= 2 or any(map(is_part_of_frames, parts)):
             continue
         pairing = pair_files(folder)
         listing.skipped += pairing.skipped

@@ -3,7 +3,8 @@ import sqlite3
 import threading
 from contextlib import closing
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QMimeData, QPoint, Qt, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from app.window.dialogs.calibration import CalibrationDialog
@@ -12,6 +13,8 @@ from app.window.dialogs.scene_settings import SceneSettingsDialog
 from core.project.project import Project
 from core.system.folders import default_project, demo_project
 from tests.app.window.user import wait_until
+from tests.core.cameras.folders.making import save_frames
+from tests.core.cameras.test_bags import record
 
 
 def test_settings_act_at_once_and_are_kept_in_the_project(user):
@@ -108,3 +111,34 @@ def test_an_unexpected_error_is_logged_and_can_be_copied(open_window):
         user.push(user.dialog(ErrorDialog).copy)
     assert "ZeroDivisionError" in QApplication.clipboard().text()
     assert "ZeroDivisionError" in log_file().read_text(encoding="utf-8")
+
+
+def drop(path, target):
+    content = QMimeData()
+    content.setUrls([QUrl.fromLocalFile(str(path))])
+    actions = Qt.DropAction.MoveAction | Qt.DropAction.CopyAction
+    how = actions, content, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.ShiftModifier
+    dropping = QDropEvent(QPoint(9, 9), *how)
+    for event in (QDragEnterEvent(QPoint(9, 9), *how), dropping):
+        QApplication.sendEvent(target, event)
+    assert dropping.dropAction() == Qt.DropAction.CopyAction
+
+
+def test_what_is_dropped_on_the_window_opens_and_is_asked_only_what_it_lacks(open_window, tmp_path):
+    user = open_window(None, tmp_path / "project")
+    folder = save_frames(tmp_path / "frames", "images/{}.png", "depth/{}.png")
+    (folder / "cam_K.txt").write_text("60 0 31.5\n0 61 23.5\n0 0 1\n")
+    user.bench.models.load = lambda then: None  # no object is named here
+    drop(folder / "images" / "1.png", user.window.centre.start_page.viewport())
+    dialog = user.dialog(CalibrationDialog)
+    assert [field.text() for field in dialog.fields] == ["", "60", "61", "31.5", "23.5"]
+    dialog.focusWidget().setText("1000")
+    dialog.accept()
+    wait_until(user.bench.live.frame)
+    assert "from cam_K.txt" in user.window.centre.calibration.note.text()
+
+    drop(record(tmp_path / "a.bag"), user.view)
+    wait_until(lambda: "from the recording" in user.window.centre.calibration.note.text())
+    Project(tmp_path / "other").ensure_created()
+    drop(tmp_path / "other", user.view)
+    assert user.project.folder == tmp_path / "other"

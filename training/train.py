@@ -22,6 +22,7 @@ from training.evaluation.comparison import compare_on_held_out
 from training.evaluation.held_out import keep_verdicts, validation_split
 from training.evaluation.scoring import Evaluation, evaluate
 from training.evaluation.uncertainty import independent_tests
+from training.evaluation.weak_spots import confusions
 from training.evaluation.wording import compared, validated_as
 from training.features.extraction import feature_cache
 from training.guiding import guidance_from
@@ -34,6 +35,8 @@ from training.runs.trainer import Trainer, Tuned
 from training.teach import activate_keeping_classes
 from training.versions.cleanup import clean_up
 from training.versions.opening import made_usable
+
+WARNINGS_SHOWN = 3
 
 
 class Outcome(Validated):
@@ -122,6 +125,7 @@ def train(
     if activated:
         begun_with = list(samples), advice
         verdict += _activate(store, model, request, begun_with, device, reporter.progress)
+    warnings = [each.text for each in confusions(model.heads)[:WARNINGS_SHOWN]]
     resumed = ["It went on from an interrupted run."] if earlier else []
     return Outcome(
         model_id=model.card.id,
@@ -129,7 +133,7 @@ def train(
         validation=model.card.validation,
         comparison=comparison,
         shortened=model.card.shortened,
-        summary="\n".join([_summary(model.card), *resumed, *trainer.notes]),
+        summary="\n".join([_summary(model.card), *resumed, *trainer.notes, *warnings]),
         verdict=verdict,
     )
 

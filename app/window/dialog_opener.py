@@ -31,6 +31,7 @@ Arrows\tMove the selected box; with Shift, resize it
 F\tLet the selected box follow its object
 Delete\tRemove the selected box
 F2\tType a name
+X, Y, I\tCorrect its name: not this; this is…; ignore it
 1 to 6\tChoose the large view
 D, U\tShow 3D boxes; hide unknown objects
 Wheel, 0\tZoom, and back; the middle button pans

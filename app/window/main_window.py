@@ -11,6 +11,7 @@ from app.window.kit.tasks import Task
 from app.window.kit.widgets import show_problem, size_within_screen
 from app.window.live.camera_menu import CameraMenu
 from app.window.live.centre import Centre
+from app.window.live.corrections import Corrections
 from app.window.live.display import LiveDisplay
 from app.window.live.object_panel import ObjectPanel
 from app.window.live.project_panel import ProjectPanel
@@ -35,10 +36,13 @@ class MainWindow(QMainWindow):
         self.centre = Centre(bench, self.cameras)
         self.views = self.centre.views
         self.project_panel = ProjectPanel(bench)
-        self.object_panel = ObjectPanel()
+        self.corrections = Corrections(bench)
+        self.object_panel = ObjectPanel(self.corrections)
         self.toolbar = ToolBar(bench, self.cameras, self.views.large)
         self.status = StatusBar(bench)
-        self.menus = Menus(self, bench, self.dialogs, self.toolbar, self.views)
+        self.menus = Menus(
+            self, bench, self.dialogs, self.toolbar, self.views, self.corrections.actions()
+        )
         LiveDisplay(bench, self.views, self.object_panel, self)
 
         self._panels = {"project": self.project_panel, "object": _scrolling(self.object_panel)}

@@ -1,5 +1,6 @@
 """The menu bar, which also holds every keyboard shortcut."""
 
+from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import QObject, QPoint, QUrl
@@ -30,6 +31,7 @@ class Menus(QObject):
         dialogs: DialogOpener,
         toolbar: ToolBar,
         views: ViewArea,
+        corrections: Sequence[QAction],
     ) -> None:
         super().__init__(window)
         self._bench, self._dialogs, self._toolbar, self._views = bench, dialogs, toolbar, views
@@ -38,6 +40,8 @@ class Menus(QObject):
         self._fill_edit(bar.addMenu("&Edit"))
         bar.addMenu(toolbar.cameras)
         self._objects = bar.addMenu("&Objects")
+        self._objects.addActions(corrections)
+        self._objects.addSeparator()
         self._fill_objects(self._objects)
         self._fill_model(bar.addMenu("&Model"))
         bar.addMenu(OutputMenu(bench.outputs, window))
@@ -97,7 +101,7 @@ class Menus(QObject):
         add("Select the &previous", partial(boxes.select_next, -1), keys="Shift+N")
         add("Select n&one", self._select_none, keys="Esc")
         menu.addSeparator()
-        menu.addAction(self._toolbar.record)
+        menu.addActions([self._toolbar.record, self._toolbar.record_recognised])
         tip = "Range, region of interest and your own coordinates"
         self.finding = add("F&inding…", self._dialogs.scene_settings, "scan-helper", "Ctrl+F", tip)
 

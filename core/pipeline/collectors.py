@@ -14,6 +14,7 @@ class LessonCollector:
     """Distinct views of one object, taken only while its box is following it."""
 
     patience = 0  # frames by which tracking may fall behind the camera before one is missed
+    wants_names = False
 
     def __init__(self, project: Project, name: str, track_id: int) -> None:
         self.project, self.track_id = project, track_id
@@ -38,22 +39,34 @@ class LessonCollector:
 
 
 class SessionCollector:
-    """Every frame, with each box that has a label and has not lost its object."""
+    """Every frame, with each box that has a label and has not lost its object.
+
+    If it `wants_names`, it is given named results, and also keeps what the model has named.
+    """
 
     patience = 30
 
     def __init__(
-        self, project: Project, labels: Callable[[], Mapping[int, str]], title: str = ""
+        self,
+        project: Project,
+        labels: Callable[[], Mapping[int, str]],
+        title: str = "",
+        *,
+        wants_names: bool = False,
     ) -> None:
-        self.project = project
+        self.project, self.wants_names = project, wants_names
         self.recorder = Recorder(project, title or time.strftime("Session %Y-%m-%d %H:%M:%S"))
         self.has_samples = False
         self._labels = labels
         self._missed = 0
 
     def add(self, result: Result, wait: bool = False) -> None:
-        labelled = result.labelled(self._labels())
-        if self.recorder.add(result.frame, labelled, wait=wait) and labelled:
+        labels = self._labels()
+        labelled = result.labelled(labels)
+        by_model = result.recognised(but=labels) if self.wants_names else []
+        if self.recorder.add(result.frame, labelled, by_model, wait=wait) and (
+            labelled or by_model
+        ):
             self.has_samples = True
 
     def missed(self, frames: int = 1) -> None:

@@ -1,6 +1,6 @@
 """What the pipeline reports about each frame. Importing this loads no kernel and no network."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Literal
 
@@ -93,3 +93,8 @@ class Result:
         """Only a box that is following its object may be saved under that object's label."""
         on_object = (each for each in self.view.tracks if each.kind == "followed" and not each.lost)
         return [(labels[track.id], track.region) for track in on_object if track.id in labels]
+
+    def recognised(self, but: Container[int] = ()) -> list[tuple[str, Region]]:
+        """The objects that the model has named, except the tracks with these ids."""
+        names = {key: each.label for key, each in self.namings.items() if key not in but}
+        return [(name, each.region) for each in self.view.tracks if (name := names.get(each.id))]

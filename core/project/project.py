@@ -149,6 +149,12 @@ class Project(Catalog):
         """Move it to the trash."""
         self._set_state(session_id, "trashed", "Delete")
 
+    def withdraw_corrections(self, session_ids: Iterable[int]) -> None:
+        with self._editing() as edit:
+            kept = _column(edit.db, "SELECT id FROM sessions WHERE state = 'kept'")
+            changed = edit.set("sessions.state", {*session_ids}.intersection(kept), "trashed")
+            edit.record(f"Take back {counted(changed, 'correction')}")
+
     def restore_session(self, session_id: int) -> None:
         self._set_state(session_id, "kept", "Restore")
 

@@ -1,12 +1,12 @@
 """Small widgets and dialogs. All of them show what users typed as text, never as markup."""
 
 import html
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QImage, QPainter, QPaintEvent, QPalette
-from PySide6.QtWidgets import QInputDialog, QLabel, QMessageBox, QWidget
+from PySide6.QtWidgets import QComboBox, QCompleter, QInputDialog, QLabel, QMessageBox, QWidget
 
 from core.frame import Picture
 
@@ -117,6 +117,28 @@ def ask_text(
     dialog.textValueSelected.connect(then)
     dialog.open()
     return dialog
+
+
+def ask_class(
+    parent: QWidget,
+    title: str,
+    prompt: str,
+    names: Sequence[str],
+    then: Callable[[str], object],
+    *,
+    may_be_new: bool = True,
+) -> None:
+    dialog = ask_text(parent, title, prompt, then)
+    dialog.setComboBoxEditable(may_be_new)
+    dialog.setComboBoxItems(names)
+    if may_be_new:
+        dialog.setTextValue("")
+    for choice in dialog.findChildren(QComboBox):
+        choice.setFocus()
+        if completer := choice.completer():  # completing in place would turn "cup" into "cupboard"
+            completer.setCompletionMode(QCompleter.CompletionMode.PopupCompletion)
+        if field := choice.lineEdit():  # else the first Enter only closes the completions
+            field.returnPressed.connect(dialog.accept)
 
 
 def _message_box(

@@ -35,9 +35,15 @@ class Guide(QObject):
         bench.collecting.ended.connect(self._report)
         bench.projects.stepped.connect(lambda text: self._tell(Notice(text, "history"), NEWS_MS))
         bench.models.news.connect(self._announce)
+        bench.models.weakened.connect(lambda text: self.warn(text, 3 * NEWS_MS))
+        bench.correcting.noted.connect(self._acknowledge)
 
-    def warn(self, text: str) -> None:
-        self._tell(Notice(text, "alert-outline", "warning"), WARNING_MS)
+    def warn(self, text: str, duration_ms: int = WARNING_MS) -> None:
+        self._tell(Notice(text, "alert-outline", "warning"), duration_ms)
+
+    def _acknowledge(self, correction: str) -> None:
+        text = f"Noted: {correction[0].lower()}{correction[1:]}. Undo or Review takes it back."
+        self._tell(Notice(text, "check-circle-outline", "good"), NEWS_MS)
 
     def _announce(self, text: str) -> None:
         self._tell(Notice(text, "information-outline", "accent"), 3 * NEWS_MS)
@@ -58,6 +64,8 @@ class Guide(QObject):
             return
         if isinstance(collector, SessionCollector):
             text = f"Recorded {counted(status.saved, 'frame')}; {status.dropped:,} dropped."
+            if collector.wants_names and collector.has_samples:
+                text += " The model chose the labels, so check them in Review."
         else:
             text = f"Saved {counted(status.saved, 'view')} of {_quoted(collector.lesson.label)}."
             if status.saved < ENOUGH_VIEWS:
@@ -118,6 +126,9 @@ def _recording(bench: Workbench, recording: SessionCollector) -> Notice:
     lost = [names[t.id] for t in bench.live.snapshot.view.tracks if t.lost and t.id in names]
     if lost:
         facts.append(f"lost {_quoted(lost[0])}")
+    elif recording.wants_names:
+        named = {key for key, each in bench.live.snapshot.namings.items() if each.label}
+        facts.append(counted(len(named | {*names}), "named object"))
     elif names:
         facts.append(counted(len(names), "labelled box"))
     else:
@@ -152,6 +163,8 @@ def _next_step(bench: Workbench) -> Notice:
         return Notice(WHY_EMPTY[snapshot.view.why_empty or "nothing"])
     if not overview.classes:
         return Notice("Click an object to teach it. One is enough to start with.")
+    if bench.models.confusions:
+        return Notice(bench.models.confusions[0].text)
     if any(naming.label is None for naming in snapshot.namings.values()):
         return Notice("Click an unknown object to teach it.")
     if bench.camera.status and bench.camera.status.message:
@@ -168,6 +181,8 @@ def _about_selection(bench: Workbench, track: Track) -> Notice:
         return Notice("The recording has ended. Teach this view, or press play to start again.")
     if track.id in bench.boxes.names:
         return Notice("Hold Space to teach it, or press Record to save every frame.")
+    if bench.live.snapshot.label(track.id):
+        return Notice("Hold Space to teach more views of it. If its name is wrong, right-click it.")
     return Notice("To teach it, type its name, then hold Space while you turn it.")
 
 

@@ -51,7 +51,7 @@ class Crop(QWidget):
 
 
 class ObjectPanel(QWidget):
-    def __init__(self) -> None:
+    def __init__(self, corrections: QWidget) -> None:
         super().__init__()
         self.title, self.subtitle = ElidedLabel(), ElidedLabel()
         embolden(self.title, 1.5)
@@ -78,7 +78,16 @@ class ObjectPanel(QWidget):
         facts.addRow(plain_label("Position", muted=True), self.position)
         facts.addRow(plain_label("Size", muted=True), self.extent)
         details = SPACING, crops, SPACING, self.bars, SPACING, facts, SPACING, self.map
-        layout = column(self, self.title, self.subtitle, *details, tall=self.map, spacing=0)
+        layout = column(
+            self,
+            self.title,
+            self.subtitle,
+            SPACING,
+            corrections,
+            *details,
+            tall=self.map,
+            spacing=0,
+        )
         layout.setContentsMargins(MARGIN, SPACING, MARGIN, SPACING)
         self.show_object(None, None, "camera")
 

@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QIcon, QPixmap
 from PySide6.QtWidgets import QSplitter
 
+from app.window.dialogs.scope import ScopeDialog
 from app.window.kit.entry_list import Entry, EntryList
 from app.window.kit.project_entries import class_counts, session_entry
 from app.window.kit.theme import SPACING, icon
@@ -11,9 +12,10 @@ from app.window.kit.widgets import ask_text, confirm, show_problem
 from app.window.live.version_entries import version_entries
 from app.window.state.camera import Source
 from app.window.state.workbench import Workbench
-from app.window.views.thumbnails import Thumbnails
+from app.window.views.thumbnails import Thumbnails, boxes_of
 from core.project.contents import ClassInfo
 from core.project.project import Project
+from core.samples import Scope
 
 
 class ProjectPanel(QSplitter):
@@ -37,6 +39,7 @@ class ProjectPanel(QSplitter):
         review, evaluate = self.review_requested.emit, self.evaluation_requested.emit
         self.classes.offer("Review", lambda e: review(e.id, None), "image-multiple-outline")
         self.classes.offer("Rename or merge…", self._rename_class, "pencil-outline")
+        self.classes.offer("This object, or its kind…", self._choose_scope, "shape-outline")
         self.classes.offer("Delete", self._delete_class, "delete-outline")
         self.sessions.offer("Review", lambda e: review(None, e.id), "image-multiple-outline")
         self.sessions.offer("Replay as the camera", self._replay, "play-outline")
@@ -52,21 +55,24 @@ class ProjectPanel(QSplitter):
         bench.models.listed.connect(self._show_versions)
 
     def _start_thumbnails(self) -> None:
-        self._thumbnails = Thumbnails(self._projects.project, self)
+        self._thumbnails = Thumbnails(boxes_of(self._projects.project), self)
         self._thumbnails.arrived.connect(self._show_classes)
 
     def _show(self) -> None:
         self._thumbnails.retry_failed()
         self._show_classes()
-        newest_first = reversed(self._projects.overview.sessions)
-        self.sessions.show_entries(list(map(session_entry, newest_first)))
+        sessions = [each for each in self._projects.overview.sessions if each.kind != "corrected"]
+        self.sessions.show_entries(list(map(session_entry, reversed(sessions))))
 
     def _show_versions(self) -> None:
         self.versions.show_entries(version_entries(self._bench.models.versions))
+        self._show_classes()
 
     def _show_classes(self) -> None:
         overview = self._projects.overview
         hints = {hint.class_id: hint.text for hint in overview.hints}
+        for spot in reversed(self._bench.models.confusions):
+            hints |= {each.id: spot.text for each in overview.classes if each.name in spot.classes}
         entries = [
             Entry(each.id, each.name, class_counts(each), self._cover(each), hints.get(each.id, ""))
             for each in overview.classes
@@ -85,6 +91,13 @@ class ProjectPanel(QSplitter):
 
         prompt = "New name. The name of another class merges this one into it."
         ask_text(self, "Rename the class", prompt, rename, entry.title)
+
+    def _choose_scope(self, entry: Entry) -> None:
+        def choose(scope: Scope) -> None:
+            self._projects.edit(lambda project: project.set_scope(entry.id, scope))
+
+        info = next(each for each in self._projects.overview.classes if each.id == entry.id)
+        ScopeDialog(info, choose, self).open()
 
     def _delete_class(self, entry: Entry) -> None:
         self._projects.edit(lambda project: project.delete_class(entry.id))

@@ -1,5 +1,7 @@
 """The top row: camera, name, Teach, Record and Train."""
 
+from functools import partial
+
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QAction, QPaintEvent
 from PySide6.QtWidgets import QMenu, QSizePolicy, QToolBar, QToolButton, QWidget
@@ -44,12 +46,18 @@ class ToolBar(QToolBar):
             self, "Record", self._toggle_recording, "", "Ctrl+R", "Save every frame and named box"
         )
         self.record.setIcon(self._record_icons[False])
+        tip = "Save every frame with each object that has a name, marked as model-labelled"
+        record = partial(self._toggle_recording, recognised=True)
+        self.record_recognised = make_action(
+            self, "Record recognised", record, "record-circle-outline", "Ctrl+Shift+R", tip
+        )
         self.addWidget(self.camera)
         self.addSeparator()
         self.addWidget(self.name)
         self.addWidget(QWidget(minimumWidth=SPACING))
         self.addWidget(self.teach)
         self.add(self.record)
+        self.add(self.record_recognised)
 
         self.space = space = SpaceBar(self.name)
         for start in (self.teach.pressed, space.held):
@@ -60,6 +68,7 @@ class ToolBar(QToolBar):
         self.name.delete_pressed.connect(bench.boxes.remove_selected)
         self._named_id: int | None = None
         bench.boxes.selected.connect(self._follow_selection)
+        bench.correcting.noted.connect(self.name.clear)  # the model's name may still be in it
         bench.changed.connect(self._refresh)
         bench.camera.switched.connect(self._show_camera)
         self._show_camera()
@@ -90,13 +99,18 @@ class ToolBar(QToolBar):
             self.name.setText(name)
 
     def _follow_selection(self, to_name: bool) -> None:
-        """The last object's name must not be taught to the next."""
+        """The field takes the new object's name, lest the last one's be taught to it."""
         boxes = self._bench.boxes
         if self._named_id not in (None, boxes.selected_id) or boxes.selected_id in boxes.names:
             self.name.setText(boxes.names.get(boxes.selected_id or 0, ""))
+        if not self.name.text():
+            self.name.setText(self._recognised_name())
         self._named_id = boxes.selected_id
         if to_name:
             self.start_typing()
+
+    def _recognised_name(self) -> str:
+        return self._bench.live.snapshot.label(self._bench.boxes.selected_id) or ""
 
     def _typed_name(self) -> str | None:
         try:
@@ -132,13 +146,15 @@ class ToolBar(QToolBar):
             self._bench.collecting.stop()
             self._view.setFocus()
 
-    def _toggle_recording(self) -> None:
+    def _toggle_recording(self, recognised: bool = False) -> None:
         if self._bench.collecting.activity is Activity.RECORDING:
             self._bench.collecting.stop()
             return
-        if self.name.hasFocus() and self.name.text().strip():
+        # A name that was only filled in is still the model's.
+        is_models = recognised and self.name.text() == self._recognised_name()
+        if self.name.hasFocus() and self.name.text().strip() and not is_models:
             self._finish_typing()
-        self._bench.collecting.record()
+        self._bench.collecting.record(recognised)
 
     def _show_camera(self) -> None:
         if source := self._bench.camera.source:
@@ -149,6 +165,8 @@ class ToolBar(QToolBar):
         recording = activity is Activity.RECORDING
         self.teach.setEnabled(has_picture and not recording)
         self.record.setEnabled(recording or (has_picture and activity is Activity.WATCHING))
+        can_name = self._bench.models.model is not None
+        self.record_recognised.setEnabled(self.record.isEnabled() and can_name and not recording)
         self.record.setText("Stop recording" if recording else "Record")
         if self.record.icon().cacheKey() != self._record_icons[recording].cacheKey():
             self.record.setIcon(self._record_icons[recording])

@@ -51,4 +51,4 @@ def _change(card: "ModelCard", before: "ModelCard") -> str | None:
             return f"{word} {', '.join(names)}"
     if gained := card.samples - before.samples:
         return f"{counted(abs(gained), 'sample')} {'more' if gained > 0 else 'fewer'}"
-    return "labels changed"
+    return "corrected"

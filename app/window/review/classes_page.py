@@ -12,16 +12,17 @@ from app.window.kit.layouts import column, row
 from app.window.kit.project_entries import class_counts
 from app.window.kit.task_queue import TaskQueue
 from app.window.kit.theme import class_color, icon
-from app.window.kit.widgets import ElidedLabel, ask_text, confirm, show_problem
+from app.window.kit.widgets import ElidedLabel, ask_class, ask_text, confirm, show_problem
 from app.window.review import parts
 from app.window.review.editor import Editor
 from app.window.review.gallery import Gallery
+from app.window.views.thumbnails import boxes_of
 from core.project.contents import Listed
 from core.project.names import class_key
 from core.system.progress import Progress
 from core.system.wording import counted
 
-ALL_CLASSES = 0  # no class has this id
+ALL_CLASSES, TO_REVIEW = 0, -1  # no class has these ids
 NO_SAMPLES = "Teach an object, record a session or import a dataset, and its samples appear here."
 
 Suspects = Callable[[Progress], Mapping[str, float]]
@@ -53,7 +54,9 @@ class ClassesPage(QWidget):
         parts.give_keys(self.rename, self, "F2")
         self.classes.list.currentRowChanged.connect(self._class_chosen)
 
-        self.gallery = gallery = Gallery(self._project)
+        self.gallery = gallery = Gallery(boxes_of(self._project))
+        tip = "These model-labelled samples have the right labels"
+        self.confirm = parts.action(gallery, "Confirm", self._confirm, "check", "Ctrl+K", tip)
         self.relabel = parts.action(gallery, "Relabel…", self._relabel, "tag-outline", "Ctrl+L")
         self.open = parts.action(gallery, "Show in session", self._open, "filmstrip", "Ctrl+O")
         self.delete = parts.action(
@@ -62,7 +65,7 @@ class ClassesPage(QWidget):
         gallery.activated.connect(self._open)
         gallery.selectionModel().selectionChanged.connect(self._show_state)
         self.state = ElidedLabel()
-        buttons = map(parts.button, (self.relabel, self.open, self.delete))
+        buttons = map(parts.button, (self.confirm, self.relabel, self.open, self.delete))
         main = QWidget()
         column(main, row(self.state, *buttons, wide=self.state), gallery, spacing=2)
         parts.side_by_side(self, self.classes, main)
@@ -83,6 +86,9 @@ class ClassesPage(QWidget):
         classes, wanted = self._editor.contents.classes, self._wanted
         total = counted(sum(info.count for info in classes), "sample")
         entries = [Entry(ALL_CLASSES, "All classes", total, icon("view-grid-outline"))]
+        if unreviewed := sum(each.model_labelled for each in self._editor.contents.sessions):
+            detail = counted(unreviewed, "model-labelled sample")
+            entries.append(Entry(TO_REVIEW, "To review", detail, icon("robot-outline")))
         for info in classes:
             detail = class_counts(info)
             entries.append(
@@ -106,7 +112,10 @@ class ClassesPage(QWidget):
         self._listing.add(self._read_samples, self._take_samples)
 
     def _read_samples(self, _: Progress) -> list[Listed]:
-        return self._project.listing(self._wanted or None)
+        if (wanted := self._wanted) != TO_REVIEW:
+            return self._project.listing(wanted or None)
+        unreviewed = [each for each in self._project.listing() if each.model_labelled]
+        return sorted(unreviewed, key=lambda each: each.label)  # so that an odd one stands out
 
     def _take_samples(self, listed: list[Listed]) -> None:
         self._listed = listed
@@ -129,11 +138,13 @@ class ClassesPage(QWidget):
         self._show_state()
 
     def _show_state(self) -> None:
-        selected = len(self.gallery.selected_ids())
+        chosen = set(self.gallery.selected_ids())
+        selected = len(chosen)
+        self.confirm.setEnabled(any(s.model_labelled and s.id in chosen for s in self._listed))
         for offered in (self.relabel, self.delete, self.open):
             offered.setEnabled(selected > 0)
         for offered in (self.rename, self.merge, self.remove):
-            offered.setEnabled(self._wanted != ALL_CLASSES and self.classes.current() is not None)
+            offered.setEnabled(self._wanted > ALL_CLASSES and self.classes.current() is not None)
         self.merge.setEnabled(self.merge.isEnabled() and len(self._editor.contents.classes) > 1)
         check = self._problem or self._verdict
         if self._checking.busy:
@@ -145,13 +156,16 @@ class ClassesPage(QWidget):
 
     def _relabel(self) -> None:
         ids = self.gallery.selected_ids()
-        parts.ask_class(
+        ask_class(
             self,
             "Relabel",
             f"The right class for {counted(len(ids), 'sample')}:",
             [*self._editor.contents.class_ids],
             lambda name: self._editor.edit(partial(self._project.relabel, ids, name)),
         )
+
+    def _confirm(self) -> None:
+        self._editor.edit(partial(self._project.confirm, self.gallery.selected_ids()))
 
     def _delete(self) -> None:
         self._editor.edit(partial(self._project.delete_boxes, self.gallery.selected_ids()))
@@ -180,7 +194,7 @@ class ClassesPage(QWidget):
             self.show_class(ids[name])
 
         prompt, others = f"Merge “{entry.title}” into:", self._other_names(entry)
-        parts.ask_class(self, "Merge classes", prompt, others, merge, may_be_new=False)
+        ask_class(self, "Merge classes", prompt, others, merge, may_be_new=False)
 
     def _delete_class(self, entry: Entry) -> None:
         self._editor.edit(partial(self._project.delete_class, entry.id))

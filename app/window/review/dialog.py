@@ -1,4 +1,4 @@
-"""The review window: a gallery, a session player and the trash, under one undo history."""
+"""The review window: a gallery, a session player, corrections and the trash."""
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeySequence, QShowEvent
@@ -10,6 +10,7 @@ from app.window.kit.theme import MARGIN, icon
 from app.window.kit.widgets import ElidedLabel, plain_tooltip, size_within_screen
 from app.window.review import parts
 from app.window.review.classes_page import ClassesPage, Suspects
+from app.window.review.corrections_page import CorrectionsPage
 from app.window.review.editor import Editor
 from app.window.review.sessions_page import SessionsPage
 from app.window.review.trash_page import TrashPage
@@ -31,10 +32,12 @@ class ReviewDialog(QDialog):
         self.editor = editor = Editor(project, self)
         self.classes_page = ClassesPage(editor, suspects)
         self.sessions_page = SessionsPage(editor)
+        self.corrections_page = CorrectionsPage(editor)
         self.trash_page = TrashPage(editor)
         self.tabs = QTabWidget(documentMode=True)
         self.tabs.addTab(self.classes_page, icon("view-grid-outline"), "&Classes")
         self.tabs.addTab(self.sessions_page, icon("filmstrip"), "&Sessions")
+        self.tabs.addTab(self.corrections_page, icon("check-circle-outline"), "C&orrections")
         self.tabs.addTab(self.trash_page, icon("delete-outline"), "&Trash")
 
         keys = QKeySequence.StandardKey
@@ -80,4 +83,4 @@ class ReviewDialog(QDialog):
             step.setEnabled(description is not None)
             step.setToolTip(plain_tooltip(f"{step.text()} ({keys})\n{description or ''}".strip()))
         self.history.setText(f"Last edit: {contents.undo}" if contents.undo else "")
-        self.tabs.setTabText(2, f"&Trash ({len(contents.trash)})" if contents.trash else "&Trash")
+        self.tabs.setTabText(3, f"&Trash ({len(contents.trash)})" if contents.trash else "&Trash")

@@ -18,9 +18,8 @@ from PySide6.QtWidgets import QFrame, QListView, QStyle, QStyledItemDelegate, QS
 from app.window.kit.entry_list import Index, paint_hint
 from app.window.kit.theme import colors, icon
 from app.window.kit.widgets import plain_tooltip
-from app.window.views.thumbnails import SIDE, Thumbnails
+from app.window.views.thumbnails import SIDE, Lookup, Thumbnails
 from core.project.contents import Listed
-from core.project.project import Project
 
 PICTURE = SIDE // 2
 PADDING = 6
@@ -56,6 +55,8 @@ class _Samples(QAbstractListModel):
         if role != Qt.ItemDataRole.ToolTipRole:
             return None
         lines = [sample.label]
+        if sample.model_labelled:
+            lines.append("Model-labelled: nobody has reviewed it yet.")
         if self.is_suspect(index.row()):
             lines.append(f"The model doubts this label ({self.doubts[sample.key]:.0%}).")
         if (thumbnail := self.thumbnail(sample.id)) and thumbnail.problem:
@@ -89,8 +90,8 @@ class _Tile(QStyledItemDelegate):
         height = option.fontMetrics.height()
         line = QRect(square.left(), square.bottom() + 3, PICTURE, height)
         color = "#ffffff" if selected else scheme.warning if suspect else scheme.muted
-        if suspect:
-            icon("alert", color).paint(painter, QRect(line.topLeft(), QSize(height, height)))
+        for name in ["alert"] * suspect + ["robot-outline"] * sample.model_labelled:
+            icon(name, color).paint(painter, QRect(line.topLeft(), QSize(height, height)))
             line.setLeft(line.left() + height + 2)
         painter.setPen(color)
         text = option.fontMetrics.elidedText(
@@ -115,10 +116,10 @@ class _Tile(QStyledItemDelegate):
 
 
 class Gallery(QListView):
-    def __init__(self, project: Project) -> None:
+    def __init__(self, lookup: Lookup) -> None:
         super().__init__()
         self.empty_text = ""
-        self.thumbnails = Thumbnails(project, self)
+        self.thumbnails = Thumbnails(lookup, self)
         self.thumbnails.arrived.connect(self.viewport().update)
         self._samples = _Samples(self)
         self.setModel(self._samples)

@@ -1,16 +1,14 @@
 """Small things that the review's pages share."""
 
-from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QComboBox, QCompleter, QSplitter, QToolButton, QWidget
+from PySide6.QtWidgets import QSplitter, QToolButton, QWidget
 
 from app.window.kit.actions import make_action
 from app.window.kit.layouts import Item, column
 from app.window.kit.theme import MARGIN, SPACING
-from app.window.kit.widgets import ask_text
 
 SIDE_WIDTH = 250
 
@@ -47,25 +45,3 @@ def side_by_side(page: QWidget, side: QWidget, main: QWidget) -> None:
     splitter.setStretchFactor(1, 1)
     splitter.setSizes([SIDE_WIDTH, 3 * SIDE_WIDTH])
     fill_page(page, splitter)
-
-
-def ask_class(
-    parent: QWidget,
-    title: str,
-    prompt: str,
-    names: Sequence[str],
-    then: Callable[[str], object],
-    *,
-    may_be_new: bool = True,
-) -> None:
-    dialog = ask_text(parent, title, prompt, then)
-    dialog.setComboBoxEditable(may_be_new)
-    dialog.setComboBoxItems(names)
-    if may_be_new:
-        dialog.setTextValue("")
-    for choice in dialog.findChildren(QComboBox):
-        choice.setFocus()
-        if completer := choice.completer():  # completing in place would turn "cup" into "cupboard"
-            completer.setCompletionMode(QCompleter.CompletionMode.PopupCompletion)
-        if field := choice.lineEdit():  # else the first Enter only closes the completions
-            field.returnPressed.connect(dialog.accept)

@@ -169,4 +169,5 @@ class Player(QWidget):
 
     def _mark(self, box: StoredBox) -> Mark:
         label, selected = box.sample.label, box.id == self._selected_id
-        return Mark(box.id, box.box, label, "", class_color(box.class_id), True, selected)
+        detail = "model-labelled" * box.sample.model_labelled
+        return Mark(box.id, box.box, label, detail, class_color(box.class_id), True, selected)

@@ -11,7 +11,7 @@ from app.window.kit.layouts import column, row
 from app.window.kit.progress import run_task, run_with_dialog
 from app.window.kit.project_entries import session_entry
 from app.window.kit.task_queue import TaskQueue
-from app.window.kit.widgets import ElidedLabel, ask_text, show_message, show_problem
+from app.window.kit.widgets import ElidedLabel, ask_class, ask_text, show_message, show_problem
 from app.window.review import parts
 from app.window.review.editor import Editor
 from app.window.review.player import Player
@@ -42,6 +42,7 @@ class SessionsPage(QWidget):
         self.remove = self.sessions.offer(
             "Move session to the trash", self._trash, "delete-outline"
         )
+        self.sessions.offer("Confirm all its model-labelled boxes", self._confirm, "check-all")
         parts.give_keys(self.rename, self, "F2")
         self.sessions.list.currentRowChanged.connect(self._session_chosen)
 
@@ -163,9 +164,7 @@ class SessionsPage(QWidget):
             self._ask_class("Relabel", lambda name: self._editor.edit(partial(relabel, name)))
 
     def _ask_class(self, title: str, then: Callable[[str], object]) -> None:
-        parts.ask_class(
-            self, title, "What is in the box?", [*self._editor.contents.class_ids], then
-        )
+        ask_class(self, title, "What is in the box?", [*self._editor.contents.class_ids], then)
 
     def _delete(self) -> None:
         if box := self.player.selected:
@@ -176,6 +175,14 @@ class SessionsPage(QWidget):
             self._editor.edit(partial(self._project.rename_session, entry.id, name))
 
         ask_text(self, "Rename session", f"A new name for “{entry.title}”:", rename, entry.title)
+
+    def _confirm(self, entry: Entry) -> None:
+        project = self._project
+        self._editor.edit(
+            lambda: project.confirm(
+                [b.id for frame in project.frames(entry.id) for b in frame.boxes]
+            )
+        )
 
     def _trash(self, entry: Entry) -> None:
         self._editor.edit(partial(self._project.delete_session, entry.id))

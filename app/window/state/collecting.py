@@ -56,9 +56,13 @@ class CollectingState(QObject):
             # A paused recording sends no frame, but the one on show is a view worth having.
             self._live.edit(lambda _, tracked: teaching.add(tracked.result))
 
-    def record(self) -> None:
+    def record(self, recognised: bool = False) -> None:
+        """With `recognised`, also the objects that the model names, as model-labelled."""
         if self.current is None:
-            self._begin(SessionCollector(self._projects.project, lambda: self._boxes.names))
+            project = self._projects.project
+            self._begin(
+                SessionCollector(project, lambda: self._boxes.names, wants_names=recognised)
+            )
 
     def stop(self) -> None:
         if (collector := self.current) is None:

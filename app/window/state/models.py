@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from core.engines.engine import Engine
     from core.models.model import Model
     from core.pipeline.recognizer import Recognizer
+    from training.evaluation.weak_spots import WeakSpot
     from training.teach import Loaded
 
 SETTLE_MS = WATCH_MS * 3 // 2  # an import that is still running shows a change within this
@@ -28,6 +29,7 @@ class ModelState(QObject):
     changed = Signal()
     listed = Signal()  # `versions` has changed
     news = Signal(str)
+    weakened = Signal(str)  # by a refit; says what to do about it
 
     def __init__(
         self, projects: ProjectState, pipeline: LivePipeline, device: str, parent: QObject
@@ -80,6 +82,7 @@ class ModelState(QObject):
         self.started = False
         self.failure = ""
         self.model: Model | None = None
+        self.confusions: list[WeakSpot] = []
         self.engine: Engine | None = None
         self._recognizer: Recognizer | None = None
         self._set_recognizer()
@@ -91,7 +94,10 @@ class ModelState(QObject):
 
     def _take_model(self, loaded: "Loaded") -> None:
         from core.pipeline.recognizer import Recognizer
+        from training.evaluation.weak_spots import confusions, new_weak_spots
 
+        before, after = self.model, loaded.model
+        self.confusions = confusions(after.heads) if after else []
         self.model, self.engine, self.failure = loaded.model, loaded.engine, ""
         self._recognizer = Recognizer(loaded.model, loaded.engine) if loaded.model else None
         self._set_recognizer()
@@ -99,6 +105,9 @@ class ModelState(QObject):
         self.changed.emit()
         if loaded.note:
             self.news.emit(loaded.note)
+        if before and after and after.card.automatic and after.card.id > before.card.id:
+            for spot in new_weak_spots(before.heads, after.heads)[:1]:
+                self.weakened.emit(spot.text)
 
     def _follow_edit(self) -> None:
         self._switch_to_result_of(self.learning.follow_edit)

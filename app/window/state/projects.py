@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import TypeVar
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
@@ -10,6 +11,8 @@ from app.window.state.overview import Overview, read_overview
 from core.project.project import Project
 from core.system.errors import UserError
 from core.system.progress import Progress
+
+Outcome = TypeVar("Outcome")
 
 WATCH_MS = 2000  # for what commands, jobs and other windows do
 SAVE_DELAY_MS = 400  # a slider that is being dragged is saved once
@@ -53,11 +56,19 @@ class ProjectState(QObject):
         self._watch.stop()
         self.work.add(self._read, self._take)
 
-    def edit(self, change: Callable[[Project], object], affects_model: bool = True) -> None:
+    def edit(
+        self,
+        change: Callable[[Project], Outcome],
+        affects_model: bool = True,
+        then: Callable[[Outcome], object] = lambda _: None,
+    ) -> None:
+        def conclude(outcome: Outcome) -> None:
+            then(outcome)
+            if affects_model:
+                self.edited.emit()
+
         project = self.project
-        self.work.add(
-            lambda _: change(project), (lambda _: self.edited.emit()) if affects_model else None
-        )
+        self.work.add(lambda _: change(project), conclude)
         self.refresh()
 
     def undo(self) -> None:

@@ -8,6 +8,7 @@ from app.demo.project import project_for
 from app.window.state.boxes import BoxState
 from app.window.state.camera import Source, SourceState
 from app.window.state.collecting import CollectingState
+from app.window.state.correcting import CorrectingState
 from app.window.state.live import LiveState
 from app.window.state.models import ModelState
 from app.window.state.outputs import OutputState
@@ -34,6 +35,7 @@ class Workbench(QObject):
         self.collecting = CollectingState(self.projects, self.live, self.boxes, self.models)
         self.outputs = OutputState(self.live.pipeline, self.camera, self.models, self)
         self.view_choices = ViewChoices(self)
+        self.correcting = CorrectingState(self.projects, self.live, self.boxes)
         self._camera_settings = self.projects.settings.camera
 
         for signal in (

@@ -1,7 +1,7 @@
 """Small pictures of samples, made in the background for just those that are on screen."""
 
 from collections import OrderedDict
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from PySide6.QtCore import QObject, Qt, Signal
@@ -13,12 +13,14 @@ from core import images
 from core.depth.palettes import jet
 from core.frame import Box, Picture
 from core.project.project import Project
-from core.samples import FrameFiles
+from core.samples import FrameFiles, Sample
 from core.system.errors import UserError
 
 SIDE = 192  # twice what is shown, for high-DPI screens
 CACHED = 600  # a few screens, in under 90 MB
 BATCH = 12
+
+Lookup = Callable[[Sequence[int]], Mapping[int, Sample]]  # is called on a worker thread
 
 
 @dataclass(frozen=True)
@@ -28,13 +30,13 @@ class Thumbnail:
 
 
 class Thumbnails(QObject):
-    """By box id. A box never moves, so its picture never goes stale."""
+    """By an id, such as a box's. A box never moves, so its picture never goes stale."""
 
     arrived = Signal()
 
-    def __init__(self, project: Project, parent: QObject) -> None:
+    def __init__(self, lookup: Lookup, parent: QObject) -> None:
         super().__init__(parent)
-        self._project = project
+        self._lookup = lookup
         self._cache: OrderedDict[int, Thumbnail] = OrderedDict()
         self._wanted: list[int] = []
         self._loading = False
@@ -59,8 +61,8 @@ class Thumbnails(QObject):
         wanted, self._wanted = self._wanted, []
         if wanted:
             self._loading = True
-            project = self._project
-            Task(lambda _: _load(project, wanted), self).succeeded.connect(self._take)
+            lookup = self._lookup
+            Task(lambda _: _load(lookup, wanted), self).succeeded.connect(self._take)
 
     def _take(self, loaded: dict[int, Thumbnail]) -> None:
         self._loading = False
@@ -70,6 +72,10 @@ class Thumbnails(QObject):
         self.arrived.emit()
 
 
+def boxes_of(project: Project) -> Lookup:
+    return lambda box_ids: {each.id: each.sample for each in project.boxes(box_ids)}
+
+
 def frame_picture(files: FrameFiles) -> Picture:
     """The colour image, or where there is none, a picture of the depth."""
     if files.color is not None:
@@ -77,26 +83,27 @@ def frame_picture(files: FrameFiles) -> Picture:
     return jet(files.load().depth_mm, files.intrinsics)
 
 
-def _load(project: Project, box_ids: Sequence[int]) -> dict[int, Thumbnail]:
+def _load(lookup: Lookup, box_ids: Sequence[int]) -> dict[int, Thumbnail]:
     loaded = dict.fromkeys(box_ids, Thumbnail(None, "This sample was deleted."))
     try:
-        boxes = project.boxes(box_ids)
+        samples = lookup(box_ids)
     except UserError as error:
         return dict.fromkeys(box_ids, Thumbnail(None, str(error)))
     shown: tuple[FrameFiles, Picture] | None = None
-    for stored in boxes:
-        files = stored.sample.files
+    for box_id, sample in samples.items():
+        files = sample.files
         try:
             if shown is None or shown[0] != files:
                 shown = files, frame_picture(files)
-            loaded[stored.id] = Thumbnail(_cut_out(shown[1], stored.box))
+            loaded[box_id] = Thumbnail(_cut_out(shown[1], sample.box))
         except UserError as error:
-            loaded[stored.id] = Thumbnail(None, str(error))
+            loaded[box_id] = Thumbnail(None, str(error))
     return loaded
 
 
-def _cut_out(picture: Picture, box: Box) -> QImage:
-    shown = box.intersection(Box(0, 0, picture.shape[1], picture.shape[0]))
+def _cut_out(picture: Picture, box: Box | None) -> QImage:
+    bounds = Box(0, 0, picture.shape[1], picture.shape[0])
+    shown = (box or bounds).intersection(bounds)
     if not shown.area:
         raise UserError("The box lies outside its picture.")
     return to_qimage(picture[shown.slices]).scaled(

@@ -13,7 +13,7 @@ import itertools
 import threading
 import time
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
 
@@ -50,6 +50,7 @@ class Tracked:
     captured: Captured
     result: Result
     drawn: frozenset[int]  # the ids of boxes that began with the user, and not with finding
+    owed_to: Collector | None = None  # which wants it once it is named
 
 
 @dataclass(frozen=True)
@@ -63,9 +64,14 @@ class Snapshot:
     is_tracking: bool = False  # not until finding has loaded, or on a first start, compiled
     previews: Mapping[int, "Inputs"] = field(default_factory=dict)  # while there is no model
     drawn: frozenset[int] = frozenset()
+    tracked_in: Frame | None = None  # the frame that `view` belongs to
 
     def track(self, track_id: int | None) -> Track | None:
         return next((track for track in self.view.tracks if track.id == track_id), None)
+
+    def label(self, track_id: int | None) -> str | None:
+        """The name that the model gives it."""
+        return next((each.label for key, each in self.namings.items() if key == track_id), None)
 
 
 class LivePipeline:
@@ -111,6 +117,7 @@ class LivePipeline:
     def drain(self, collector: Collector, timeout_s: float) -> None:
         """Wait until it has been given the frames that arrived while it was `collector`."""
         self._tracking.await_none(lambda captured: captured.collector is collector, timeout_s)
+        self._naming.await_none(lambda tracked: tracked.owed_to is collector, timeout_s)
 
     def cut(self) -> None:
         """The next frame does not follow from the last, as after a seek or a stall."""
@@ -135,6 +142,7 @@ class LivePipeline:
             tracked is not None,
             self._previews,
             tracked.drawn if tracked else frozenset(),
+            tracked.result.frame if tracked else None,
         )
 
     def edit(
@@ -161,14 +169,14 @@ class LivePipeline:
     def set_recognizer(self, recognizer: "Recognizer | None") -> None:
         self._recognizer = recognizer
         if self._tracked is not None:
-            self._naming.put(self._tracked)
+            self._ask_for_names(self._tracked)
 
     def preview(self, track_id: int | None) -> None:
         """Crop this object even while there is no model to name it."""
         if track_id != self._previewed_id:
             self._previewed_id = track_id
             if self._tracked is not None and self._recognizer is None:
-                self._naming.put(self._tracked)
+                self._ask_for_names(self._tracked)
 
     def set_depth_views(self, widths: Mapping[str, int]) -> None:
         """Views that are left out cost nothing."""
@@ -190,17 +198,26 @@ class LivePipeline:
     def _track_new(self, captured: Captured) -> None:
         if self._tracked is not None and self._tracked.captured.shot != captured.shot:
             self._pipeline.scene.interrupt()
-        result = self._track(captured)
-        if captured.collector:
-            captured.collector.add(result)
+        collector = captured.collector
+        owed_to = collector if collector and collector.wants_names else None
+        result = self._track(captured, owed_to)
+        if collector and not owed_to:
+            collector.add(result)
 
-    def _track(self, captured: Captured) -> Result:
+    def _track(self, captured: Captured, owed_to: Collector | None = None) -> Result:
         self._pipeline.scene.settings = self._scene_settings
         result = self._pipeline.track(captured.frame)
         self._tracked = tracked = Tracked(captured, result, _drawn(result, self._tracked))
-        self._naming.put(tracked)
+        self._ask_for_names(replace(tracked, owed_to=owed_to))
         self._announce()
         return tracked.result
+
+    def _ask_for_names(self, tracked: Tracked) -> None:
+        for dropped in self._naming.put(
+            tracked, tracked.owed_to.patience if tracked.owed_to else 0
+        ):
+            if dropped.owed_to:
+                dropped.owed_to.missed()
 
     def _encode(self, captured: Captured) -> None:
         widths = self._depth_widths
@@ -212,6 +229,8 @@ class LivePipeline:
         named = self._pipeline.name(tracked.result)
         self._namings = named.namings
         self.on_named(tracked, named)
+        if tracked.owed_to:
+            tracked.owed_to.add(named)
         if self._pipeline.recognizer is not None:
             self.naming_meter.tick(tracked.captured.arrived_s)
         self._previews = {

@@ -8,10 +8,12 @@ from core.engines.engine import Engine
 from core.models.model import Model
 from core.models.stream_files import pretrained_streams
 from core.models.streams import Streams
+from core.project.contents import learnable
 from core.project.project import Project
 from core.project.versions.refitting import needs_refit, up_to_date_versions
 from core.project.versions.staleness import is_out_of_date
 from core.project.versions.store import ModelStore
+from core.samples import Sample
 from core.system.errors import UserError
 from core.system.progress import Progress, quietly
 from training.datasets.holdout import evenly_thinned
@@ -51,7 +53,8 @@ class Learner:
 
     def cache_features(self, session_id: int | None, progress: Progress = quietly) -> None:
         """Of one session's samples, or all, while the user teaches, so `refit` is quick."""
-        self._extract(self._engine or self._teachable(progress)[1], progress, session_id)
+        engine = self._engine or self._teachable(progress)[1]
+        self._extract(learnable(self.project.samples(session_id)), engine, progress)
 
     def refit(self, progress: Progress = quietly) -> Loaded:
         """Make sure that the active model has learnt all the samples."""
@@ -76,7 +79,7 @@ class Learner:
     def suspects(self, progress: Progress = quietly) -> dict[str, float]:
         """For each sample's key, the chance that its label is wrong."""
         engine = self._teachable(progress)[1]
-        found = self._extract(engine, progress)
+        found = self._extract(self.project.samples(), engine, progress)
         if not found.samples:
             return {}
         doubts = label_doubts(found.features, found.samples, engine.streams.architecture)
@@ -127,7 +130,7 @@ class Learner:
         return None
 
     def _fit(self, base: Model | None, engine: Engine, progress: Progress) -> Model | None:
-        found = self._extract(engine, progress)
+        found = self._extract(learnable(self.project.samples()), engine, progress)
         if not found.samples:
             return None
         progress("Fitting the heads", 0, 0)
@@ -154,10 +157,7 @@ class Learner:
             self._engine = open_engine(streams, self._device, progress)
         return self._engine
 
-    def _extract(
-        self, engine: Engine, progress: Progress, session_id: int | None = None
-    ) -> Extraction:
-        samples = self.project.samples(session_id)
+    def _extract(self, samples: list[Sample], engine: Engine, progress: Progress) -> Extraction:
         return extract(samples, engine, feature_cache(self.project) if samples else None, progress)
 
 

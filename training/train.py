@@ -9,7 +9,7 @@ import numpy as np
 from core.engines.choice import open_engine
 from core.models.heads import Features
 from core.models.model import Model, ModelCard, Validation
-from core.project.contents import Advice
+from core.project.contents import Advice, learnable
 from core.project.project import Project
 from core.project.versions.store import ModelStore
 from core.samples import Sample
@@ -70,7 +70,8 @@ def train(
 ) -> Outcome:
     """Nothing about the active model changes until the very last step."""
     reporter = reporter or Reporter()
-    everything = project.samples()
+    stored = project.samples()
+    everything = learnable(stored)
     if not everything:
         raise UserError(
             f"{project.folder} has no classes to train on. Teach an object in the window, "
@@ -125,6 +126,10 @@ def train(
     if activated:
         begun_with = list(samples), advice
         verdict += _activate(store, model, request, begun_with, device, reporter.progress)
+    if waiting := len(stored) - len(everything):
+        trainer.notes.append(
+            f"Not learnt until reviewed: {counted(waiting, 'model-labelled sample')}."
+        )
     warnings = [each.text for each in confusions(model.heads)[:WARNINGS_SHOWN]]
     resumed = ["It went on from an interrupted run."] if earlier else []
     return Outcome(
@@ -202,7 +207,7 @@ def _activate(
     """Make the model active, with anything that was taught while it trained."""
     project, model_id = store.project, model.card.id
     is_partial = request.classes or request.depth_only
-    if is_partial or (project.samples(), project.advice()) == begun_with:
+    if is_partial or (learnable(project.samples()), project.advice()) == begun_with:
         store.activate(model_id, automatic=not is_partial)
         return ""
     active = activate_keeping_classes(project, model_id, device, progress)

@@ -112,6 +112,16 @@ class Catalog:
                 found.append(CounterExample(session_id, denied, sample))
         return found
 
+    def affirmed(self) -> list[StoredBox]:
+        """The samples that corrections added."""
+        with self._reading() as db:
+            boxes = self._boxes(
+                db, "session_id IN (SELECT id FROM sessions WHERE kind = 'corrected')"
+            )
+        for box in boxes:
+            SessionFolder(self.folder, box.session_id).refuse_links()
+        return boxes
+
     def advice(self) -> Advice:
         """That on classes without samples is left out."""
         query = f"""SELECT name, coalesce(scope, 'auto') FROM classes LEFT JOIN scopes USING (id)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeVar
 
 from core.frame import Box
 from core.samples import FrameFiles, Sample, Scope
@@ -41,6 +41,18 @@ class Listed(NamedTuple):
     key: str
     label: str
     model_labelled: bool = False
+
+
+Labelled = TypeVar("Labelled", Sample, Listed)
+
+
+def learnable(samples: Sequence[Labelled]) -> list[Labelled]:
+    """A model that learnt its own guesses would grow sure of its mistakes.
+
+    So model-labelled samples wait for review, unless they are all that their class has.
+    """
+    reviewed = {each.label for each in samples if not each.model_labelled}
+    return [each for each in samples if not (each.model_labelled and each.label in reviewed)]
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,23 +3,21 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
-from core.frame import Floats, Frame, Region
+from core.frame import Frame, Region
 from core.project.contents import ClassInfo
+from core.project.correcting import Claim, overrule
+from core.project.glimpses import SIDE, glimpse, is_among
+from core.project.history import Addition
 from core.project.names import clean_name
 from core.project.project import Project
-from core.project.recorder import Recorder
+from core.project.recorder import Labelled, Recorder
 
 ENOUGH_VIEWS = 20
 IMBALANCE = 10  # the largest class may have this many times the samples of another
 
-_SIDE = 16  # of the thumbnails that are compared; small enough to average the sensor's noise out
 _REMEMBERED = 512
-_MM_PER_LEVEL = 0.6  # makes a change of shape comparable to a change of colour
-_RELIEF_MM = 60
-_NEW_VIEW_LEVELS = 2.5  # the mean difference, in levels of 255, from the most similar kept view
 
 
 class Lesson(Recorder):
@@ -29,13 +27,12 @@ class Lesson(Recorder):
         super().__init__(project, label, "taught")
         self.label = clean_name(label)
         self.views = 0
-        self._kept = np.empty((_REMEMBERED, _SIDE, _SIDE, 4), np.float32)
+        self._kept = np.empty((_REMEMBERED, SIDE, SIDE, 4), np.float32)
 
     def offer(self, frame: Frame, region: Region, *, wait: bool = False) -> bool:
         """Save this view unless it is nearly one that was saved before. Returns whether it was."""
-        view = _thumbnail(frame, region)
-        differences = np.abs(self._kept[: self.views] - view).mean(axis=(1, 2, 3))
-        if (differences < _NEW_VIEW_LEVELS).any():
+        view = glimpse(frame, region)
+        if is_among(view, self._kept[: self.views]):
             return False
         if not self.add(frame, [(self.label, region)], wait=wait):
             return False
@@ -43,20 +40,10 @@ class Lesson(Recorder):
         self.views += 1
         return True
 
-
-def _thumbnail(frame: Frame, region: Region) -> Floats:
-    """Colour, and depth relative to the object, so that mere distance makes no new view."""
-    step = max(min(region.box.width, region.box.height) // (4 * _SIDE), 1)
-    rgb = frame.rgb[region.box.slices][::step, ::step]
-    depth = frame.depth_mm[region.box.slices][::step, ::step].astype(np.float32)
-    measured = depth > 0
-    if region.mask is not None:
-        measured &= region.mask[::step, ::step]
-    middle = np.median(depth[measured]) if measured.any() else 0.0
-    relief = np.clip(depth - middle, -_RELIEF_MM, _RELIEF_MM) * measured / _MM_PER_LEVEL
-    pixels = np.dstack([rgb, relief]).astype(np.float32)
-    small = cv2.resize(pixels, (_SIDE, _SIDE), interpolation=cv2.INTER_AREA)
-    return cv2.GaussianBlur(small, (3, 3), 0)  # forgives a box that jitters
+    def _begun(self, frame: Frame, labelled: Labelled, step: Addition) -> None:
+        """Or an object that was once ignored would stay unknown where it stands."""
+        for label, region in labelled:
+            overrule(self._project, frame, region, Claim(label, holds=True), step)
 
 
 @dataclass(frozen=True)

@@ -121,10 +121,15 @@ class Recorder:
             self.session_id = writer.session_id
             self._free_bytes = keep_reserve(self._project.folder)
             writer.append(batch, _encode, self._step)
+            if self._step and not self._saved:
+                self._begun(*batch[0][:2], self._step)
             with self._changed:
                 del self._waiting[: len(batch)]
                 self._saved += len(batch)
                 self._changed.notify_all()
+
+    def _begun(self, frame: Frame, labelled: Labelled, step: Addition) -> None:
+        """Called on the recorder's thread, once the first frame is saved."""
 
     def _next_batch(self) -> list[_Waiting]:
         with self._changed:

@@ -26,7 +26,11 @@ def measure(data, scratch):
     yield Row("Window, paused", cpu, "% of a core", at_most=3)
     job = probe("training", "demo", taught_demo(scratch), 10)
     yield Row("Window while a job trains", job["fps"], "fps", at_least=20, detail=job["job"])
-    lessons = probe("teaching", "demo", large_project(scratch), 3)["lessons"]
+    large = large_project(scratch)
+    taken = probe("correcting", "demo", large, 1)["corrections"]
+    what = f"A correction taking effect, {CLASSES} classes, {SAMPLES:,} samples"
+    yield Row(what, max(taken), "s", at_most=1, detail=f"worst of {len(taken)}")
+    lessons = probe("teaching", "demo", large, 3)["lessons"]
     in_use, in_bars = map(max, zip(*lessons, strict=True))
     what = f"Releasing Teach to bars with the new class, {CLASSES} classes, {SAMPLES:,} samples"
     yield Row(what, in_bars, "s", at_most=1, detail=f"worst of 3; model in use in {in_use:.2f} s")

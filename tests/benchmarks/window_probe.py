@@ -156,6 +156,26 @@ def teach(window, track_id, seconds):
     return in_use, time.perf_counter() - released if name in bars.classes else float("inf")
 
 
+def correcting(window, seconds):
+    """Seconds from "this is not X" until the box has lost that name, for three objects."""
+    warm_up(window)
+    bench, taken = window.bench, []
+    named = [key for key, naming in bench.live.snapshot.namings.items() if naming.label]
+    for track_id in named[:3]:
+        bench.boxes.select(track_id, to_name=False)
+        before, began = bench.models.model, time.perf_counter()
+        name = bench.live.snapshot.label(track_id)
+        window.corrections.deny.trigger()
+
+        def is_done(before=before, track_id=track_id, name=name):
+            return bench.models.model is not before and bench.live.snapshot.label(track_id) != name
+
+        run_loop(until=is_done)
+        taken.append(time.perf_counter() - began)
+        run_loop(seconds)
+    return {"corrections": taken}
+
+
 def soak(window, seconds):
     warm_up(window)
     return {"memory_mb": [watch(window, seconds / 30)["memory_mb"] for _ in range(30)]}

@@ -51,6 +51,7 @@ class Case:
     sample: Sample | None = None
     truth: str | None = None  # in the model's spelling; None where the class was never taught
     reported: Reported | None = None
+    repeats: Box | None = None  # of a duplicate: its object's labelled box
 
     @property
     def name(self) -> str | None:
@@ -223,8 +224,9 @@ def judge(
         cases.append(Case(_outcome(truth, partner), files, sample, truth, partner))
     for place, extra in enumerate(reported):
         if place not in partners.values():
-            is_again = any(_lies_on(extra.box, boxes[row]) for row in partners)
-            cases.append(Case("duplicate" if is_again else "stray", files, reported=extra))
+            under = next((boxes[row] for row in partners if _lies_on(extra.box, boxes[row])), None)
+            outcome: Outcome = "duplicate" if under else "stray"
+            cases.append(Case(outcome, files, reported=extra, repeats=under))
     return cases
 
 

@@ -98,7 +98,7 @@ def _mistake(case: Case) -> Mistake:
         fault = f"named {case.name}, {percent(case.confidence)} sure"
     else:
         fault = "shown as unknown" if case.reported else "not found"
-    labelled = case.sample.box if case.sample else None
+    labelled = case.sample.box if case.sample else case.repeats
     return Mistake(
         subject, fault, case.files, labelled, case.reported.box if case.reported else None
     )

@@ -30,15 +30,11 @@ class _Kept(Validated):
 
 
 def validation_split(samples: Sequence[Sample]) -> Split:
-    """No model is judged by labels that a model gave: those only ever train."""
-    reviewed = np.flatnonzero([not each.model_labelled for each in samples])
-    split = hold_out([samples[row] for row in reviewed.tolist()])
-    validation = reviewed[split.validation]
-    held = {(samples[row].group, samples[row].label) for row in validation}
-    others = np.flatnonzero(
-        [each.model_labelled and (each.group, each.label) not in held for each in samples]
-    )
-    return Split(np.union1d(reviewed[split.train], others), validation, split.description)
+    """No model is judged by labels that a model gave."""
+    split = hold_out(samples)
+    is_guess = np.array([samples[row].model_labelled for row in split.validation], bool)
+    train = np.union1d(split.train, split.validation[is_guess])
+    return Split(train, split.validation[~is_guess], split.description)
 
 
 def keep_verdicts(project: Project, model: Model, validated: Evaluation, strictness: float) -> None:

@@ -39,12 +39,14 @@ def new_weak_spots(before: Heads, after: Heads) -> list[WeakSpot]:
     earlier = recalls(before)
     for name, now in recalls(after).items():
         then = earlier.get(name)
-        if then is None or then.views != now.views or any(name in each.classes for each in spots):
+        # A class that has gained views may only have gained harder ones.
+        if not (then and 0 < now.views <= then.views) or any(name in s.classes for s in spots):
             continue
-        if then.right - now.right >= max(FEWEST_VIEWS, NOTABLE_FALL * now.views):
+        expected = round(then.right * now.views / then.views)
+        if expected - now.right >= max(FEWEST_VIEWS, NOTABLE_FALL * now.views):
             text = (
                 f"That weakened {_quoted(name)}: {now.right:,} of its {now.views:,} views are "
-                f"recognised, down from {then.right:,}. Teach it again from more sides, or undo."
+                f"recognised, down from {expected:,}. Teach it again from more sides, or undo."
             )
             spots.append(WeakSpot(frozenset([name]), text))
     return spots

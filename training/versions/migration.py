@@ -5,6 +5,7 @@ Its streams, its number and its own files stay as they are, and its old heads ar
 
 from core.engines.engine import Engine
 from core.models.model import Model
+from core.project.contents import learnable
 from core.project.project import Project
 from core.project.versions.store import ModelStore
 from core.samples import Sample
@@ -23,7 +24,7 @@ def samples_to_refit(project: Project, model: Model) -> list[Sample]:
     """Those that it learnt from. A class with none of those left takes the ones that it has now."""
     known = {each.id for each in model.card.classes}
     names = {each.name for each in project.classes() if each.id in known}
-    samples = project.samples()
+    samples = learnable(project.samples())
     replaced = names - {each.label for each in samples if each.key in model.trained_on}
     chosen = [each for each in samples if each.key in model.trained_on or each.label in replaced]
     return chosen if "color" in model.card.streams else list(map(without_color, chosen))

@@ -10,6 +10,7 @@ from app.window.kit.layouts import row
 from app.window.kit.widgets import ask_class, menu_text
 from app.window.state.collecting import Activity
 from app.window.state.workbench import Workbench
+from core.project.correcting import IGNORE, Claim
 from core.system.wording import shortened
 
 
@@ -41,17 +42,22 @@ class Corrections(QWidget):
 
     def _deny(self) -> None:
         if (subject := self._state.subject()) and subject.name:
-            self._state.deny(subject, subject.name)
+            self._state.correct(subject, Claim(subject.name, holds=False))
 
     def _ignore(self) -> None:
         if subject := self._state.subject():
-            self._state.deny(subject, None)
+            self._state.correct(subject, IGNORE)
 
     def _affirm(self) -> None:
         if subject := self._state.subject():
             names = dict.fromkeys([*subject.likeliest, *self._bench.projects.overview.class_ids])
-            then = partial(self._state.affirm, subject)
-            ask_class(self.window(), "This is…", "What is in the box?", list(names), then)
+            ask_class(
+                self.window(),
+                "This is…",
+                "What is in the box?",
+                list(names),
+                lambda name: self._state.correct(subject, Claim(name, holds=True)),
+            )
 
     def _refresh(self) -> None:
         is_teaching = self._bench.collecting.activity is Activity.TEACHING

@@ -65,7 +65,9 @@ class Guide(QObject):
         if isinstance(collector, SessionCollector):
             text = f"Recorded {counted(status.saved, 'frame')}; {status.dropped:,} dropped."
             if collector.wants_names and collector.has_samples:
-                text += " The model chose the labels, so check them in Review."
+                text += (
+                    " The model chose the labels, and learns them once you confirm them in Review."
+                )
         else:
             text = f"Saved {counted(status.saved, 'view')} of {_quoted(collector.lesson.label)}."
             if status.saved < ENOUGH_VIEWS:

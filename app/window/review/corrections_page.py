@@ -13,7 +13,7 @@ from app.window.review import parts
 from app.window.review.editor import Editor
 from app.window.review.gallery import Gallery
 from core.project.contents import Listed
-from core.project.correcting import Correction, corrections
+from core.project.correcting import Claim, Correction, corrections
 from core.samples import Sample
 from core.system.progress import Progress
 from core.system.wording import counted
@@ -50,7 +50,7 @@ class CorrectionsPage(QWidget):
 
     def _take(self, found: list[Correction]) -> None:
         self._corrections = found
-        listed = [Listed(each.session_id, each.sample.key, each.text) for each in found]
+        listed = [Listed(each.session_id, each.sample.key, _caption(each.claim)) for each in found]
         self.gallery.show_samples(listed[::-1], {})
         self._show_state()
 
@@ -62,3 +62,7 @@ class CorrectionsPage(QWidget):
     def _withdraw(self) -> None:
         withdraw = self._editor.project.withdraw_corrections
         self._editor.edit(partial(withdraw, self.gallery.selected_ids()))
+
+
+def _caption(claim: Claim) -> str:
+    return "ignore" if claim.name is None else f"{'is' if claim.holds else 'not'} {claim.name}"

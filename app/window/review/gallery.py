@@ -56,7 +56,7 @@ class _Samples(QAbstractListModel):
             return None
         lines = [sample.label]
         if sample.model_labelled:
-            lines.append("Model-labelled: nobody has reviewed it yet.")
+            lines.append("Model-labelled: confirm or relabel it.")
         if self.is_suspect(index.row()):
             lines.append(f"The model doubts this label ({self.doubts[sample.key]:.0%}).")
         if (thumbnail := self.thumbnail(sample.id)) and thumbnail.problem:
@@ -95,7 +95,7 @@ class _Tile(QStyledItemDelegate):
             line.setLeft(line.left() + height + 2)
         painter.setPen(color)
         text = option.fontMetrics.elidedText(
-            sample.label, Qt.TextElideMode.ElideRight, line.width()
+            sample.label, Qt.TextElideMode.ElideMiddle, line.width()
         )
         painter.drawText(line, Qt.TextFlag.TextSingleLine, text)
         painter.restore()

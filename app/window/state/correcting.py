@@ -1,6 +1,5 @@
 """Telling the model that it is wrong about an object in view."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 from PySide6.QtCore import QObject, Signal
@@ -9,8 +8,7 @@ from app.window.state.boxes import BoxState
 from app.window.state.live import LiveState
 from app.window.state.projects import ProjectState
 from core.frame import Frame, Region
-from core.project import correcting
-from core.project.project import Project
+from core.project.correcting import Claim, correct
 
 
 @dataclass(frozen=True)
@@ -39,13 +37,9 @@ class CorrectingState(QObject):
         name, likeliest = (naming.label, tuple(naming.fused)) if naming else (None, ())
         return Subject(track.id, snapshot.tracked_in, track.region, name, likeliest)
 
-    def affirm(self, subject: Subject, name: str) -> None:
-        self._save(subject, lambda p: correcting.affirm(p, subject.frame, subject.region, name))
-
-    def deny(self, subject: Subject, name: str | None) -> None:
-        """With None, the object is to be ignored."""
-        self._save(subject, lambda p: correcting.deny(p, subject.frame, subject.region, name))
-
-    def _save(self, subject: Subject, correct: Callable[[Project], str]) -> None:
+    def correct(self, subject: Subject, claim: Claim) -> None:
         self._boxes.unname(subject.track_id)  # a typed name would hide the model's new answer
-        self._projects.edit(correct, then=self.noted.emit)
+        self._projects.edit(
+            lambda project: correct(project, subject.frame, subject.region, claim),
+            then=lambda: self.noted.emit(str(claim)),
+        )

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
@@ -11,8 +10,6 @@ from app.window.state.overview import Overview, read_overview
 from core.project.project import Project
 from core.system.errors import UserError
 from core.system.progress import Progress
-
-Outcome = TypeVar("Outcome")
 
 WATCH_MS = 2000  # for what commands, jobs and other windows do
 SAVE_DELAY_MS = 400  # a slider that is being dragged is saved once
@@ -58,12 +55,12 @@ class ProjectState(QObject):
 
     def edit(
         self,
-        change: Callable[[Project], Outcome],
+        change: Callable[[Project], object],
         affects_model: bool = True,
-        then: Callable[[Outcome], object] = lambda _: None,
+        then: Callable[[], object] = lambda: None,
     ) -> None:
-        def conclude(outcome: Outcome) -> None:
-            then(outcome)
+        def conclude(_: object) -> None:
+            then()
             if affects_model:
                 self.edited.emit()
 

@@ -12,6 +12,7 @@ from app.window.kit.tasks import Task
 from app.window.kit.theme import MARGIN
 from app.window.kit.widgets import heading, plain_label
 from app.window.wizard.plan import Plan
+from core.project.contents import learnable
 from core.project.project import Project
 from core.samples import Sample
 from core.system.wording import counted, natural_key, shortened
@@ -27,6 +28,7 @@ class SampleCounts:
     groups: dict[str, set[str]]
     held_out: Counter[str]
     split: str
+    unreviewed: int  # model-labelled ones that are left out
 
 
 class DataPage(QWizardPage):
@@ -86,7 +88,8 @@ class DataPage(QWizardPage):
 
 
 def _count_samples(project: Project) -> SampleCounts | None:
-    samples = project.samples()
+    stored = project.samples()
+    samples = learnable(stored)
     if not samples:
         return None
     split = validation_split(samples)
@@ -95,7 +98,9 @@ def _count_samples(project: Project) -> SampleCounts | None:
         groups[sample.label].add(sample.group)
     sizes = Counter(sample.label for sample in samples)
     held_out = Counter(samples[index].label for index in split.validation)
-    return SampleCounts(samples, sizes, groups, held_out, split.description)
+    return SampleCounts(
+        samples, sizes, groups, held_out, split.description, len(stored) - len(samples)
+    )
 
 
 def _notes(counts: SampleCounts) -> list[str]:
@@ -107,8 +112,8 @@ def _notes(counts: SampleCounts) -> list[str]:
     ]
     if len(counts.sizes) == 1:
         notes = ["One class cannot be mistaken for another, so teach a second before you train."]
-    if unreviewed := sum(each.model_labelled for each in counts.samples):
-        notes.append(f"{unreviewed:,} are model-labelled. None is held out until you review it.")
+    if counts.unreviewed:
+        notes.append(f"{counts.unreviewed:,} more are model-labelled, and wait for you in Review.")
     ranked = counts.sizes.most_common()
     (most, largest), (least, smallest) = ranked[0], ranked[-1]
     if largest >= NOTABLE_IMBALANCE * smallest:

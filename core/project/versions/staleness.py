@@ -8,7 +8,7 @@ import numpy as np
 from core.images import DamagedImage
 from core.models.model import Model
 from core.models.sample_set import SampleSet, fingerprints
-from core.project.contents import Advice, Listed
+from core.project.contents import Advice, Listed, learnable
 from core.project.project import Project
 from core.samples import Sample
 
@@ -24,7 +24,7 @@ def labelled_set(
 
 
 def project_digest(project: Project) -> str:
-    labelled = labelled_set(project.listing(), project.advice(), _class_ids(project))
+    labelled = labelled_set(learnable(project.listing()), project.advice(), _class_ids(project))
     return hashlib.sha256(labelled.members.tobytes()).hexdigest()
 
 
@@ -34,7 +34,7 @@ def is_out_of_date(model: Model, project: Project) -> bool:
     New samples do not count if they cannot be read, or are of a class that was left out on purpose.
     """
     ids, left_out = _class_ids(project), set(model.card.left_out)
-    listed = [each for each in project.listing() if ids.get(each.label) not in left_out]
+    listed = [each for each in learnable(project.listing()) if ids.get(each.label) not in left_out]
     present = fingerprints(_labelled_key(each, ids) for each in listed)
     advised = fingerprints(_advice_keys(project.advice(), ids))
     if not np.isin(model.labelled.members, np.concatenate([present, advised])).all():

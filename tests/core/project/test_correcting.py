@@ -2,13 +2,16 @@
 
 import pytest
 
+from core.cameras.demo import Simulation
 from core.frame import Box, Region
 from core.project.boxes import NewBox
 from core.project.contents import Advice
-from core.project.correcting import affirm, deny
+from core.project.correcting import IGNORE, Claim, correct, corrections
 from core.project.history import Addition
+from core.project.lesson import Lesson
 from core.project.project import Fix
 from core.project.recorder import Recorder
+from core.system.errors import UserError
 from tests.core.project.making import class_id, counts, record, small_frame, small_region, snapshot
 
 
@@ -24,9 +27,9 @@ def denied(project):
 
 def test_each_correction_is_one_step_of_undo_and_adds_no_false_sample(project):
     before, view = snapshot(project)[:3], (small_frame(7), small_region())
-    deny(project, *view, "MUG")
-    deny(project, *view, None)
-    affirm(project, *view, "cap")
+    correct(project, *view, Claim("MUG", holds=False))
+    correct(project, *view, IGNORE)
+    correct(project, small_frame(8), small_region(), Claim("cap", holds=True))
     assert (counts(project), denied(project)) == ({"cap": 4, "mug": 3}, ["mug", None])
     sample = project.counter_examples()[0].sample
     frame = sample.files.load()
@@ -40,9 +43,36 @@ def test_each_correction_is_one_step_of_undo_and_adds_no_false_sample(project):
     assert (denied(project), project.next_redo()) == (["mug"], None)
 
 
+def test_the_last_word_on_a_view_wins(project):
+    def say(claim, index, thing=0):
+        frame, things = table.render(index / 30)
+        correct(project, frame, things[thing].region, claim)
+        return [str(each.claim) for each in corrections(project)]
+
+    table = Simulation(moving=False, size=(320, 240))
+    say(Claim("mug", holds=False), 0)
+    say(IGNORE, 1, thing=1)
+    say(Claim("hat", holds=True), 2)
+    kept = ["This is not “mug”", "Ignore this"]
+    assert say(Claim("cap", holds=True), 3) == [*kept, "This is “cap”"]
+    assert say(IGNORE, 4) == [*kept, "Ignore this"]
+
+    lesson, (frame, things) = Lesson(project, "mug"), table.render(5 / 30)
+    lesson.offer(frame, things[0].region, wait=True)
+    assert (lesson.stop().error, denied(project)) == (None, [None])
+    assert (project.undo(), denied(project)) == ("Teach “mug”", ["mug", None, None])
+
+
+def test_a_correction_needs_a_usable_name(project):
+    before = snapshot(project)
+    with pytest.raises(UserError, match="empty"):
+        correct(project, small_frame(0), small_region(), Claim(" ", holds=True))
+    assert snapshot(project) == before
+
+
 def test_advice_goes_with_its_class_and_no_new_class_inherits_it(project):
     mug, cap = class_id(project, "mug"), class_id(project, "cap")
-    deny(project, small_frame(7), small_region(), "mug")
+    correct(project, small_frame(7), small_region(), Claim("mug", holds=False))
     project.set_scope(cap, "kind")
     project.rename_class(mug, "cup")
     assert denied(project) == ["cup"]

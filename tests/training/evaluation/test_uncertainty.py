@@ -49,9 +49,7 @@ def test_a_model_that_calls_more_objects_unknown_is_not_better():
     )
 
 
-def test_model_labelled_samples_are_never_held_out_and_leak_nothing():
-    first, second, third = ([sample("mug", key)] * 4 for key in "abc")
-    guessed = [replace(each, model_labelled=True) for each in second + third]
-    split = validation_split(first + second + guessed)
-    assert split.validation.tolist() == [4, 5, 6, 7]
-    assert split.train.tolist() == [0, 1, 2, 3, 12, 13, 14, 15]
+def test_model_labelled_samples_are_never_held_out():
+    mugs, caps = ([sample(label, key) for key in "ab"] for label in ("mug", "cap"))
+    split = validation_split(mugs + [replace(each, model_labelled=True) for each in caps])
+    assert (split.train.tolist(), split.validation.tolist()) == ([0, 2, 3], [1])

@@ -85,9 +85,11 @@ def test_recording_uses_what_is_known(qtbot, user, recording):
     page = user.dialog(ReviewDialog).classes_page
     page.show_class(TO_REVIEW)
     wait_until(lambda: len(page.gallery.listed) == session.model_labelled)
+    everything = len(user.project.samples())
+    assert user.bench.models.model.card.samples == everything - session.model_labelled
     page.gallery.selectAll()
     page.confirm.trigger()
-    wait_until(lambda: user.project.sessions()[-1].model_labelled == 0)
+    wait_until(lambda: user.bench.models.model.card.samples == everything)
 
     before = wait_until(lambda: user.is_idle() and user.bench.models.model)
     user.use_entry("classes", user.listed("classes").index("mug"), "This object, or its kind")

@@ -3,7 +3,7 @@ import sqlite3
 import threading
 from contextlib import closing
 
-from PySide6.QtCore import QMimeData, QPoint, Qt, QUrl
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QMessageBox
 
@@ -118,8 +118,8 @@ def drop(path, target):
     content.setUrls([QUrl.fromLocalFile(str(path))])
     actions = Qt.DropAction.MoveAction | Qt.DropAction.CopyAction
     how = actions, content, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.ShiftModifier
-    dropping = QDropEvent(QPoint(9, 9), *how)
-    for event in (QDragEnterEvent(QPoint(9, 9), *how), dropping):
+    dropping = QDropEvent(QPointF(9, 9), *how)
+    for event in (QDragEnterEvent(QPointF(9, 9), *how), dropping):
         QApplication.sendEvent(target, event)
     assert dropping.dropAction() == Qt.DropAction.CopyAction
 
@@ -134,7 +134,7 @@ def test_what_is_dropped_on_the_window_opens_and_is_asked_only_what_it_lacks(ope
     assert [field.text() for field in dialog.fields] == ["", "60", "61", "31.5", "23.5"]
     dialog.focusWidget().setText("1000")
     dialog.accept()
-    wait_until(user.bench.live.frame)
+    wait_until(lambda: user.bench.live.snapshot.is_tracking)
     assert "from cam_K.txt" in user.window.centre.calibration.note.text()
 
     drop(record(tmp_path / "a.bag"), user.view)

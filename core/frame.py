@@ -53,6 +53,10 @@ class Box(NamedTuple):
         shared = self.intersection(other).area
         return shared / (self.area + other.area - shared) if shared else 0.0
 
+    def lies_on(self, other: "Box") -> bool:
+        """Whether most of it is within the other."""
+        return self.intersection(other).area > self.area / 2
+
     def moved(self, dx: float, dy: float) -> "Box":
         dx, dy = round(dx), round(dy)
         return Box(self.left + dx, self.top + dy, self.right + dx, self.bottom + dy)

@@ -67,6 +67,13 @@ class Learner:
             return self.load(progress)
         return self._refit(base, engine, progress)
 
+    def up_to_date(self, progress: Progress = quietly) -> Loaded:
+        """A model that knows every sample. If the active one does not, it is left as it is."""
+        base, engine = self._teachable(progress)
+        if base and not (base.card.left_out or is_out_of_date(base, self.project)):
+            return self._opened(base, progress)
+        return Loaded(self._fit(base, engine, progress, save=False), engine)
+
     def use(self, model_id: int, progress: Progress = quietly, keep_taught: bool = False) -> Loaded:
         """Activate a version. `keep_taught` refits it first if the samples have changed since."""
         model = self.store.read(model_id)
@@ -129,7 +136,9 @@ class Learner:
                     return self._opened(model, progress)
         return None
 
-    def _fit(self, base: Model | None, engine: Engine, progress: Progress) -> Model | None:
+    def _fit(
+        self, base: Model | None, engine: Engine, progress: Progress, save: bool = True
+    ) -> Model | None:
         found = self._extract(learnable(self.project.samples()), engine, progress)
         if not found.samples:
             return None
@@ -139,7 +148,7 @@ class Learner:
         chosen = [found.samples[row] for row in rows]
         advice = self.project.advice()
         guidance = guidance_from(advice, lambda: engine, feature_cache(self.project))
-        return self.store.save(
+        return (self.store.save if save else self.store.unsaved)(
             streams,
             fit_heads(found.features[rows], chosen, streams.architecture, guidance),
             recipe=(base.card.recipe.removesuffix(REFIT_MARK) if base else DEFAULT_RECIPE)

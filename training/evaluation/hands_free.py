@@ -224,7 +224,7 @@ def judge(
         cases.append(Case(_outcome(truth, partner), files, sample, truth, partner))
     for place, extra in enumerate(reported):
         if place not in partners.values():
-            under = next((boxes[row] for row in partners if _lies_on(extra.box, boxes[row])), None)
+            under = next((boxes[row] for row in partners if extra.box.lies_on(boxes[row])), None)
             outcome: Outcome = "duplicate" if under else "stray"
             cases.append(Case(outcome, files, reported=extra, repeats=under))
     return cases
@@ -260,10 +260,6 @@ def _outcome(truth: str | None, partner: Reported | None) -> Outcome:
     if partner.name is None:
         return "unknown"
     return "right" if partner.name == truth else "misnamed"
-
-
-def _lies_on(box: Box, other: Box) -> bool:
-    return box.intersection(other).area > box.area / 2
 
 
 def _share(outcomes: Iterable[bool]) -> Share:

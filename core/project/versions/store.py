@@ -137,8 +137,7 @@ class ModelStore:
         **facts: object,
     ) -> Model:
         """Add a version, without making it active. `facts` are fields of its card, as `recipe`."""
-        facts = {"created": datetime.now(UTC), "shortened": False} | facts
-        model = self._describe(streams, heads, samples, advice, **facts)
+        model = self.unsaved(streams, heads, samples, advice, **facts)
         with self.changing():
             for file in streams.files.values():
                 self._keep(file)
@@ -153,7 +152,7 @@ class ModelStore:
         """The same version under today's definition, in memory. Its validation no longer holds."""
         kept = {"id", "created", "recipe", "shortened", "automatic", "left_out"}
         facts = {name: getattr(model.card, name) for name in kept}
-        return self._describe(model.streams, heads, samples, advice, validation=None, **facts)
+        return self.unsaved(model.streams, heads, samples, advice, validation=None, **facts)
 
     def save_beside(self, model: Model) -> None:
         """Keep what `with_heads` made, beside the version's own files."""
@@ -235,7 +234,7 @@ class ModelStore:
             return card.model_copy(update={"definition": format_1.definition(card.architecture)})
         return card
 
-    def _describe(
+    def unsaved(
         self,
         streams: Streams,
         heads: Heads,
@@ -243,6 +242,8 @@ class ModelStore:
         advice: Advice,
         **facts: object,
     ) -> Model:
+        """A version that exists only in memory."""
+        facts = {"created": datetime.now(UTC), "shortened": False} | facts
         ids = {each.name: each.id for each in self.project.classes()}
         digests = {str(name): file.digest for name, file in streams.files.items()}
         facts |= {

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from app.commands.shared.options import ModelOption, ProjectOption
+from app.commands.shared.options import DeviceOption, ModelOption, ProjectOption
 from app.commands.shared.terminal import progress_bar, say
 
 
@@ -16,6 +16,15 @@ def export(
     ],
     project: ProjectOption,
     model_id: ModelOption = None,
+    partial: Annotated[
+        Literal["complete", "skip", "keep"],
+        typer.Option(
+            "--partial",
+            help="For frames that show a taught object without its label, as a lesson's do: "
+            "add model-labelled boxes, leave the frames out, or write them as they are.",
+        ),
+    ] = "complete",
+    device: DeviceOption = "auto",
 ) -> None:
     """Write the labels, or the model, for other tools."""
 
@@ -26,7 +35,7 @@ def export(
             from training.versions.opening import open_model
 
             check_new_file(out)
-            model = open_model(project, model_id, "auto", progress, say)
+            model = open_model(project, model_id, device, progress, say)
             progress("Converting the networks", 0, 0)
             from core.models.onnx_export import as_onnx
 
@@ -38,5 +47,5 @@ def export(
         else:
             from training.exports import LABEL_FORMATS
 
-            summary = LABEL_FORMATS[kind](project, out, progress).summary()
+            summary = LABEL_FORMATS[kind](project, out, progress, partial, device).summary()
     print(summary)

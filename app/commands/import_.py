@@ -18,7 +18,7 @@ def import_(
         Path,
         typer.Argument(
             metavar="PATH",
-            help="A Washington Scenes or Object folder, a folder per class, or a COCO export.",
+            help="A COCO, YOLO, Pascal VOC, BOP or Washington dataset, or a folder per class.",
         ),
     ],
     project: ProjectOption,
@@ -26,16 +26,24 @@ def import_(
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Add nothing, and list all that is skipped.")
     ] = False,
+    replace_labels: Annotated[
+        bool,
+        typer.Option(
+            "--replace-labels",
+            help="Take the dataset's labels even for frames whose own in the project may be newer.",
+        ),
+    ] = False,
 ) -> None:
-    """Add a labelled dataset to the project."""
+    """Add a labelled dataset to the project, or bring corrected labels back."""
     from training.datasets.importing import import_dataset
     from training.datasets.planning import plan_import
     from training.datasets.reading import read_dataset
 
     project.revision()  # refuses a damaged project before the dataset is read
     with progress_bar() as progress:
-        dataset = read_dataset(path, calibration, progress)
-        plan = (plan_import if dry_run else import_dataset)(project, dataset, progress)
+        dataset = read_dataset(path, calibration, progress, project=project)
+        act = plan_import if dry_run else import_dataset
+        plan = act(project, dataset, progress, replace_labels=replace_labels)
 
     for note in dataset.calibration_notes():
         say(note)
@@ -45,6 +53,8 @@ def import_(
     if len(shown) < len(dataset.skipped):
         say(f"… and {len(dataset.skipped) - len(shown):,} more, which --dry-run lists.")
     print(plan.found(), *plan.left_out(), sep="\n")
+    if plan.contested:
+        print(f"{plan.contest()} To take the dataset's, give --replace-labels.")
     if dataset.skipped:
         print(f"Skipped {counted(len(dataset.skipped), 'unusable item')}.")
     for line in plan.corrections("Would correct" if dry_run else "Corrected"):

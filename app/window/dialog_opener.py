@@ -113,7 +113,8 @@ class DialogOpener:
     def export(self) -> None:
         from app.window.dialogs.export_dialog import ExportDialog
 
-        self._show(ExportDialog(self._bench.projects.project, self._window))
+        bench = self._bench
+        self._show(ExportDialog(bench.projects.project, self._window, bench.device))
 
     def train(self, job_id: str | None = None) -> None:
         from app.window.wizard.wizard import TrainingWizard

@@ -44,7 +44,7 @@ def check(listing: Listing, progress: Progress) -> Dataset:
                     named = tuple(map(name, frame.samples))
                     frames.append(dataclasses.replace(frame, samples=named))
     samples = [sample for frame in frames for sample in frame.samples]
-    return Dataset(listing.layout, frames, samples, skipped, listing.calibrations)
+    return Dataset(listing.layout, frames, samples, skipped, listing.calibrations, listing.returned)
 
 
 def _check_frame(samples: list[Sample]) -> tuple[CheckedFrame | None, list[str]]:

@@ -58,6 +58,6 @@ def _no_labels(root: Path) -> UserError:
             "open it as a camera and teach or record from it."
         )
     return UserError(
-        f"{root} holds no labelled frames. Choose a Washington Scenes or Object folder, a COCO "
-        "export of FusionSight, or a folder that has a folder of colour and depth pairs per class."
+        f"{root} holds no labelled frames. Choose a COCO, YOLO, Pascal VOC, BOP or Washington "
+        "dataset, or a folder that has a folder of colour and depth pairs per class."
     )

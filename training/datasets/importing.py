@@ -20,20 +20,28 @@ from core.project.writer import Entry, SessionWriter
 from core.system.drafts import clear_drafts
 from core.system.progress import Progress, quietly
 from core.system.wording import counted
-from training.datasets.dataset import CheckedFrame, Dataset
+from training.datasets.dataset import CheckedFrame, Dataset, Label
 from training.datasets.planning import ImportPlan, plan_import
+from training.datasets.revising import Revision
 
 _BATCH = 32
 _LOCK_FILE = "import.lock"
 
 
-def import_dataset(project: Project, dataset: Dataset, progress: Progress = quietly) -> ImportPlan:
+def import_dataset(
+    project: Project,
+    dataset: Dataset,
+    progress: Progress = quietly,
+    *,
+    replace_labels: bool = False,
+) -> ImportPlan:
     """One step of undo. Returns what was done. One that was cut short carries on when run again."""
     project.ensure_created()
     with _alone(project, progress):
         clear_drafts(project.folder / SESSIONS)
-        plan = plan_import(project, dataset, progress)
+        plan = plan_import(project, dataset, progress, replace_labels=replace_labels)
         step = Addition(_description(plan))
+        _revise(project, plan.revisions, step)
         copies = _correct(project, plan, step, progress) if plan.corrected else {}
         done, total = 0, sum(map(len, plan.new.values()))
         for group, frames in plan.new.items():
@@ -52,10 +60,28 @@ def import_dataset(project: Project, dataset: Dataset, progress: Progress = quie
 
 def _description(plan: ImportPlan) -> str:
     added = f"Import {counted(plan.classes().total(), 'sample')}"
-    corrected = f"the calibration of {counted(len(plan.corrected), 'frame')}"
-    if not plan.corrected:
+    parts = (("labels", plan.revisions), ("calibration", plan.corrected))
+    corrected = " and ".join(f"the {what} of {counted(len(f), 'frame')}" for what, f in parts if f)
+    if not corrected:
         return added
     return f"{added} and correct {corrected}" if plan.new else f"Correct {corrected}"
+
+
+def _revise(project: Project, revisions: list[Revision], step: Addition) -> None:
+    if revisions:
+        deleted = [box for each in revisions for box in (*each.deleted, *each.redrawn)]
+        relabelled = {box: name for each in revisions for box, name in each.relabelled.items()}
+        added = [
+            (each.frame_id, _new_box(label))
+            for each in revisions
+            for label in (*each.redrawn.values(), *each.added)
+        ]
+        project.revise_boxes(deleted, relabelled, added, step)
+
+
+def _new_box(label: Label) -> NewBox:
+    mask = None if label.mask is None else images.read_mask(label.mask)
+    return NewBox.of(label.name, Region(label.box, mask), model_labelled=label.model_labelled)
 
 
 def _correct(
@@ -88,5 +114,5 @@ def _encode(frame: CheckedFrame) -> Entry:
     for sample in frame.samples:
         mask = None if sample.mask is None else images.read_mask(sample.mask)
         region = Region(sample.box or Box(0, 0, *frame.size), mask)
-        boxes.append(NewBox.of(sample.label, region, sample.key))
+        boxes.append(NewBox.of(sample.label, region, sample.key, sample.model_labelled))
     return EncodedFrame.from_files(frame.files, frame.size), boxes

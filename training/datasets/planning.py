@@ -4,13 +4,17 @@ import statistics
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
 
-from core.project.contents import KnownFrame, SessionInfo
+from core.frame import Box
+from core.project.contents import KnownFrame, SessionInfo, StoredBox
 from core.project.project import Project
 from core.system.progress import Progress, quietly
 from core.system.wording import counted
-from training.datasets.dataset import CheckedFrame, Dataset
+from training.datasets.dataset import CheckedFrame, Dataset, Label, Returned
 from training.datasets.matching import DepthMatcher, Match
+from training.datasets.revising import Revision, compare
 
 
 @dataclass
@@ -25,6 +29,11 @@ class ImportPlan:
     known: int = 0  # samples that the project has already
     trashed: int = 0  # samples that are in its trash
     repeated: int = 0  # samples of frames that the dataset holds twice
+    revisions: list[Revision] = field(default_factory=list)
+    contested: int = 0  # frames whose labels differ, and stay as they are in the project
+
+    def changes_something(self) -> bool:
+        return bool(self.new or self.corrected or self.revisions)
 
     def classes(self) -> Counter[str]:
         """How many samples each class gains."""
@@ -52,8 +61,25 @@ class ImportPlan:
         )
         return lines + [second.format(session) for session in sorted(self.stale)]
 
+    def contest(self) -> str:
+        frames = counted(self.contested, "frame")
+        return f"The project has other labels for {frames}, which may be newer and are kept."
+
     def corrections(self, verb: str) -> list[str]:
-        """What changes in the frames that the project has with another calibration."""
+        """What changes in the frames that the project has."""
+        return self._of_labels(verb) + self._of_calibration(verb)
+
+    def _of_labels(self, verb: str) -> list[str]:
+        if not self.revisions:
+            return []
+        kinds = {"relabelled": 0, "redrawn": 0, "added": 0, "deleted": 0}
+        for revision in self.revisions:
+            for kind in kinds:
+                kinds[kind] += len(getattr(revision, kind))
+        told = ", ".join(f"{number:,} {kind}" for kind, number in kinds.items() if number)
+        return [f"{verb} the labels of {counted(len(self.revisions), 'frame')}: {told}."]
+
+    def _of_calibration(self, verb: str) -> list[str]:
         if not self.corrected:
             return []
         lines = [
@@ -77,7 +103,14 @@ class ImportPlan:
         return lines
 
 
-def plan_import(project: Project, dataset: Dataset, progress: Progress = quietly) -> ImportPlan:
+def plan_import(
+    project: Project,
+    dataset: Dataset,
+    progress: Progress = quietly,
+    *,
+    replace_labels: bool = False,
+) -> ImportPlan:
+    """`replace_labels` lets the dataset's labels win where the project's may be the newer ones."""
     plan, known = ImportPlan(dataset), project.known_frames()
     sessions = {session.id: session for session in project.sessions()}
     with_digest = defaultdict(list)
@@ -86,7 +119,8 @@ def plan_import(project: Project, dataset: Dataset, progress: Progress = quietly
     digests = {frame.digest for frame in dataset.frames}
     others = (each for each in known if not each.trashed and each.digest not in digests)
     matcher = DepthMatcher(others, {frame.size for frame in dataset.frames})
-    seen = set()
+    seen, returned = set(), {each.stored.id: each for each in dataset.returned}
+    recognised = {each.stored.digest for each in dataset.returned}
     for done, frame in enumerate(dataset.frames):
         progress("Comparing with the project", done, len(dataset.frames))
         if frame.digest in seen:
@@ -94,8 +128,45 @@ def plan_import(project: Project, dataset: Dataset, progress: Progress = quietly
             continue
         seen.add(frame.digest)
         matches = list(_matches(frame, with_digest[frame.digest], matcher))
-        _place(plan, frame, matches, sessions)
+        stored_frame = _place(plan, frame, matches, sessions)
+        if stored_frame and stored_frame.digest not in recognised:
+            returned[stored_frame.id] = Returned(stored_frame, _labels(frame))
+    _revise(plan, project, list(returned.values()), replace_labels, progress)
     return plan
+
+
+def _labels(frame: CheckedFrame) -> list[Label]:
+    return [
+        Label(
+            each.label,
+            each.box or Box(0, 0, *frame.size),
+            each.mask.read_bytes() if isinstance(each.mask, Path) else each.mask,
+            each.model_labelled,
+        )
+        for each in frame.samples
+    ]
+
+
+def _revise(
+    plan: ImportPlan,
+    project: Project,
+    returned: list[Returned],
+    replace_labels: bool,
+    progress: Progress,
+) -> None:
+    @cache
+    def boxes_in(session_id: int) -> dict[int, tuple[StoredBox, ...]]:
+        return {frame.id: frame.boxes for frame in project.frames(session_id)}
+
+    for done, each in enumerate(returned):
+        progress("Comparing the labels", done, len(returned))
+        if (boxes := boxes_in(each.stored.session_id).get(each.stored.id)) is None:
+            continue  # erased since the dataset was read
+        verdict, revision = compare(each, boxes)
+        if verdict == "corrected" or (verdict == "contested" and replace_labels):
+            plan.revisions.append(revision)
+        elif verdict == "contested":
+            plan.contested += 1
 
 
 def _matches(
@@ -108,7 +179,9 @@ def _matches(
 
 def _place(
     plan: ImportPlan, frame: CheckedFrame, matches: list[Match], sessions: dict[int, SessionInfo]
-) -> None:
+) -> KnownFrame | None:
+    """Returns the project's copy of the frame, if it has one."""
+
     def is_right(match: Match) -> bool:
         return match.same_depth and match.stored.files.intrinsics == frame.files.intrinsics
 
@@ -119,7 +192,7 @@ def _place(
             plan.trashed += len(frame.samples)
         else:
             plan.new.setdefault(group, []).append(frame)
-        return
+        return None
     best = max(kept, key=is_right)
     if is_right(best):
         plan.known += len(frame.samples)
@@ -130,3 +203,4 @@ def _place(
         plan.begun.setdefault(group, session.id)
     stale = {match.stored.session_id for match in kept if not is_right(match)} - {session.id}
     plan.stale.update(f"“{sessions[each].name}” (sessions/{each:04d})" for each in stale)
+    return best.stored

@@ -5,11 +5,11 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QPlainTextEdit, QPushButton, QWidget
+from PySide6.QtWidgets import QCheckBox, QPlainTextEdit, QPushButton, QWidget
 
 from app.window.dialogs.calibration import CalibrationLine, ask_calibration, asking_for_calibration
 from app.window.dialogs.work_dialog import WorkDialog
-from app.window.kit.file_dialogs import ask_folder
+from app.window.kit.file_dialogs import ask_file, ask_folder
 from app.window.kit.layouts import column, row
 from app.window.kit.tables import FigureTable
 from app.window.kit.theme import icon
@@ -23,10 +23,11 @@ from training.datasets.planning import ImportPlan, plan_import
 from training.datasets.reading import read_dataset
 
 SKIPPED_SHOWN = 1000
+LABEL_FILES = "Labels (*.json *.yaml *.yml *.mat)"
 LAYOUTS = (
-    "Choose a Washington Scenes or Object folder, a COCO export of FusionSight, or a folder that "
-    "has a folder of colour and depth pairs for each class. You see what it holds before anything "
-    "is added."
+    "Choose a COCO, YOLO, Pascal VOC, BOP or Washington dataset with depth, a folder that has a "
+    "folder of colour and depth pairs for each class, or an export whose labels you have corrected "
+    "in another tool. You see what it holds before anything is added."
 )
 
 
@@ -40,6 +41,10 @@ class ImportDialog(WorkDialog):
         self._plan: ImportPlan | None = None
         choose = QPushButton(icon("folder-open-outline"), "Choose &folder…", autoDefault=False)
         choose.clicked.connect(lambda: ask_folder(self, "Choose a dataset", self.read))
+        one_file = QPushButton(icon("file-outline"), "Choose f&ile…", autoDefault=False)
+        one_file.clicked.connect(lambda: ask_file(self, "Choose labels", LABEL_FILES, self.read))
+        self.replace = QCheckBox("&Take the dataset's labels even where the project's may be newer")
+        self.replace.clicked.connect(self._plan_again)
         self._path = ElidedLabel()
         self.summary = plain_label(wrap=True)
         self.calibration = CalibrationLine()
@@ -50,21 +55,29 @@ class ImportDialog(WorkDialog):
         self.skipped = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
         self.skipped.setMaximumHeight(110)
         self.skipped.setAccessibleName("Skipped")
-        found = self.summary, self.calibration, self.classes, self._skipped_title, self.skipped
-        column(self.form, row(choose, self._path, wide=self._path), *found)
+        found = self.summary, self.replace, self.calibration, self.classes
+        source = row(choose, one_file, self._path, wide=self._path)
+        column(self.form, source, *found, self._skipped_title, self.skipped)
         self.go.clicked.connect(self._import)
         self._show_plan(None)
 
     def read(self, path: Path, calibration: Calibration | None = None) -> None:
         def work(progress: Progress) -> ImportPlan:
-            return plan_import(self._project, read_dataset(path, calibration, progress), progress)
+            dataset = read_dataset(path, calibration, progress, project=self._project)
+            return plan_import(self._project, dataset, progress)
 
         self._source = path, calibration
         self._path.setText(str(path))
+        self.replace.setChecked(False)
         self._show_plan(None)
         again = partial(self.read, path)
         steps = asking_for_calibration(self, path, calibration, work, self._show_plan, again)
         self.run(*steps, if_cancelled="")
+
+    def _plan_again(self, replace: bool) -> None:
+        if self._plan:
+            work = partial(plan_import, self._project, self._plan.dataset, replace_labels=replace)
+            self.run(work, self._show_plan, if_cancelled="")
 
     def _recalibrate(self) -> None:
         if self._plan:
@@ -73,13 +86,16 @@ class ImportDialog(WorkDialog):
             ask_calibration(self, path, in_use, partial(self.read, path), given)
 
     def can_go(self) -> bool:
-        return self._plan is not None and bool(self._plan.new or self._plan.corrected)
+        return self._plan is not None and self._plan.changes_something()
 
     def _show_plan(self, plan: ImportPlan | None) -> None:
         self._plan = plan
         self.go.setEnabled(self.can_go())
         lines = plan and [plan.found(), *plan.left_out(), *plan.corrections("Import corrects")]
+        if lines and plan and plan.contested:
+            lines.append(plan.contest())
         self.summary.setText("\n".join(lines) if lines else LAYOUTS)
+        self.replace.setVisible(bool(plan and (plan.contested or self.replace.isChecked())))
         self.calibration.show_note("\n".join(plan.dataset.calibration_notes()) if plan else "")
         found = Counter(sample.label for sample in plan.dataset.samples) if plan else Counter()
         new = plan.classes() if plan else Counter()
@@ -95,7 +111,8 @@ class ImportDialog(WorkDialog):
 
     def _import(self) -> None:
         if self._plan is not None:
-            work = partial(import_dataset, self._project, self._plan.dataset)
+            dataset, replace = self._plan.dataset, self.replace.isChecked()
+            work = partial(import_dataset, self._project, dataset, replace_labels=replace)
             stopped = "Stopped. What was copied is kept; Import adds the rest."
             self.run(work, self._show_added, stopped).finished.connect(self.imported)
 
@@ -103,5 +120,7 @@ class ImportDialog(WorkDialog):
         self._plan = None
         self.go.setEnabled(False)
         added = f"Added {counted(done.classes().total(), 'sample')} to the project."
-        corrected = f"Corrected {counted(len(done.corrected), 'frame')}."
-        self.message.setText(f"{corrected} {added}" if done.corrected else added)
+        frames = {match.stored.id for _, match in done.corrected}
+        frames |= {revision.frame_id for revision in done.revisions}
+        corrected = f"Corrected {counted(len(frames), 'frame')}."
+        self.message.setText(f"{corrected} {added}" if frames else added)

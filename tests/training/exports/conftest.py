@@ -13,6 +13,6 @@ def project(tmp_path):
     record(project, AWKWARD_NAMES, frames=1, first=10)
     record(project, [], first=20)
     project.delete_session(record(project, ["trashed"], first=30))
-    old = project.frames(1)[0].boxes[0]
+    old = project.frames(1)[0].boxes[AWKWARD_NAMES.index("CON")]
     project.fix_boxes([Fix(old.frame_id, "CON", Region(Box(0, 0, 64, 47)), old.id)])
     return project

@@ -1,6 +1,10 @@
 import copy
 import json
+import os
+import time
 from contextlib import suppress
+from itertools import count
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -16,7 +20,7 @@ from tests.core.project.making import contents
 from tests.training.datasets.making import write_crop
 from training.datasets.importing import import_dataset
 from training.datasets.reading import read_dataset
-from training.exports import export_coco
+from training.exports import export_coco, export_yolo
 
 JSON_VALUES = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=5),
@@ -40,7 +44,6 @@ def read_with(out, content):
     return read_dataset(out)
 
 
-@pytest.mark.filterwarnings("ignore::DeprecationWarning:pycocotools")
 def test_pycocotools_reads_the_same_boxes_masks_and_depth(project, out):
     coco = COCO(out / "annotations.json")
     assert len(coco.imgs) == 5
@@ -105,16 +108,47 @@ def test_repeated_ids_are_refused_and_dangling_ones_skipped(out, content):
         read_with(out, content)
 
 
-def test_masks_that_other_tools_write_are_passed_over(out, content):
-    content["annotations"][0]["segmentation"] = [[1, 1, 9, 1, 9, 9]]
-    content["annotations"][1]["segmentation"] = {"size": [48, 64], "counts": "PP3"}
-    assert [s.mask is None for s in read_with(out, content).samples[:3]] == [True, True, False]
+def test_the_second_file_has_what_labelling_tools_want(project, out):
+    coco = COCO(out / "annotations/instances_default.json")
+    assert all((out / "images" / image["file_name"]).is_file() for image in coco.imgs.values())
+    for annotation, sample in zip(coco.anns.values(), project.samples(), strict=True):
+        assert (annotation["iscrowd"], type(annotation["segmentation"])) == (0, list)
+        if sample.mask:
+            mask, drawn = images.read_mask(sample.mask), coco.annToMask(annotation)
+            assert np.sum(drawn[sample.box.slices] != mask) < 0.1 * mask.sum()
+
+
+@pytest.mark.parametrize("export", [export_coco, export_yolo])
+def test_an_export_that_stopped_between_its_renames_is_replaced(project, tmp_path, export):
+    def stop_at(rename_number, out):
+        renames, rename = count(), Path.rename
+
+        def stopping(*paths):
+            if next(renames) == rename_number:
+                raise KeyboardInterrupt
+            return rename(*paths)
+
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(Path, "rename", stopping)
+            with pytest.raises(KeyboardInterrupt):
+                export(project, out)
+
+    whole = sorted(path.name for path in export(project, tmp_path / "whole").folder.iterdir())
+    for number in range(len(whole) + 1):
+        stop_at(number, out := tmp_path / str(number))
+        assert sorted(path.name for path in export(project, out).folder.iterdir()) == whole
+    stop_at(len(whole), out := tmp_path / "used")
+    (mine := out / "images/mine.txt").touch()
+    os.utime(mine, (time.time() + 5,) * 2)
+    with pytest.raises(UserError, match="not an empty folder"):
+        export(project, out)
+    assert mine.exists()
 
 
 @pytest.mark.parametrize("text", ["", "[" * 100_000, '{"images": [{"id": 1}]}'], ids=len)
 def test_other_json_is_refused_by_name(out, text):
     (out / "annotations.json").write_text(text)
-    with pytest.raises(UserError, match=r"annotations\.json is not a COCO file with depth"):
+    with pytest.raises(UserError, match=r"annotations\.json is not a COCO file"):
         read_dataset(out)
 
 

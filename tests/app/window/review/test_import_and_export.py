@@ -1,3 +1,5 @@
+import json
+
 from PySide6.QtWidgets import QMessageBox
 
 from app.window.dialogs.calibration import CalibrationDialog
@@ -11,13 +13,16 @@ from tests.core.cameras.folders.making import busy_frame, described, rotated, sa
 from tests.core.project.making import LENS, counts
 from tests.training.datasets.making import write_pair
 from training.datasets.reading import read_dataset
+from training.exports import export_coco
 
 
 def test_an_export_is_summarised_before_it_is_imported(show, project, tmp_path):
     export = show(ExportDialog(project))
     export.target.setText(str(tmp_path / "out"))
+    export.partial.setCurrentText("Leave them unlabelled")
     export.go.click()
     wait_until(lambda: export.message.text().startswith("Wrote 10 samples in 6 frames"))
+    assert "Not completed: 2 frames" in export.message.text()
     next((tmp_path / "out/images").glob("0002*")).write_bytes(b"")
 
     other = Project(tmp_path / "other")
@@ -87,3 +92,23 @@ def test_importing_again_offers_to_correct_the_calibration(show, tmp_path):
     assert dialog.message.text().startswith("Corrected 1 frame.")
     [sample] = project.samples()
     assert (sample.files.load().depth_mm == frame.depth_mm).all()
+
+
+def test_corrected_labels_come_back_and_replace_newer_ones_only_on_request(show, project, tmp_path):
+    out = export_coco(project, tmp_path / "out", partial="keep").folder
+    content = json.loads((out / "annotations/instances_default.json").read_bytes())
+    for annotation in (content["annotations"][0], content["annotations"][-1]):
+        annotation["bbox"][2] += 3
+    (tmp_path / "back").mkdir()
+    (tmp_path / "back/result.json").write_text(json.dumps(content))
+    project.relabel([content["annotations"][-1]["id"]], "cup")
+    dialog = show(ImportDialog(project))
+    dialog.read(tmp_path / "back")
+    wait_until(dialog.go.isEnabled)
+    assert "corrects the labels of 1 frame: 1 redrawn" in dialog.summary.text()
+    assert "other labels for 1 frame" in dialog.summary.text()
+    dialog.replace.click()
+    wait_until(lambda: not dialog.busy and "2 redrawn" in dialog.summary.text())
+    dialog.go.click()
+    wait_until(lambda: dialog.message.text().startswith("Corrected 2 frames."))
+    assert "cup" not in counts(project)

@@ -29,6 +29,7 @@ from core.project.history import WITHDRAWN
 from core.project.settings import Settings
 from core.samples import FrameFiles, Sample, Scope
 from core.system.errors import explain
+from core.system.garbage import without_collection
 from core.system.wording import natural_key
 
 LIVE_BOXES = """boxes
@@ -169,6 +170,7 @@ class Catalog:
             refuse_escape(self.folder, files)
         return boxes
 
+    @without_collection()
     def known_frames(self) -> list[KnownFrame]:
         """Those that are kept or were deleted, but not those whose adding was undone."""
         query = f"""SELECT frames.id, state = 'trashed', digest, width, height, {_FILE_COLUMNS}
@@ -225,6 +227,7 @@ class Catalog:
                 for id, name, kind, created, frames, samples, whole, unreviewed in rows
             ]
 
+    @without_collection()
     def _boxes(self, db: sqlite3.Connection, condition: str, *values: object) -> list[StoredBox]:
         labels = _labels(db)
         groups = {id: f"{name} #{id}" for id, name in db.execute("SELECT id, name FROM sessions")}

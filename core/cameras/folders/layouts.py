@@ -12,6 +12,7 @@ from core.cameras.folders.pairing import Pair, Pairing, holds_images, pair_files
 from core.cameras.folders.public_datasets import NOMINAL_RATE, recognise_frames
 from core.cameras.folders.sidecars import CAMERA_FILE, TIMES_FILE, is_session, read_timed_list
 from core.samples import FrameFiles
+from core.system.garbage import without_collection
 
 _SESSION = Claim("the project", Calibration(rotated_bits=False, trust_alignment=True))
 
@@ -23,6 +24,7 @@ class FrameListing:
     calibrated: Calibrated
 
 
+@without_collection()
 def list_frames(
     folder: Path,
     calibration: Calibration | None = None,

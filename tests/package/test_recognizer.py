@@ -13,6 +13,7 @@ import fusionsight
 from app.headless.model_keeper import ModelKeeper
 from app.headless.runner import Runner
 from core.cameras.demo import Simulation
+from core.frame import Box
 from core.pipeline.json_lines import fields_of
 from core.project.project import Project
 from tests.core.cameras.reading import wait_until
@@ -115,7 +116,7 @@ def test_a_wrong_argument_is_named(recognizer, wrong, cause):
 def test_what_is_taught_is_saved_as_one_lesson_and_named_at_once(recognizer, project):
     def label_of(duck, frame):
         things = recognizer.recognize(frame.rgb, frame.depth_mm, LENS).objects
-        return max(things, key=lambda thing: duck.box.iou(type(duck.box)(*thing.box))).label
+        return max(things, key=lambda thing: duck.box.iou(Box(*thing.box))).label
 
     views = [TABLE.render(time_s) for time_s in (0, 5, 2)]
     *taught, (frame, duck) = [(frame, things[-1]) for frame, things in views]

@@ -30,9 +30,8 @@ def test_position_and_size_in_the_users_coordinates(viewpoint):
     assert track.footprint.angle_deg == pytest.approx(-viewpoint.turn % 180, abs=3)
     assert track.size_m[:2] == pytest.approx(CARTON.size[:2], abs=0.012)
     assert track.position_m[:2] == pytest.approx(CARTON.centre[:2], abs=0.006)
-    if viewpoint.pitch < 90:  # from straight above, only the lid shows
-        assert track.size_m[2] == pytest.approx(0.12, abs=0.01)
-        assert track.position_m[2] == pytest.approx(0.06, abs=0.006)
+    assert track.size_m[2] == pytest.approx(0.12, abs=0.01)
+    assert track.position_m[2] == pytest.approx(0.06, abs=0.006)
 
 
 def test_a_box_over_a_hole_in_the_depth_has_no_position():

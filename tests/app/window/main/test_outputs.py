@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QInputDialog, QMessageBox
 
 from core.cameras.camera import CameraState
 from core.cameras.capture.connection import FeedStatus
+from core.frame import Box
 from tests.app.window.user import wait_until
 from tests.core.ros2.peers import Listener
 
@@ -68,7 +69,7 @@ def test_3d_boxes_hold_their_objects_and_unknown_ones_can_be_hidden(user, record
     for mark in user.marks():
         ends = [point for line in mark.wireframe.near for point in (line.p1(), line.p2())]
         xs, ys = [end.x() for end in ends], [end.y() for end in ends]
-        around = type(mark.box)(*map(round, (min(xs), min(ys), max(xs), max(ys))))
+        around = Box(*map(round, (min(xs), min(ys), max(xs), max(ys))))
         assert around.intersection(mark.box).area > 0.9 * mark.box.area
         assert around.iou(mark.box) > 0.45
         assert len(mark.wireframe.far) in (3, 5)  # with three faces in view, or two

@@ -10,12 +10,12 @@ import filelock
 from core import images
 from core.frame import Box, Region
 from core.project.boxes import NewBox
-from core.project.correction import Correction, correct_sessions
 from core.project.encoded import EncodedFrame
 from core.project.folder import SESSIONS
 from core.project.history import Addition
 from core.project.names import MAX_NAME_LENGTH
 from core.project.project import Project
+from core.project.recalibration import Recalibration, correct_sessions
 from core.project.writer import Entry, SessionWriter
 from core.system.drafts import clear_drafts
 from core.system.progress import Progress, quietly
@@ -87,7 +87,7 @@ def _new_box(label: Label) -> NewBox:
 def _correct(
     project: Project, plan: ImportPlan, step: Addition, progress: Progress
 ) -> dict[int, int]:
-    corrections: dict[int, dict[int, Correction]] = defaultdict(dict)
+    corrections: dict[int, dict[int, Recalibration]] = defaultdict(dict)
     for frame, match in plan.corrected:
         corrections[match.stored.session_id][match.stored.id] = partial(_encode, frame)
     return correct_sessions(project, corrections, step, progress)

@@ -72,7 +72,7 @@ def held_out_report(project: Project, model_id: int) -> NamingReport:
     except (ValidationError, KeyError) as error:
         raise UserError(f"The held-out scores of model {model_id} are damaged.") from error
     gone = ["a sample that has been deleted since."] * (len(kept.verdicts) - len(verdicts))
-    sources = ["those held out during training"]
+    sources = ["those held out, as scored before its last fit"]
     return NamingReport(
         model.card,
         sources,

@@ -10,8 +10,10 @@ from core.project.correcting import IGNORE, Claim, correct, corrections
 from core.project.history import Addition
 from core.project.lesson import Lesson
 from core.project.project import Fix
+from core.project.recalibration import correct_sessions
 from core.project.recorder import Recorder
 from core.system.errors import UserError
+from core.system.progress import quietly
 from tests.core.project.making import class_id, counts, record, small_frame, small_region, snapshot
 
 
@@ -92,6 +94,9 @@ def test_a_box_is_model_labelled_until_the_user_confirms_relabels_or_fixes_it(pr
         recorder.add(small_frame(number), [("cap", small_region())], guessed, wait=True)
     recorder.stop()
     first, second, third, last = (each.id for each in project.listing() if each.model_labelled)
+    correct_sessions(project, {recorder.session_id: {}}, Addition("Copy"), quietly)
+    assert sum(each.model_labelled for each in project.listing()) == 4
+    project.undo()
     project.confirm([first])
     project.relabel([second], "mug")
     frame_id = project.boxes([third])[0].frame_id

@@ -28,7 +28,9 @@ from core.system.progress import Progress
 
 _CHANGED = "A session changed while it was being corrected, so nothing was. Import again."
 
-Correction = Callable[[], Entry]  # makes a frame as it should be; equal boxes take its boxes' keys
+Recalibration = Callable[
+    [], Entry
+]  # makes a frame as it should be; equal boxes take its boxes' keys
 
 
 class _Changes(NamedTuple):
@@ -41,7 +43,7 @@ class _Changes(NamedTuple):
 
 def correct_sessions(
     project: Project,
-    corrections: Mapping[int, Mapping[int, Correction]],
+    corrections: Mapping[int, Mapping[int, Recalibration]],
     step: Addition,
     progress: Progress,
 ) -> dict[int, int]:

@@ -1,5 +1,6 @@
 """What the calibration files in a folder say: ours first, then those of other tools."""
 
+import os
 import re
 from collections.abc import Iterator
 from dataclasses import astuple, replace
@@ -18,6 +19,7 @@ MAX_FILES = 24  # that are opened in one folder, which may have one for every fr
 _SAME_LENS = 0.02  # autofocus moves a phone's focal length by less
 _SAME_VIEW = 0.07
 
+_KNOWN_SUFFIXES = (*formats.SUFFIXES, ".xml", ".ini", ".toml", ".npz", ".mat", ".pkl")
 _TELLING_NAME = re.compile(r"intrin|calib|camera|cam[-_]?(k|info|param)|^k$|_metadata$")
 _OTHER_MATTERS = re.compile(r"pose|extrin|traj")
 _FOLDER_NAME = re.compile(r"intrinsics?|calib(ration)?|camera([-_]?info)?")
@@ -53,12 +55,10 @@ def _claims_in(folder: Path) -> list[Claim]:
 
 def _candidates(folder: Path) -> list[Path]:
     """Those with telling names, then any others that are small."""
-    entries = [path for path in folder.iterdir() if not path.name.startswith(".")]
-    for inner in [path for path in entries if _FOLDER_NAME.fullmatch(path.name.lower())]:
-        entries += inner.glob("[!.]*")
-    named = [path for path in entries if _has_telling_name(path) and _may_be_text(path)]
+    entries = list(_possible_files(folder))
+    named = [path for path in entries if _has_telling_name(path) and _is_no_frame(path)]
     named.sort(key=lambda path: (path.name not in OWN_FILES, natural_key(path.name)))
-    others = sorted({p for p in entries if p.suffix.lower() in formats.SUFFIXES[:-1]} - {*named})
+    others = sorted({p for p in entries if p.suffix.lower() in formats.TEXT_SUFFIXES} - {*named})
     small = [
         path
         for path in others[:MAX_FILES]
@@ -67,18 +67,23 @@ def _candidates(folder: Path) -> list[Path]:
     return [path for path in named[:MAX_FILES] if path.is_file()] + small
 
 
+def _possible_files(folder: Path, is_inner: bool = False) -> Iterator[Path]:
+    for name in os.listdir(folder):  # noqa: PTH208 - a path for each of many frames would be slow
+        if name.lower().endswith(_KNOWN_SUFFIXES) and not name.startswith("."):
+            yield folder / name
+        elif not is_inner and _FOLDER_NAME.fullmatch(name.lower()) and (folder / name).is_dir():
+            yield from _possible_files(folder / name, is_inner=True)
+
+
 def _has_telling_name(path: Path) -> bool:
     stem = path.stem.lower()
     is_telling = _TELLING_NAME.search(stem) and not _OTHER_MATTERS.search(stem)
     return bool(is_telling) or path.name in OWN_FILES
 
 
-def _may_be_text(path: Path) -> bool:
+def _is_no_frame(path: Path) -> bool:
     """Frames may well be called camera_7_depth.npy."""
-    suffix = path.suffix.lower()
-    if suffix == ".npy":
-        return path.is_file() and path.stat().st_size < 1024
-    return suffix in (*formats.SUFFIXES, ".xml", ".ini", ".toml", ".npz", ".mat", ".pkl")
+    return path.suffix.lower() != ".npy" or (path.is_file() and path.stat().st_size < 1024)
 
 
 def _foreign_claims(path: Path, name: str) -> list[tuple[int, Claim]]:

@@ -21,7 +21,8 @@ from core.frame import Intrinsics
 from core.system.errors import UserError
 from core.system.files import read_text
 
-SUFFIXES = (".json", ".yaml", ".yml", ".txt", ".csv", ".npy")
+TEXT_SUFFIXES = (".json", ".yaml", ".yml", ".txt", ".csv")
+SUFFIXES = (*TEXT_SUFFIXES, ".npy")
 MAX_JSON_BYTES = 16 << 20  # BOP lists every frame of a scene
 MAX_TEXT_BYTES = 64 << 10
 MAX_NESTING = 5

@@ -1,6 +1,7 @@
 """What the name of a file or folder says: colour or depth, which frame, and when."""
 
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 _GAP = "[-_. ]"
@@ -54,7 +55,18 @@ def role_and_key(path: Path, naming: re.Pattern[str]) -> tuple[str, str]:
     return role, match["key"] + match.groupdict().get("rest", "")
 
 
-def time_in(key: str) -> tuple[str, float] | None:
+def times_in(keys: Iterable[str]) -> dict[str, float]:
+    """In seconds. Empty unless the keys differ in nothing but a time."""
+    times, series = {}, set()
+    for key in keys:
+        if (found := _time_in(key)) is None:
+            return {}
+        series.add(found[0])
+        times[key] = found[1]
+    return times if len(series) == 1 else {}
+
+
+def _time_in(key: str) -> tuple[str, float] | None:
     """What comes before the time with which a key ends, and that time in seconds."""
     if not (match := _LAST_NUMBER.fullmatch(key)):
         return None

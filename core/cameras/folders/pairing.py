@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -145,16 +146,16 @@ def _paired(colors: list[_Keyed], depths: list[_Keyed]) -> Pairing:
         return pairing
     if not color_of:
         pairing.skipped += [_unread(p, COLOR_SUFFIXES) for key, p in colors if key in depth_of]
-    times = {key: names.time_in(key) for key in color_of | depth_of}
-    if all(times.values()) and len({time[0] for time in times.values() if time}) == 1:
+    keys = color_of | depth_of
+    if times := names.times_in(keys):
         color_rows, depth_rows = (
-            sorted(TimedFile(time[1], path) for key, path in files.items() if (time := times[key]))
+            sorted(TimedFile(times[key], path) for key, path in files.items())
             for files in (color_of, depth_of)
         )
         _pair_by_time(color_rows or None, depth_rows, pairing)
         return pairing
     any_color, any_depth = dict(colors), dict(depths)
-    for key in sorted(times, key=natural_key):
+    for key in sorted(keys, key=natural_key):
         if key not in depth_of:
             unread = key in any_depth and _unread(any_depth[key], DEPTH_SUFFIXES)
             pairing.skipped.append(unread or f"{color_of[key]} has no depth image.")
@@ -174,11 +175,14 @@ def _one_each(
     files: list[_Keyed], best_first: tuple[str, ...], pairing: Pairing
 ) -> dict[str, Path]:
     """Where a frame is saved twice, such as raw and as a preview, take the better format."""
-    readable = [file for file in files if file[1].suffix.lower() in best_first]
+    rank = {suffix: place for place, suffix in enumerate(best_first)}
+    ranked = [(rank.get(path.suffix.lower(), -1), key, path) for key, path in files]
     chosen: dict[str, Path] = {}
-    for key, path in sorted(readable, key=lambda file: best_first.index(file[1].suffix.lower())):
-        if chosen.setdefault(key, path) != path:
-            pairing.skipped.append(f"{path} is the same frame as {chosen[key].name}.")
+    for place, key, path in sorted(ranked, key=itemgetter(0)):
+        is_twin = place >= 0 and (first := chosen.setdefault(key, path)) is not path
+        # The RealSense tools always save a dump and a picture, so that is no loss.
+        if is_twin and ".raw" not in (first.suffix.lower(), path.suffix.lower()):
+            pairing.skipped.append(f"{path} is the same frame as {first.name}.")
     return chosen
 
 

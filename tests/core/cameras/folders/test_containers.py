@@ -85,7 +85,9 @@ def test_a_raw_dump_is_read_in_place_of_its_preview(tmp_path, size_from):
     if size_from == "metadata":
         text = "Frame Info: \r\nFormat,Z16\r\nResolution x,70\r\nResolution y,50\r\n"
         (tmp_path / "1_Depth_metadata.csv").write_text(text)
-    assert np.array_equal(list_frames(tmp_path, MILLIMETRES).frames[0].load().depth_mm, depth)
+    listing = list_frames(tmp_path, MILLIMETRES)
+    assert np.array_equal(listing.frames[0].load().depth_mm, depth)
+    assert listing.skipped == []
     truncate(raw)
     with pytest.raises(CameraError, match=r"1_Depth\.raw cannot be read: its .* bytes are not"):
         list_frames(tmp_path, MILLIMETRES)

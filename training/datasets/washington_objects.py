@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from core import images
 from core.cameras.camera import Calibration
-from core.cameras.folders.calibrating import Calibrated, calibrate, probe, stored_claims
+from core.cameras.folders.calibrating import Calibrated, calibrate, probe
+from core.cameras.folders.calibration_files import stored_claims
 from core.cameras.folders.pairing import Pair
 from core.cameras.folders.public_datasets import NOMINAL_RATE, recognise_crops
 from core.frame import Intrinsics

@@ -17,7 +17,6 @@ from numpy.typing import NDArray
 from core import images
 from core.cameras.camera import Calibration, CameraError, NeedsCalibration
 from core.cameras.folders.alignment import find_misalignment
-from core.cameras.folders.calibration_files import stored_claims as stored_claims
 from core.cameras.folders.claims import Claim
 from core.cameras.folders.pairing import Pair
 from core.cameras.folders.sidecars import CAMERA_FILE

@@ -175,7 +175,7 @@ def _one_each(
     files: list[_Keyed], best_first: tuple[str, ...], pairing: Pairing
 ) -> dict[str, Path]:
     """Where a frame is saved twice, such as raw and as a preview, take the better format."""
-    rank = {suffix: place for place, suffix in enumerate(best_first)}
+    rank = {suffix: best_first.index(suffix) for suffix in best_first}
     ranked = [(rank.get(path.suffix.lower(), -1), key, path) for key, path in files]
     chosen: dict[str, Path] = {}
     for place, key, path in sorted(ranked, key=itemgetter(0)):

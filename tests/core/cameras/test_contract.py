@@ -38,7 +38,8 @@ def camera(request, tmp_path, monkeypatch, install):
         case "pairs":
             name = described(save_frames(tmp_path))
         case "tum":
-            name = described(save_tum(tmp_path, [1.0, 1.1, 1.2], [1.01, 1.11, 1.21]))
+            save_tum(tmp_path, [1.0, 1.1, 1.2], [1.01, 1.11, 1.21])
+            name = described(tmp_path, depth_scale=5000)
         case _ if name in REAL_FOLDERS:
             name = request.getfixturevalue("data") / name
     return make_camera(str(name))

@@ -3,6 +3,7 @@
 import ctypes
 import sys
 
+from core.engines.cuda_support import cuda_obstacle
 from core.engines.engine import Engine
 from core.models.streams import Streams
 from core.system.errors import UserError
@@ -40,13 +41,11 @@ def _on_gpu(streams: Streams, progress: Progress, exact: bool) -> Engine:
         raise CudaUnavailable("the NVIDIA driver finds no GPU")
     progress("Starting the GPU", 0, 0)
 
-    import torch
-
     from core.engines.cuda import CudaEngine
     from core.engines.reference import ReferenceEngine
 
-    if not torch.cuda.is_available():
-        raise CudaUnavailable(f"PyTorch {torch.__version__} does not support this GPU or driver")
+    if obstacle := cuda_obstacle():
+        raise CudaUnavailable(obstacle)
     try:
         return ReferenceEngine(streams, "cuda") if exact else CudaEngine(streams)
     except RuntimeError as error:

@@ -21,9 +21,11 @@ def list_samples(root: Path, folders: list[Path], calibration: Calibration) -> L
     listing = Listing("a folder per class")
     for folder in folders:
         parts = folder.relative_to(root).parts
-        if not 1 <= len(parts) <= 2 or any(map(is_part_of_frames, parts)):
+        if not 1 <= len(parts) <= 2:
             continue
         pairing = pair_files(folder)
+        if any(map(is_part_of_frames, parts)) and not pairing.whole_frames:
+            continue
         listing.skipped += pairing.skipped
         if not pairing.pairs:
             continue

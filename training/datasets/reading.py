@@ -54,6 +54,8 @@ def _list(
     path = Path(os.path.abspath(path))  # noqa: PTH100 - gives "." its name, and keeps links
     if scene := washington_scenes.find_scene(path):
         return washington_scenes.list_samples(scene.folder, [scene], calibration)
+    if path.suffix.lower() == ".zip" and path.is_file():
+        raise UserError(f"{path} is an archive. Unpack it, and choose its folder.")
     if not (path.is_dir() or path.suffix.lower() in _LABEL_READERS):
         raise UserError(
             f"{path} is neither a folder, a COCO .json, a YOLO .yaml nor a scene's .mat file."

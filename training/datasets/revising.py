@@ -113,13 +113,13 @@ def _has_outline_of(label: Label, stored: StoredBox) -> bool:
         return False
     theirs, ours = images.read_mask(label.mask), images.read_mask(stored.sample.mask)
     shared = label.box.intersection(stored.box)
-    exported = filled(polygons_of(ours, stored.box), stored.box)
-    for mask in (exported, ours):
+
+    def is_like(mask: Mask) -> bool:
         part = _part(mask, stored.box, shared)
         both = np.count_nonzero(part & _part(theirs, label.box, shared))
-        if both >= _SAME_MASK_IOU * (part.sum() + theirs.sum() - both):
-            return True
-    return False
+        return bool(both >= _SAME_MASK_IOU * (part.sum() + theirs.sum() - both))
+
+    return is_like(ours) or is_like(filled(polygons_of(ours, stored.box), stored.box))
 
 
 def _part(mask: Mask, box: Box, part: Box) -> Mask:

@@ -105,7 +105,13 @@ def select_frames(
     if partial != "keep" and any(doubtful):
         from training.exports.completing import unlabelled_objects  # slow to import
 
-        lacking = unlabelled_objects(project, doubtful, device, progress)
+        try:
+            lacking = unlabelled_objects(project, doubtful, device, progress)
+        except UserError as error:
+            raise UserError(
+                f"Objects without labels cannot be looked for. {error} Or leave them unlabelled, "
+                "with --partial keep."
+            ) from error
     if partial == "skip" and not (frames := [f for f in frames if f.id not in lacking]):
         raise UserError("Every frame shows a taught object without its label. Have them completed.")
     digests = {each.id: each.digest for each in project.known_frames()}

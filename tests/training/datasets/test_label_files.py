@@ -99,7 +99,7 @@ def test_depth_of_another_split_is_not_borrowed(tmp_path):
     assert "val/0.png has no depth image" in dataset.skipped[0].replace("\\", "/")
 
 
-def test_roboflows_augmented_and_stretched_pictures_are_explained(tmp_path):
+def test_roboflows_augmented_and_stretched_pictures_are_put_right_or_explained(tmp_path):
     tools.roboflow(tmp_path, Frames(range(3)))
     first, second = sorted((tmp_path / "train").glob("*.png"))
     second.rename(copy := first.with_name("frame-0-color_png.rf.abc.png"))
@@ -112,6 +112,9 @@ def test_roboflows_augmented_and_stretched_pictures_are_explained(tmp_path):
     put(path, path.read_text().replace('"height": 48', '"height": 64'))
     with pytest.raises(UserError, match="without the Resize step"):
         read(tmp_path)
+    put(tmp_path / "README.roboflow.txt", "* Resize to 64x64 (Stretch)")
+    sample = read(tmp_path).samples[0]
+    assert (sample.files.load().rgb.shape, sample.box) == ((48, 64, 3), (4, 4, 24, 22))
 
 
 @pytest.mark.parametrize(

@@ -15,6 +15,7 @@ from core.project.recorder import Recorder
 from core.system.errors import UserError
 from tests.core.project.making import LENS, contents, counts, record, small_frame, small_region
 from tests.training.datasets import label_files as tools
+from tests.training.datasets.making import write_pair
 from training.datasets.importing import import_dataset
 from training.datasets.reading import read_dataset
 from training.exports import export_coco, export_yolo
@@ -150,6 +151,18 @@ def test_another_project_takes_nothing_by_name_alone(project, content, tmp_path)
     record(other := Project(tmp_path / "other"), ["pen"])
     with pytest.raises(UserError, match="no such picture"):
         bring_back(other, content)
+
+
+def test_a_first_release_name_needs_the_very_picture_if_it_brings_depth(project, tmp_path):
+    files, before = project.frames(1)[0].files, project.samples()
+    tools.put(tmp_path / "set/labels/0001_000000.txt", "0 0.5 0.5 0.25 0.25")
+    (tmp_path / "set/images").mkdir()
+    Image.open(files.color).save(tmp_path / "set/images/0001_000000.png")
+    assert add(project, tmp_path / "set").revisions
+    project.undo()
+    write_pair(None, tmp_path / "set/depth/0001_000000.png", 7)
+    assert add(project, tmp_path / "set", Calibration(1000, LENS)).new
+    assert project.samples()[:-1] == before
 
 
 def test_a_file_put_back_into_the_export_gets_its_fields_from_there(project, out, content):

@@ -95,9 +95,11 @@ def test_a_missing_image_is_reported(project, tmp_path):
 )
 def test_no_file_outside_the_folder_is_read(out, content, name):
     (out / "link.png").symlink_to(out.parent / "outside.png")
-    content["images"][0]["depth_file_name"] = name
-    with pytest.raises(UserError, match="not inside its folder"):
-        read_with(out, content)
+    for field in ("file_name", "depth_file_name"):
+        changed = copy.deepcopy(content)
+        changed["images"][0][field] = name
+        with pytest.raises(UserError, match="not inside its folder"):
+            read_with(out, changed)
 
 
 def test_repeated_ids_are_refused_and_dangling_ones_skipped(out, content):

@@ -14,18 +14,20 @@ from core.cameras.folders.claims import Claim
 from core.cameras.folders.pairing import Pair
 from core.cameras.folders.public_datasets import NOMINAL_RATE
 from core.cameras.folders.sidecars import OWN_FILES
-from core.enlarging import Size, is_same_shape
+from core.enlarging import Size
 from core.frame import Box
 from core.project.contents import KnownFrame
 from core.project.project import Project
 from core.samples import MILLIMETRES, FrameFiles
 from core.system.errors import UserError
+from core.system.files import is_inside
 from core.system.progress import Progress
 from training.datasets.dataset import Label, Listing, Returned, Tree
 from training.datasets.label_files.names import original_stem
 from training.datasets.label_files.partners import Outside, Partners, inside
 from training.datasets.label_files.pictures import LabelFiles, LabelledPicture
 from training.datasets.label_files.recognising import KnownFrames, is_copy, shows
+from training.datasets.label_files.roboflow import fitted_to_depth
 from training.datasets.label_files.yolo import FRAMES_FILE
 from training.datasets.stamps import Stamp
 
@@ -33,6 +35,7 @@ from training.datasets.stamps import Stamp
 @dataclass(eq=False)
 class _Frame:
     picture: LabelledPicture
+    folder: Path  # of the picture, or else of its labels
     stamp: Stamp | None
     stored: KnownFrame | None
     pair: Pair | None  # None where the project's files stand in
@@ -95,23 +98,21 @@ def _locate(
     name, depth_name = picture.names[0], picture.capture.depth_file_name
     is_depth_only = name == depth_name
     color = None if is_depth_only else partners.color(picture)
-    if depth_name and picture.root and not is_depth_only and picture.names == [name]:
-        color = color if color and color.is_relative_to(picture.root) else inside(picture, name)
+    if depth_name and picture.root and not is_depth_only:
+        is_within = color and is_inside(color, picture.root)
+        color = color if is_within else inside(picture, picture.names[-1])
     depth = partners.depth(picture, color)
-    stamp, stored = Stamp.read(original_stem(name)), None
-    if stamp:
-        stored = known.stamped(stamp) if stamp.frame else known.numbered(stamp, color)
-    if not (stored or depth):
-        stored = known.with_color(color)
+    folder = (color or picture.source).parent
+    stamp = Stamp.read(original_stem(name))
+    stored = known.find(stamp, color, has_depth=depth is not None)
     if stored:
         if color and color.is_file() and not shows(color, stored):
             raise UserError(f"{color} no longer shows what was exported. Leave out augmentation.")
         # Its own files are read only because they may correct the calibration.
         is_complete = depth and (is_depth_only or (color and is_copy(color, stored)))
         pair = Pair(color, depth) if depth and is_complete and depth.is_file() else None
-        return _Frame(
-            picture, stamp, stored, pair, stored.size, picture.labels(stored.size, skipped)
-        )
+        labels = picture.labels(stored.size, skipped)
+        return _Frame(picture, folder, stamp, stored, pair, stored.size, labels)
     if not picture.shapes:
         return None
     if not (color or is_depth_only):
@@ -121,8 +122,11 @@ def _locate(
             f"{color} has no depth image. Put one of the same name in a folder called depth, or "
             "import into the project that the picture came from."
         )
-    size = _size(picture, color, depth)
-    return _Frame(picture, stamp, None, Pair(color, depth), size, picture.labels(size, skipped))
+    picture.canvas = size = _size(picture, color, depth)
+    if color:
+        color, size = fitted_to_depth(color, size, depth)
+    labels = picture.labels(size, skipped)
+    return _Frame(picture, folder, stamp, None, Pair(color, depth), size, labels)
 
 
 def _size(picture: LabelledPicture, color: Path | None, depth: Path) -> Size:
@@ -132,12 +136,6 @@ def _size(picture: LabelledPicture, color: Path | None, depth: Path) -> Size:
         raise UserError(
             f"{color or depth} is {width}x{height}, but {picture.source} gives its boxes for "
             f"{said}. Use the images that were labelled."
-        )
-    is_roboflows = color and ".rf." in color.name and depth.suffix.lower() == ".png"
-    if is_roboflows and not is_same_shape((width, height), images.read_size(depth)):
-        raise UserError(
-            f"{color} was resized to {width}x{height}, so {depth} no longer fits it. "
-            "In Roboflow, export a version without the Resize step."
         )
     return width, height
 
@@ -170,7 +168,7 @@ def _calibrate(
     cameras: dict[tuple[Path, object, Size | None], dict[int, _Frame]] = defaultdict(dict)
     for index, frame in enumerate(frames):
         if frame.pair:
-            said, folder = frame.claim().calibration, (frame.pair.color or frame.pair.depth).parent
+            said, folder = frame.claim().calibration, frame.folder
             if frame.is_crop():  # each has a principal point of its own
                 lens = said.intrinsics and (said.intrinsics.fx, said.intrinsics.fy)
                 cameras[folder, (said.depth_scale, lens), None][index] = frame
@@ -210,5 +208,4 @@ def _group(frame: _Frame, root: Path, partners: Partners) -> str:
         return picture.capture.session
     if frame.stamp:
         return f"{root.name}/{frame.stamp.session_id:04d}"
-    folder = ((frame.pair and frame.pair.color) or picture.source).parent
-    return "/".join([root.name, *partners.scenes_of(folder)])
+    return "/".join([root.name, *partners.scenes_of(frame.folder)])

@@ -40,7 +40,7 @@ def read(tree: Tree, progress: Progress, chosen: Path | None = None) -> LabelFil
     exports = {
         root: contents.get(path) or _parse(path)
         for root in map(_root_of, paths)
-        if (path := root / ANNOTATIONS_FILE).is_file()
+        if (path := root / ANNOTATIONS_FILE) in contents or _looks_like_coco(path)
     }
     if not chosen:
         for root, export in exports.items():
@@ -63,14 +63,17 @@ def _files_in(tree: Tree) -> Iterator[Path]:
     for folder, names in tree.items():
         jsons = sorted(name for name in names if name.lower().endswith(".json"))
         usual = [name for name in jsons if _USUAL_NAME.fullmatch(name.lower())]
-        yield from (folder / name for name in usual)
+        for path in (folder / name for name in usual):
+            # Further down, so plain a name may be any tool's.
+            if path.name != ANNOTATIONS_FILE or folder == root or _looks_like_coco(path):
+                yield path
         if root in (folder, folder.parent):
             others = [n for n in jsons if n not in usual and not n.startswith(_OTHER_TASKS)]
             yield from filter(_looks_like_coco, (folder / n for n in others[:_OPENED_IN_A_FOLDER]))
 
 
 def _looks_like_coco(path: Path) -> bool:
-    content = read_bytes(path, MAX_JSON_BYTES)
+    content = read_bytes(path, MAX_JSON_BYTES) if path.is_file() else b""
     return all(key in content for key in (b'"images"', b'"annotations"', b'"categories"'))
 
 

@@ -8,7 +8,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache
-from itertools import islice
+from itertools import islice, product
 from pathlib import Path, PureWindowsPath
 
 from core.cameras.folders.names import NAMINGS, role_and_key
@@ -41,8 +41,9 @@ class Partners:
             self._add(folder, names)
 
     def color(self, picture: LabelledPicture) -> Path | None:
-        for name in picture.names if picture.root else ():
-            for folder in filter(None, [picture.root, picture.root and picture.root / "images"]):
+        if root := picture.root:
+            folders = root, root / "images" / picture.hint, root / "images"
+            for name, folder in product(picture.names, folders):
                 if (path := below(folder, name)) and path.is_file():
                     return path
         stems = [*map(stem_of, picture.names), *map(original_stem, picture.names)]

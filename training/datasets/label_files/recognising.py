@@ -26,21 +26,27 @@ class KnownFrames:
         for each in self._frames:
             self._by_digest[each.digest[:FRAME_DIGITS]].append(each)
 
-    def stamped(self, stamp: Stamp) -> KnownFrame | None:
+    def find(
+        self, stamp: Stamp | None, color: Path | None, *, has_depth: bool
+    ) -> KnownFrame | None:
+        """A picture with depth could be a new frame of a still scene, so likeness will not do."""
+        if stamp and stamp.frame:
+            return self._stamped(stamp)
+        placed = self._by_place.get((stamp.session_id, stamp.number)) if stamp else None
+        if placed and color and (is_copy if has_depth else shows)(color, placed):
+            return placed
+        return None if has_depth else self._with_color(color)
+
+    def _stamped(self, stamp: Stamp) -> KnownFrame | None:
         """The same picture may be in several sessions, or in a corrected copy of its own."""
         copies = self._by_digest.get(stamp.frame, [])
         placed = self._by_place.get((stamp.session_id, stamp.number))
         ranked = [*([placed] if placed in copies else []), *copies]
         if kept := next((each for each in ranked if not each.trashed), None):
             return kept
-        return (self.with_color(ranked[0].files.color) or ranked[0]) if ranked else None
+        return (self._with_color(ranked[0].files.color) or ranked[0]) if ranked else None
 
-    def numbered(self, stamp: Stamp, color: Path | None) -> KnownFrame | None:
-        """Every project has a first frame of a first session, so the picture must bear it out."""
-        placed = self._by_place.get((stamp.session_id, stamp.number))
-        return placed if placed and color and shows(color, placed) else None
-
-    def with_color(self, color: Path | None) -> KnownFrame | None:
+    def _with_color(self, color: Path | None) -> KnownFrame | None:
         """A kept frame whose colour image is a copy of this file."""
         if color is None or not color.is_file():
             return None

@@ -53,8 +53,8 @@ def read(tree: Tree, progress: Progress, chosen: Path | None = None) -> LabelFil
         raise UserError(f"There is no labels folder beside {chosen}. Put it in the dataset's own.")
     if not paths:
         return None
-    notes = {folder: _notes_in(folder, tree[folder]) for folder in (root, *classes)}
     found = LabelFiles("YOLO")
+    notes = {folder: _notes_in(folder, found.skipped) for folder in {root, *classes}}
     for done, path in enumerate(paths):
         progress("Reading the labels", done, len(paths))
         home = next((folder for folder in path.parents if folder in classes), root)
@@ -115,10 +115,14 @@ def _described(path: Path) -> _Classes | None:
     return _Classes({int(n): name for n, name in numbered.items()}, path, "kpt_shape" in content)
 
 
-def _notes_in(folder: Path, names: list[str]) -> dict[str, FrameNotes]:
-    if FRAMES_FILE not in names:
-        return {}
-    return read_json(folder / FRAMES_FILE, FramesFile, "as `export yolo` writes it").frames
+def _notes_in(folder: Path, skipped: list[str]) -> dict[str, FrameNotes]:
+    """Another tool may have a file of this name."""
+    try:
+        if (path := folder / FRAMES_FILE).exists():
+            return read_json(path, FramesFile, "as `export yolo` writes it").frames
+    except UserError as error:
+        skipped.append(str(error))
+    return {}
 
 
 def _read_rows(

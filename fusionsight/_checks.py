@@ -40,7 +40,7 @@ def _millimetres(depth: np.ndarray) -> NDArray[np.uint16]:
         raise InputError(f"depth_mm must be uint16 millimetres, not {depth.dtype}.")
     if depth.dtype != np.uint16:
         depth = np.where((depth > 0) & (depth < 1 << 16), depth, 0).astype(np.uint16)
-    if 0 < (farthest := depth.max()) < NEAREST_MM:
+    if 0 < (farthest := depth[::8, ::8].max()) < NEAREST_MM:
         raise InputError(
             f"depth_mm must be millimetres, but goes only to {farthest}, as metres do."
         )

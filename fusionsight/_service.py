@@ -17,7 +17,7 @@ from app.headless.teacher import Teacher
 from core.cameras.camera import Calibration, Recording
 from core.cameras.capture.sources import make_camera
 from core.cameras.capture.stream import frames
-from core.frame import Box, Frame, Intrinsics
+from core.frame import Box, Frame, Intrinsics, Region
 from core.locating.transform import as_matrix, checked_transform
 from core.pipeline.json_lines import fields_of
 from core.pipeline.result import Result
@@ -134,8 +134,13 @@ def _posed(frame: Frame, pose: Pose) -> Frame:
     return replace(frame, to_world=to_world)
 
 
+def _packed(region: Region) -> bytes:
+    mask = np.ones(region.box.area, np.bool_) if region.mask is None else region.mask
+    return np.packbits(mask).tobytes()
+
+
 def _answer(result: Result) -> Any:
-    frame, masks = result.frame, [track.region.mask for track in result.view.tracks]
+    frame, masks = result.frame, [_packed(track.region) for track in result.view.tracks]
     lens = tuple(map(float, astuple(frame.intrinsics)))
     about_frame = lens, frame.time_s, frame.index, result.view.to_world
     return fields_of(result), masks, frame.depth_mm.shape, about_frame

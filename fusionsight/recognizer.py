@@ -154,7 +154,7 @@ class Recognizer:
             return _result(fields, masks, Frame(*self._link.pictures.read(shape), *about))
 
 
-def _result(fields: dict[str, Any], masks: list[Any], frame: Frame) -> Result:
+def _result(fields: dict[str, Any], masks: list[bytes], frame: Frame) -> Result:
     pairs = zip(fields["objects"], masks, strict=True)
     return Result(
         objects=tuple(_thing(each, mask, frame) for each, mask in pairs),
@@ -168,9 +168,8 @@ def _result(fields: dict[str, Any], masks: list[Any], frame: Frame) -> Result:
     )
 
 
-def _thing(fields: dict[str, Any], mask: NDArray[np.bool_] | None, frame: Frame) -> Thing:
+def _thing(fields: dict[str, Any], mask: bytes, frame: Frame) -> Thing:
     left, top, right, bottom = fields["box"]
     depth = frame.depth_mm[top:bottom, left:right].copy()
     frozen: Any = {k: tuple(v) if isinstance(v, list) else v for k, v in fields.items()}
-    mask = np.ones(depth.shape, np.bool_) if mask is None else mask
-    return Thing(**frozen, _frame=frame, _box_mask=mask, _box_depth_mm=depth)
+    return Thing(**frozen, _frame=frame, _box_bits=mask, _box_depth_mm=depth)

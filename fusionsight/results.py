@@ -40,7 +40,7 @@ class Thing:
     depth_coverage: float
     trust: dict[str, float] | None
     _frame: Frame = field(repr=False)
-    _box_mask: NDArray[np.bool_] = field(repr=False)
+    _box_bits: bytes = field(repr=False)
     _box_depth_mm: NDArray[np.uint16] = field(repr=False)  # a copy: drivers reuse their buffers
 
     @cached_property
@@ -62,6 +62,12 @@ class Thing:
         pose[:3, :3] += 2 * (w * cross + cross @ cross)
         pose[:3, 3] = self.position_m
         return pose
+
+    @cached_property
+    def _box_mask(self) -> NDArray[np.bool_]:
+        depth = self._box_depth_mm
+        bits = np.unpackbits(np.frombuffer(self._box_bits, np.uint8), count=depth.size)
+        return bits.reshape(depth.shape).view(np.bool_)
 
     def points(self) -> NDArray[np.float64]:
         """Its visible surface, as N x 3 metres in the result's coordinates."""

@@ -16,6 +16,7 @@ from importlib.metadata import packages_distributions
 from pathlib import Path
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
 from core.cameras.demo import Simulation
@@ -38,6 +39,22 @@ import json, sys
 path, modules = set(sys.path), set(sys.modules)
 import fusionsight
 print(json.dumps([list(set(sys.path) - path), list(set(sys.modules) - modules)]))
+"""
+# It runs the examples for robot builders: the first as it is, the others with one recogniser.
+BUILDING_A_ROBOT = """
+import json, shutil, sys
+import numpy as np
+modules = set(sys.modules)
+project, camera, picture, first, *others = sys.argv[1:]
+shutil.copytree(project, "my-project")
+rgb, depth_mm, to_base = np.load(picture).values()
+(fx, fy, cx, cy), seconds = (285, 285, 159.5, 119.5), 0.0
+exec(first)
+with fusionsight.Recognizer("my-project") as recognizer:
+    exec("".join(others))
+    result = recognizer.recognize(frame.rgb, frame.depth_mm, frame.intrinsics)
+loaded = {name.partition(".")[0] for name in set(sys.modules) - modules} - sys.stdlib_module_names
+print(json.dumps([sorted(heights.values()), [each.label for each in result.objects], [*loaded]]))
 """
 QUEUEING = """
 import pathlib, sys, time
@@ -135,6 +152,7 @@ def journey(tmp_path_factory, engine):
         site=site,
         installed=installed,
         project=project,
+        simulation=simulation,
         python=lambda *words: subprocess.check_output(
             [scripts / "python", *words], text=True, **options
         ),
@@ -165,6 +183,28 @@ def test_the_module_runs_and_starts_the_cameras_processes(journey):
 
     found = cameras(journey.python("-m", "fusionsight", "cameras", "--json"))
     assert found == cameras(run("cameras", "--json").stdout)
+
+
+def test_the_examples_for_robots_run_beside_the_users_own_modules(journey, tmp_path):
+    frame, things = journey.simulation.render(0)
+    np.savez(tmp_path / "a.npz", frame.rgb, frame.depth_mm, journey.simulation.camera_to_table(0))
+    page = (CHECKOUT / "docs/robots.md").read_text(encoding="utf-8")
+    examples = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
+    recording = Project(tmp_path / "recording")
+    record_simulation(recording, Simulation(kinds=("duck",), size=(320, 240)), 1, lambda *_: [])
+    arguments = (
+        journey.project.folder,
+        recording.sessions()[0].folder,
+        tmp_path / "a.npz",
+        *examples,
+    )
+    *printed, last = journey.python("-c", BUILDING_A_ROBOT, *arguments).splitlines()
+    heights, labels, loaded = json.loads(last)
+    assert sorted(line.split()[0] for line in printed) == ["ball", "box"]
+    assert heights == pytest.approx([thing.size_m[2] for thing in things], abs=0.012)
+    assert "new part" in labels
+    assert set(loaded) <= {"fusionsight", "numpy"}
+    assert (journey.site / "fusionsight/py.typed").exists()
 
 
 def test_a_background_job_runs(journey):

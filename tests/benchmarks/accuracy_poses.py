@@ -1,15 +1,20 @@
 """Centre, size and heading on the demo camera, however it is mounted."""
 
+from collections import defaultdict
 from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.spatial.transform import Rotation
 
 from core.cameras.demo import Simulation
-from core.frame import Box
+from core.finding.room import find_room
+from core.locating.locator import Locator
 from core.pipeline.pipeline import Pipeline
 from core.project.scene_settings import SceneSettings
+from core.regions.sighting import Sighting
+from tests.benchmarks.accuracy_following import labelled_pictures
 from tests.benchmarks.accuracy_mounting import turned
+from tests.benchmarks.accuracy_scene import share
 from tests.benchmarks.table import Row
 from tests.core.solids import Viewpoint
 
@@ -57,7 +62,7 @@ def errors(mounting, seed, frames=STILL_FRAMES, kinds=("box", "can")):
         tracks = [track for track in scene.update(frame).tracks if track.position_m]
         for kind in kinds:
             box, centre, size, heading = truths[kind]
-            track = max(tracks, key=lambda each: each.region.box.iou(Box(*box)))
+            track = max(tracks, key=lambda each: each.region.box.iou(box))
             off = (
                 np.linalg.norm(track.position_m - centre),
                 np.abs(track.size_m - np.array(size)).max(),
@@ -70,7 +75,23 @@ def degrees_between(a, b):
     return np.degrees(np.arccos(np.clip(np.sum(a * b, axis=-1), -1, 1)))
 
 
+def agreement(folder):
+    """No true sizes are known, so each object is compared with itself in other pictures."""
+    sizes = defaultdict(list)
+    for frame, samples in labelled_pictures(folder):
+        room = find_room(frame)
+        for sample in samples:
+            seen = Sighting.of(room.cloud, sample.region(frame))
+            if location := Locator().locate(0, seen, room, None):
+                sizes[sample.label].append(sorted(location.size_m))
+    often = (np.array(each) for each in sizes.values() if len(each) > 2)
+    off = np.concatenate([np.abs(each - np.median(each, 0)).max(1) for each in often])
+    what = "Real objects from their true masks: all sides within 2 cm of their median"
+    return share(what, (off < 0.02).sum(), len(off))
+
+
 def measure(data, scratch):
+    yield agreement(data / "hots/test")
     for mounting in MOUNTINGS:
         runs = [list(errors(mounting, seed)) for seed in SEEDS]
         rows = [row for run in runs for row in run]

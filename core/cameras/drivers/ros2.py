@@ -2,14 +2,16 @@
 
 import time
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from core.cameras.camera import CameraError, CameraSettings
 from core.cameras.ros_images import StampPairer, frame_of, stamp_s
 from core.frame import Frame
 from core.images import DamagedImage
 from core.ros2.names import Address
-from core.ros2.node import Node, Offer
+
+if TYPE_CHECKING:
+    from core.ros2.node import Node, Offer
 
 # The names that realsense-ros uses.
 NAMESPACE = "/camera/camera"
@@ -39,6 +41,8 @@ class Ros2Camera:
         self._node: Node | None = None
 
     def open(self) -> None:
+        from core.ros2.node import Node  # of an extra, whose absence is for `open` to report
+
         self._node = Node()
 
     def read(self, timeout_s: float) -> Frame:
@@ -66,7 +70,7 @@ class Ros2Camera:
         if node:
             node.close()
 
-    def _subscribe(self, node: Node) -> None:
+    def _subscribe(self, node: "Node") -> None:
         """Once a topic's publisher is known, so as to take its type and its quality of service."""
         offers = node.offers() if self._unsubscribed else {}
         for role in self._unsubscribed.copy():
@@ -92,7 +96,7 @@ class Ros2Camera:
             )
         return frame_of(color, depth, self._newest["info"])
 
-    def _why_silent(self, node: Node, heard: set[str]) -> str:
+    def _why_silent(self, node: "Node", heard: set[str]) -> str:
         offers = node.offers()
         if missing := [name for name in self._topics.values() if name not in offers]:
             problem = (
@@ -114,7 +118,7 @@ class Ros2Camera:
 make_driver = Ros2Camera
 
 
-def _advice(offers: dict[str, Offer]) -> str:
+def _advice(offers: dict[str, "Offer"]) -> str:
     wanted = {kind for kinds in _KINDS.values() for kind in kinds}
     others = sorted((name for name, offer in offers.items() if offer.kind in wanted), key=len)
     if not others:

@@ -1,6 +1,7 @@
 """`recognize` between a ROS 2 camera and ROS 2 subscribers, through real DDS on loopback."""
 
 import json
+import re
 import subprocess
 from dataclasses import astuple
 
@@ -11,7 +12,7 @@ from scipy.spatial.transform import Rotation
 from core.cameras.demo import Simulation
 from core.locating.transform import as_matrix
 from core.project.scene_settings import SceneSettings
-from tests.commands import command_line
+from tests.commands import MAIN, command_line
 from tests.core.cameras.reading import wait_until
 from tests.core.ros2.peers import FRAME_ID, Driver, Listener, number_of
 
@@ -31,9 +32,10 @@ def test_subscribers_get_what_is_printed_under_the_cameras_stamp_and_frame(small
         Listener("rt/arm/detections_3d", "vision_msgs/msg/Detection3DArray"),
         Listener("rt/arm/markers", "visualization_msgs/msg/MarkerArray"),
     ]
-    options = "--camera", "ros2:wrist", "--publish", "ros2:arm", "--frames", 3
+    page = (MAIN.parent / "docs/robots.md").read_text(encoding="utf-8")
+    example = re.search(r"^fusionsight (recognize .*)", page, re.MULTILINE)[1].split()
     with Driver("/wrist").streaming(lambda _: frame, period_s=0.1):
-        command = command_line("recognize", *options, "--project", small_project.folder)
+        command = command_line(*example, "--frames", 3, "--project", small_project.folder)
         line = json.loads(subprocess.check_output(command).splitlines()[-1])
     wait_until(lambda: all(len(each.messages()) >= 3 for each in listeners))
     flat, solid, shown = (each.messages()[-1] for each in listeners)

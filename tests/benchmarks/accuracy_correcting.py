@@ -12,7 +12,7 @@ from core.project.correcting import IGNORE, Claim, correct
 from core.project.project import Project
 from core.project.scene_settings import SceneSettings
 from tests.benchmarks.accuracy_scene import share
-from tests.benchmarks.scenes import SCENES_V2, TABLE, default_engine, lessons_of
+from tests.benchmarks.scenes import KITCHEN, SCENES_V2, TABLE, default_engine, lessons_of
 from tests.benchmarks.table import Row
 from training.datasets.reading import read_dataset
 from training.evaluation.scoring import evaluate
@@ -64,7 +64,9 @@ def in_stills(folder, scratch):
 
 def in_a_video(data, scratch):
     """Each named object in turn is corrected in the first frame, and watched through the rest."""
-    taught = lessons_of(read_dataset(data / TABLE).samples[::7])
+    taught = lessons_of(
+        [s for each in (TABLE, KITCHEN) for s in read_dataset(data / each).samples[::5]]
+    )
     frames = [files.load() for files in list_frames(data / SCENES_V2).frames]
     pipeline, model = Pipeline(SceneSettings()), taught.model()
     first, *rest = map(pipeline.track, frames)

@@ -17,23 +17,21 @@ class Group(NamedTuple):
 
     members: Array  # 1 or 0 for each class
     logits: Array  # of all the classes
-    familiarity: Array  # to its members
-    log_chance: Array  # of the object's being no stranger to them
 
 
-def weigh_groups(xp: Any, shared: Group, single_stream: Sequence[Group]) -> tuple[Array, Array]:
-    """Each object's logits, and its familiarity to the classes that they point to."""
+def weigh_groups(
+    xp: Any, shared: Group, single_stream: Sequence[Group], log_chances: Array
+) -> Array:
+    """Each object's logits. `log_chances` are of its being no stranger to each class."""
     groups, any_shared = (shared, *single_stream), xp.amax(shared.members, axis=0)
     logits = NEVER * (1 - sum(group.members for group in groups))
     for group in groups:
         # The shared classes are the common reference. With none, familiarity alone decides.
         reference = shared.members + (1 - any_shared) * group.members
         odds = group.logits - _log_sum(xp, group.logits + NEVER * (1 - reference))
-        logits = logits + group.members * (odds + group.log_chance)
-    chances = xp.exp(logits - _log_sum(xp, logits))
-    claims = [(chances * group.members).sum(axis=1, keepdims=True) for group in groups]
-    familiarity = sum(claim * each.familiarity for claim, each in zip(claims, groups, strict=True))
-    return logits, familiarity - (1 - sum(claims))
+        claim = xp.amax(log_chances + NEVER * (1 - group.members), axis=1, keepdims=True)
+        logits = logits + group.members * (odds + claim)
+    return logits
 
 
 def _log_sum(xp: Any, logits: Array) -> Array:

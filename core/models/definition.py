@@ -14,17 +14,17 @@ Definition = Mapping[str, int | float]
 
 # Raise a part's number whenever it gives other results. tests/core/models/test_pinned.py notices.
 REVISIONS = {
-    "crops": 1,  # inputs.py and cropping.py
+    "crops": 2,  # inputs.py, upright.py and cropping.py
     "masks": 1,  # of a bare box: core/finding/masks.py and all that it calls
-    "cues": 1,  # cues.py, shape.py and chords.py
-    "heads": 1,  # which tensors heads.py reads, and what it does with them
+    "cues": 2,  # cues.py, shape.py, chords.py and palette.py
+    "heads": 2,  # which tensors heads.py and likeness.py read, and what they do with them
     "encoding.rgb": 1,
     "encoding.gray": 1,
     "encoding.jet": 1,
     "encoding.normals": 1,
     "encoding.hha": 1,
     "encoding.metric_normals": 1,
-    "network.dinov2_small": 1,  # each with the normalisation in network.py
+    "network.dinov2_small": 2,  # each with the normalisation in network.py
     "network.resnet18": 1,
     "network.vgg16": 1,
     "network.alexnet": 1,
@@ -50,7 +50,6 @@ def of_model(architecture: Architecture) -> Definition:
         **of_features(architecture),
         "heads": REVISIONS["heads"],
         "odds_at_threshold": heads.ODDS_AT_THRESHOLD,
-        "familiarity_scale": heads.FAMILIARITY_SCALE,
         "strictness_range": heads.STRICTNESS_RANGE,
     }
 

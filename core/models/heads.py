@@ -1,15 +1,15 @@
 """From the streams' features to class probabilities, and to how familiar an object is.
 
-Each stream keeps exemplars of the taught objects, and uses an object's similarity to them, a
-Gaussian kernel, twice. Kernel ridge *regression* tells the taught classes apart. Under a narrower
-kernel, its likeness to each class's *prototype* tells a stranger without a junk class.
-Closed-form classifiers weigh the regression; those trained by back-propagation read the features.
+Two things speak for a class. Kernel ridge *regression* on each stream's exemplars tells kinds
+apart. The object's *likeness* to the class tells one object from another of its kind, and tells a
+stranger without a junk class. Closed-form classifiers weigh both; those trained by back-propagation
+read the features.
 
 `forward` runs on NumPy arrays and on torch tensors, so the CPU, the CUDA graph and the ONNX export
 share one definition.
 """
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any, NamedTuple, Self
@@ -19,13 +19,27 @@ from numpy.typing import NDArray
 
 from core.frame import Floats
 from core.models.architecture import STREAM_NAMES, StreamName
-from core.models.blind_spots import Array, Group, weigh_groups
+from core.models.blind_spots import NEVER, Array, Group, weigh_groups
 from core.models.cues import SHAPE, TRUST, WHOLE
+from core.models.likeness import (
+    ASPECTS,
+    distances,
+    likeness,
+    objection,
+    points_of,
+    squared_distances,
+    telling,
+)
 
-# These give familiarity its scale, and are part of a model's definition.
-ODDS_AT_THRESHOLD, FAMILIARITY_SCALE = 1.5, 0.035  # of the logistic chance of being no stranger
-STRICTNESS_RANGE = 0.4  # of familiarity, from one end of the slider to the other
+# Familiarity is in log-odds. These two are part of a model's definition.
+ODDS_AT_THRESHOLD = 0.4  # the log-odds of being no stranger
+STRICTNESS_RANGE = 8.0  # of familiarity, from one end of the slider to the other
+
+CUT_ALLOWANCE = 0.7  # part of an object is less like its class than all of it
+OUT_OF_THE_QUESTION = 15.0
+DECISIVE = 10.0  # makes a comparison steep, but leaves it continuous for every engine to agree on
 CONFUSION = "held_out.confusion"  # a tensor of counts, by true class and by the name given
+OF_CLASS = "classes."  # starts the key of each tensor that has a row for each class
 
 
 class Layer(NamedTuple):
@@ -72,9 +86,12 @@ class Scores(Rows):
     def known(self, strictness: float = 0.5) -> NDArray[np.bool_]:
         return self.margin(strictness) >= 0
 
+    def chances(self) -> Floats:
+        """Of each class being right, allowing for the object's being a stranger."""
+        return self.fused * (1 + np.tanh((ODDS_AT_THRESHOLD + self.familiarity[:, None]) / 2)) / 2
+
     def confidence(self) -> Floats:
-        """The chance that the best class is right, allowing for its being a stranger."""
-        return self.fused.max(axis=1) * (1 + np.tanh(_log_odds(self.familiarity) / 2)) / 2
+        return self.chances().max(axis=1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,119 +108,113 @@ class Heads:
         """Objects of the classes in these places become strangers."""
         kept = [place for place in range(len(self.classes)) if place not in places]
         tensors = dict(self.tensors)
-        for name in STREAM_NAMES:
-            tensors[f"{name}.prototypes"] = tensors[f"{name}.prototypes"][:, kept]
+        by_class = [key for key in tensors if key.startswith(OF_CLASS)]
         for head in "fusion", *STREAM_NAMES:
             last = _layer_names(tensors, head)[-1]
-            tensors |= {key: tensors[key][kept] for key in (f"{last}.weight", f"{last}.bias")}
-        if CONFUSION in tensors:
-            tensors[CONFUSION] = tensors[CONFUSION][np.ix_(kept, kept)]
-        if "vetoes" in tensors:
-            tensors["vetoes"] = tensors["vetoes"][:, kept]
+            by_class += [f"{last}.weight", f"{last}.bias"]
+        tensors |= {key: tensors[key][kept] for key in by_class}
+        tensors[CONFUSION] = tensors[CONFUSION][np.ix_(kept, kept)]
         return replace(self, classes=tuple(self.classes[place] for place in kept), tensors=tensors)
 
     @cached_property
     def has_blind_spots(self) -> bool:
         """Whether some class was never seen by one of its streams."""
-        return not all(_seen(np, self.tensors, name).all() for name in self.streams)
+        return not all(self.tensors[f"classes.seen_in_{name}"].all() for name in self.streams)
 
     def forward(
         self, xp: Any, tensors: Mapping[str, Array], color: Array, depth: Array, cues: Array
     ) -> tuple[Array, ...]:
         """The fields of `Scores`. `xp` is the module, numpy or torch, that the arrays are from."""
-        near_color = similarity(xp, tensors, "color", color, cues)
-        near_depth = similarity(xp, tensors, "depth", depth, cues)
+        features: dict[StreamName, Array] = {"color": color, "depth": depth}
+        embedded = {name: embed(xp, tensors, name, features[name], cues) for name in STREAM_NAMES}
+        alike, objections = _likenesses(xp, tensors, "classes", embedded, cues)
         if not self.backpropagated:
-            color = near_color @ tensors["color.regression"]
-            depth = near_depth @ tensors["depth.regression"]
+            color, depth = (
+                similarity(xp, tensors, name, embedded[name]) @ tensors[f"{name}.regression"]
+                for name in STREAM_NAMES
+            )
         logits = [
             _classify(tensors, "fusion", xp.concat([color, depth], axis=1)),
             _classify(tensors, "color", color),
             _classify(tensors, "depth", depth),
         ]
-        likeness = best_likeness(
-            xp,
-            tensors["color_share"],
-            _likeness(xp, tensors, "color", near_color),
-            _likeness(xp, tensors, "depth", near_depth),
-        )
-        margins = [each - tensors["thresholds"][index] for index, each in enumerate(likeness)]
-        trust = xp.clip(cues[:, TRUST], tensors["trust.least"], tensors["trust.most"])
-        sees_color, sees_depth = trust[:, :1], trust[:, 1:]
-        # Both streams decide together as far as both see; a blind one leaves it to the other.
-        shares = [
-            sees_color * sees_depth,
-            sees_color * (1 - sees_depth),
-            sees_depth * (1 - sees_color),
+        logits = [
+            each + tensors["likeness_gains"][n] * telling(xp, evidence)
+            for n, (each, evidence) in enumerate(zip(logits, each_head(*alike), strict=True))
         ]
+
+        trust = xp.clip(cues[:, TRUST], tensors["trust.least"], tensors["trust.most"])
         # Part of an object has another size and shape than all of it, so depth counts for less.
         cut = (1 - cues[:, WHOLE]) * tensors["trust.cut"]
-        logits[0] = logits[0] + cut * (logits[1] - logits[0])
-        margins[0] = margins[0] + cut * (margins[1] - margins[0])
-        fused = sum(share * each for share, each in zip(shares, logits, strict=True))
-        familiarity: Array = sum(share * each for share, each in zip(shares, margins, strict=True))
-        familiarity = familiarity - (1 - sum(shares))  # nothing is familiar to the blind
+        sight = _Sight(trust[:, :1], trust[:, 1:], cut)
+        seen = [tensors[f"classes.seen_in_{name}"] for name in STREAM_NAMES]
+        # A stream has no say on a class that it never saw.
+        of_classes = _Sight(sight.color * seen[0], sight.depth * seen[1], cut)
+        evidence = each_head(alike[0] - objections[0], alike[1] - objections[1])
+        margins = [each - tensors["classes.thresholds"][:, n] for n, each in enumerate(evidence)]
+        margin = of_classes.blended(margins) + CUT_ALLOWANCE * xp.sign(cut)
+        margin = margin - OUT_OF_THE_QUESTION * (1 - of_classes.color) * (1 - of_classes.depth)
+
+        fused = sight.blended(logits)
         if self.has_blind_spots:
-            both = _seen(xp, tensors, "color") * _seen(xp, tensors, "depth")
-            single = [
-                _single_stream_group(xp, tensors, "color", both, near_color, logits[1], sees_color),
-                _single_stream_group(xp, tensors, "depth", both, near_depth, logits[2], sees_depth),
-            ]
-            fused, familiarity = weigh_groups(xp, _group(xp, both, fused, familiarity), single)
-        probabilities = (_softmax(xp, each) for each in (fused, *logits[1:]))
-        fused, *alone = probabilities
-        if "vetoes" in tensors:
-            share = tensors["color_share"]
-            near = share * near_color ** tensors["color.prototype_power"] + (1 - share) * near_depth
-            is_nearer = xp.sign((near - likeness[0]).clip(min=0))
-            vetoed = (is_nearer @ tensors["vetoes"] * fused).sum(axis=1, keepdims=True)
-            familiarity = familiarity - vetoed
-        return (fused, *alone, trust, familiarity[:, 0])
+            both, log_chances = seen[0] * seen[1], -xp.log(1 + xp.exp(-ODDS_AT_THRESHOLD - margin))
+            single = [Group(seen[n] - both, logits[1 + n]) for n in range(len(seen))]
+            fused = weigh_groups(xp, Group(both, fused), single, log_chances)
+        if "classes.denied" in tensors:
+            rivals = sight.blended(
+                each_head(*_likenesses(xp, tensors, "counter", embedded, cues)[0])
+            )
+            denied = _denied(
+                xp, tensors["classes.denied"], rivals, sight.blended(each_head(*alike))
+            )
+            fused, margin = (each - OUT_OF_THE_QUESTION * denied for each in (fused, margin))
+        behind = xp.amax(fused, axis=1, keepdims=True) - fused
+        familiarity = xp.amax(margin - DECISIVE * behind, axis=1)  # to the class that it is given
+        return (*(_softmax(xp, each) for each in (fused, *logits[1:])), trust, familiarity)
 
 
-def _log_odds(familiarity: Array) -> Array:
-    return ODDS_AT_THRESHOLD + familiarity / FAMILIARITY_SCALE
+class _Sight(NamedTuple):
+    color: Array  # from 0 (blind) to 1
+    depth: Array
+    cut: Array  # the share of depth's say that goes to colour
+
+    def blended(self, heads: Sequence[Array]) -> Array:
+        """Both streams decide together as far as both see; a blind one leaves it to the other."""
+        both, color, depth = heads
+        return (
+            self.color * self.depth * (both + self.cut * (color - both))
+            + self.color * (1 - self.depth) * color
+            + self.depth * (1 - self.color) * depth
+        )
 
 
-def _seen(xp: Any, tensors: Mapping[str, Array], name: StreamName) -> Array:
-    """1 for each class of which the stream has an exemplar, else 0."""
-    return xp.sign(xp.amax(xp.abs(tensors[f"{name}.prototypes"]), axis=0))
+def each_head(color: Array, depth: Array) -> list[Array]:
+    """Evidence for the streams together, and for each alone."""
+    return [color + depth, color, depth]
 
 
-def _single_stream_group(
+def _likenesses(
     xp: Any,
     tensors: Mapping[str, Array],
-    name: StreamName,
-    shared: Array,
-    near: Array,
-    logits: Array,
-    trust: Array,
-) -> Group:
-    members = _seen(xp, tensors, name) - shared
-    best = xp.amax(_likeness(xp, tensors, name, near, members), axis=1, keepdims=True)
-    margin = best - tensors["thresholds"][1 + STREAM_NAMES.index(name)]
-    return _group(xp, members, logits, trust * margin - (1 - trust))
+    of: str,
+    embedded: Mapping[StreamName, Array],
+    cues: Array,
+) -> tuple[list[Array], list[Array]]:
+    """In each stream, to the classes or the counter-examples; and each stream's objections."""
+    alike: list[Array] = [0, 0]
+    objections: list[Array] = [0, 0]
+    for name, aspect in ASPECTS.items():
+        found = distances(xp, tensors, f"{of}.{name}", points_of(aspect, embedded, cues))
+        stream, weights = STREAM_NAMES.index(aspect.stream), tensors[f"{of}.{name}.weights"]
+        alike[stream] = alike[stream] + weights * likeness(xp, aspect, found)
+        objections[stream] = objections[stream] + weights * objection(aspect, found, cues[:, WHOLE])
+    return alike, objections
 
 
-def _group(xp: Any, members: Array, logits: Array, familiarity: Array) -> Group:
-    return Group(members, logits, familiarity, -xp.log(1 + xp.exp(-_log_odds(familiarity))))
-
-
-def _likeness(
-    xp: Any, tensors: Mapping[str, Array], name: StreamName, near: Array, among: Array = 1
-) -> Array:
-    """To each class and, so that a view unlike its class is still known, to the nearest view."""
-    narrow = near ** tensors[f"{name}.prototype_power"]
-    shares = tensors[f"{name}.prototypes"] * among
-    views = narrow * xp.sign(xp.amax(xp.abs(shares), axis=1))  # of those classes alone
-    nearest = xp.amax(views, axis=1, keepdims=True) - tensors["nearest_view_penalty"]
-    return xp.concat([narrow @ shares, nearest], axis=1)
-
-
-def best_likeness(xp: Any, color_share: Array, color: Array, depth: Array) -> list[Array]:
-    """To the best class, for the streams together and for each alone."""
-    both = color_share * color + (1 - color_share) * depth
-    return [xp.amax(each, axis=1, keepdims=True) for each in (both, color, depth)]
+def _denied(xp: Any, denials: Array, rivals: Array, alike: Array) -> Array:
+    """1 where an object is more like something that is not a class than like that class."""
+    best_rival = xp.amax(rivals[:, None, :] + NEVER * (1 - denials), axis=2)
+    return (DECISIVE * (best_rival - alike) + 1).clip(min=0, max=1)
 
 
 def embed(
@@ -219,14 +230,10 @@ def unit_length(rows: Array) -> Array:
     return rows / ((rows * rows).sum(axis=1, keepdims=True) ** 0.5 + 1e-6)
 
 
-def similarity(
-    xp: Any, tensors: Mapping[str, Array], name: StreamName, features: Array, cues: Array
-) -> Array:
-    """Of each object to each of the stream's exemplars, from 0 to 1."""
-    points, exemplars = embed(xp, tensors, name, features, cues), tensors[f"{name}.exemplars"]
-    own = (points * points).sum(axis=1, keepdims=True)
-    products = (exemplars @ points.T).T  # for a few points, BLAS is quicker this way round
-    return xp.exp(2 * products - own - tensors[f"{name}.exemplar_squares"])
+def similarity(xp: Any, tensors: Mapping[str, Array], name: StreamName, points: Array) -> Array:
+    """Of each embedded object to each of the stream's exemplars, from 0 to 1."""
+    exemplars, squares = tensors[f"{name}.exemplars"], tensors[f"{name}.exemplar_squares"]
+    return xp.exp(-squared_distances(points, exemplars, squares))
 
 
 def layer_tensors(head: str, layers: list[Layer]) -> dict[str, Floats]:

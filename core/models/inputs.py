@@ -16,6 +16,7 @@ from core.frame import Box, Floats, Frame, Mask, Region
 from core.models import cues
 from core.models.architecture import STREAM_NAMES, Architecture, StreamSpec
 from core.models.cropping import Image, centre, squared
+from core.models.upright import upright
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,8 +41,8 @@ class Crops:
     """
 
     def __init__(self, frame: Frame, regions: Sequence[Region], architecture: Architecture) -> None:
-        self._frame, self._architecture = frame, architecture
-        self._regions = [_masked(frame, region, architecture) for region in regions]
+        self._architecture = architecture
+        self._views = [upright(frame, _masked(frame, region, architecture)) for region in regions]
 
     @cached_property
     def color(self) -> NDArray[np.uint8]:
@@ -53,7 +54,7 @@ class Crops:
 
     @cached_property
     def cues(self) -> Floats:
-        return np.stack([cues.measure(self._frame, region) for region in self._regions])
+        return np.stack([cues.measure(*view) for view in self._views])
 
     def inputs(self) -> list[Inputs]:
         """Copies, so that keeping one does not keep the whole batch."""
@@ -61,11 +62,11 @@ class Crops:
         return [Inputs(*(part.copy() for part in row)) for row in rows]
 
     def _pictures(self, spec: StreamSpec) -> NDArray[np.uint8]:
-        return np.stack([_picture(self._frame, region, spec) for region in self._regions])
+        return np.stack([_picture(*view, spec) for view in self._views])
 
 
 def prepare(frame: Frame, region: Region, architecture: Architecture) -> Inputs:
-    region = _masked(frame, region, architecture)
+    frame, region = upright(frame, _masked(frame, region, architecture))
     color, depth = (_picture(frame, region, architecture.stream(name)) for name in STREAM_NAMES)
     return Inputs(color, depth, cues.measure(frame, region))
 

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from core.frame import Depth, Doubles, Floats, Mask
+from core.frame import Depth, Doubles, Floats, Intrinsics, Mask
 from core.models import chords
 from core.system.kernels import kernel
 
@@ -36,6 +36,27 @@ def describe(depth_mm: Depth, mask: Mask, x_per_z: float, y_per_z: float) -> Flo
     curvatures = _curvatures(points, covariance, variances, axes)
     bulges = CHORD_WEIGHT * chords.chord_histogram(z, x_per_z, y_per_z)
     return np.concatenate([lengths, curvatures, bulges], dtype=np.float32)
+
+
+def distance_m(depth_mm: Depth, mask: Mask) -> float:
+    """Where glass or metal gives no readings, what lies around it is about as far away."""
+    for readings in depth_mm[mask & (depth_mm > 0)], depth_mm[depth_mm > 0]:
+        if len(readings) >= FEWEST_POINTS:
+            return int(np.partition(readings, len(readings) // 2)[len(readings) // 2]) / 1000
+    return 1.0
+
+
+def size(mask: Mask, distance_m: float, camera: Intrinsics) -> Floats:
+    """Logarithms of lengths in metres: the root of the outline's area, its width and its length.
+
+    They do not change as it turns in the picture, and holes in its depth do not disturb them.
+    """
+    moments = cv2.moments(np.ascontiguousarray(mask).view(np.uint8), binaryImage=True)
+    pixels, pixel_m = max(moments["m00"], 1), distance_m / np.array([camera.fx, camera.fy])
+    spread = np.array([[moments["mu20"], moments["mu11"]], [moments["mu11"], moments["mu02"]]])
+    covariance = (spread / pixels + np.eye(2) / 12) * np.outer(pixel_m, pixel_m)
+    squares = pixels * pixel_m.prod(), *cv2.eigen(covariance)[1][::-1, 0]
+    return (np.log(squares) / 2).astype(np.float32)
 
 
 def _centred_points(z: Floats, x_per_z: float, y_per_z: float) -> tuple[Doubles, Doubles]:

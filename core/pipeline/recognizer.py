@@ -89,6 +89,7 @@ class Recognizer:
             label=classes[best[0]] if is_named else None,
             confidence=float(scores.confidence()[0]) if is_named else None,
             fused=ranked(scores.fused),
+            chances=ranked(scores.chances()),
             color=ranked(scores.color),
             depth=ranked(scores.depth),
             trust=(float(scores.trust[0, 0]), float(scores.trust[0, 1])),

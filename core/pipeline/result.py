@@ -71,6 +71,7 @@ class Naming:
     label: str | None  # None for an unknown object
     confidence: float | None
     fused: dict[str, float]  # the best classes, best first
+    chances: dict[str, float]  # of each being right, allowing for a stranger: `confidence` is one
     color: dict[str, float]  # the same classes, as each stream alone scores them
     depth: dict[str, float]
     trust: tuple[float, float]  # in colour and in depth

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from core.frame import Floats, Frame, Picture
 from core.models.architecture import StreamName, StreamSpec
 from core.models.inputs import canvas
+from core.models.upright import upright
 from core.samples import Sample
 from core.system.disk import keep_reserve
 from core.system.progress import Progress
@@ -47,7 +48,7 @@ def encode_all(
 ) -> Canvases:
     def encode(of_one_frame: list[Sample]) -> list[Picture]:
         frame = frame_for(stream, of_one_frame[0])
-        return [canvas(frame, sample.region(frame), spec) for sample in of_one_frame]
+        return [canvas(*upright(frame, sample.region(frame)), spec) for sample in of_one_frame]
 
     path.unlink(missing_ok=True)  # left by a run that was killed
     example = encode([samples[0]])[0]

@@ -7,8 +7,10 @@ import numpy as np
 
 from core.engines.engine import LARGEST_BATCH, Engine
 from core.frame import Frame
+from core.models.cues import PALETTE, TRUST
 from core.models.heads import Features
 from core.models.inputs import Inputs, prepare
+from core.models.upright import upright
 from core.samples import Sample
 from core.system.progress import Progress
 from training.finetune.sampling import Rows
@@ -41,14 +43,15 @@ def extra_views(
         views = [_view(recipe, frames[each.files], each, bank, rng) for each in chunk]
         parts.append(engine.features(views, ["depth"]))
     varied = Features.join(parts)
-    varied.cues[:, 0] = features.cues[rows, 0]  # trust in colour
+    for of_color in TRUST.start, PALETTE:
+        varied.cues[:, of_color] = features.cues[rows, of_color]
     return rows, replace(varied, color=features.color[rows])
 
 
 def _view(
     recipe: Recipe, frame: Frame, sample: Sample, bank: NoiseBank | None, rng: np.random.Generator
 ) -> Inputs:
-    frame, region = another_view("depth", frame, sample.region(frame), rng)
+    frame, region = another_view("depth", *upright(frame, sample.region(frame)), rng)
     if rng.random() < recipe.augmentation.noise and bank is not None:
         frame = replace(frame, depth_mm=frame.depth_mm * bank.sample(rng, frame.depth_mm.shape))
     return prepare(frame, region, recipe.architecture)

@@ -8,6 +8,7 @@ import numpy as np
 from core.finding.masks import mask_in_box
 from core.frame import Box, Floats, Frame, Region
 from core.models.architecture import StreamName
+from core.models.upright import upright
 from core.samples import Sample
 from training.finetune.canvases import frame_for
 
@@ -36,7 +37,7 @@ class Surroundings:
         if kept := self._kept.get((stream, sample.key)):
             return kept
         frame = frame_for(stream, sample)
-        region = sample.region(frame)
+        frame, region = upright(frame, sample.region(frame))
         frame, region = _cropped(frame, region, region.box.grown(CONTEXT))
         if self._room > 0:
             self._room -= frame.rgb.nbytes + frame.depth_mm.nbytes

@@ -25,7 +25,7 @@ class Metric(NamedTuple):
     whitening: float  # how strongly the ways in which one class's views differ are played down
 
 
-def choose(labels: Indices, groups: Indices, trust: Floats) -> Indices:
+def preferred(labels: Indices, groups: Indices, trust: Floats) -> Indices:
     """Classes take turns, and so do a class's sessions, each covering its views evenly.
 
     Views that the stream saw poorly come last in their class. Of blind ones, it takes one only if
@@ -33,8 +33,11 @@ def choose(labels: Indices, groups: Indices, trust: Floats) -> Indices:
     """
     spread, is_poor = _ranks(groups) * GOLDEN_RATIO % 1, trust <= POOR_TRUST
     turns = _ranks(labels, _ranks(groups, spread, is_poor), is_poor)
-    wanted = max(EXEMPLARS, EXEMPLARS_PER_CLASS * (labels.max() + 1))
-    return np.lexsort([turns, trust == 0])[: np.clip(np.count_nonzero(trust), 1, wanted)]
+    return np.lexsort([turns, trust == 0])[: max(np.count_nonzero(trust), 1)]
+
+
+def most(classes: int) -> int:
+    return max(EXEMPLARS, EXEMPLARS_PER_CLASS * classes)
 
 
 def _ranks(sets: Indices, *keys: np.ndarray) -> Indices:

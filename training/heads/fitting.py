@@ -6,48 +6,44 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import softmax
 
 from core.frame import Floats
 from core.models.architecture import STREAM_NAMES, Architecture, StreamName
 from core.models.cues import TRUST
-from core.models.heads import (
-    CONFUSION,
-    Features,
-    Heads,
-    Layer,
-    best_likeness,
-    embed,
-    layer_tensors,
-    similarity,
-)
-from core.samples import Sample
+from core.models.heads import CONFUSION, Features, Heads, Layer, embed, layer_tensors, similarity
+from core.samples import Sample, Scope
 from core.system.errors import UserError
 from core.system.threads import stop_competing_for_cores
 from training.datasets.holdout import Indices, folds
-from training.heads import exemplars
-from training.heads.calibration import Weighted, fit_gains, fit_threshold
+from training.heads import exemplars, meaning
+from training.heads.calibration import fit_gains
 from training.heads.exemplars import Metric
 from training.heads.guidance import UNGUIDED, CounterExamples, Guidance
-from training.heads.prototypes import Prototypes
+from training.heads.recognising import READERS, Lessons, Likenesses, counter_tensors
 from training.heads.regression import Regression
 
 VIEW_FOLDS = 3
-COLOR_SHARE = 0.7  # in judging whether an object is familiar
-NEAREST_VIEW_PENALTY = 0.1  # a stranger easily comes near to one view among many
 TRUNCATED_SHIFT = 0.5  # of depth's weight, moved to colour where the picture cuts an object
-USUAL_GAINS = {"fusion": (11.0, 3.0), "color": (13.0,), "depth": (10.0,)}
+# Each head's usual gains: of the regression in each of its streams, and then of the likeness. The
+# first row is for classes of distinct kinds, and the second for look-alikes.
+USUAL_GAINS = {
+    "fusion": ((11, 3, 0.5), (2.5, 0.7, 1.3)),
+    "color": ((13, 0.3), (3, 1.4)),
+    "depth": ((10, 0.1), (7, 1.0)),
+}
+LIKENESS_LEEWAY = 0.1  # its values are about ten times those of a regression
 
 
 class Kernel(NamedTuple):
     metric: Metric
     ridge: float  # of the regression, against classes that weigh 1 each
-    prototype_power: float  # the power of similarity that the prototypes use
 
 
 # Colour features are nearly linear in the class. Depth features lie closer together, and curve.
 KERNELS = {
-    "color": Kernel(Metric(features=0.125, shape=0, whitening=30), ridge=0.001, prototype_power=8),
-    "depth": Kernel(Metric(features=1.2, shape=0.25, whitening=0), ridge=0.01, prototype_power=1),
+    "color": Kernel(Metric(features=0.125, shape=0, whitening=30), ridge=0.005),
+    "depth": Kernel(Metric(features=1.2, shape=0.25, whitening=0), ridge=0.01),
 }
 USUAL_VARIANCE = {"color": 0.577, "depth": 0.176}  # of the default streams, which KERNELS suit
 
@@ -55,10 +51,64 @@ USUAL_VARIANCE = {"color": 0.577, "depth": 0.176}  # of the default streams, whi
 @dataclass(frozen=True)
 class _Stream:
     tensors: dict[str, Floats]
+    embedded: Floats  # the samples
+    preferred: Indices
     weights: Floats  # of the samples: 0 where the stream is blind, and 1 in all for each class
     out_of_fold: Floats  # each sample's regression outputs, had its fold been left out
-    revisited: Floats  # its likeness to the prototypes, likewise
-    untaught: Floats  # that likeness, had its class been left out
+
+
+class _Fit:
+    """Both streams and the likenesses, with what they make of each sample without its fold."""
+
+    def __init__(
+        self,
+        features: Features,
+        samples: Sequence[Sample],
+        architecture: Architecture,
+        scopes: Mapping[str, Scope],
+    ) -> None:
+        classes, labels = np.unique([sample.label for sample in samples], return_inverse=True)
+        self.classes, self.labels = tuple(classes.tolist()), labels
+        sessions = np.unique([sample.group for sample in samples], return_inverse=True)[1]
+        groups = np.unique(sessions * len(classes) + labels, return_inverse=True)[1]
+        view_folds = folds(samples, VIEW_FOLDS)
+        # A class that is wholly inside one fold says nothing about unseen views.
+        self.testable = _varies_in_class(labels, view_folds)
+        self.revisited = _varies_in_class(labels, sessions)
+        self.streams = _fit_streams(features, samples, labels, groups, view_folds, architecture)
+        lessons = Lessons(
+            embedded={name: each.embedded for name, each in self.streams.items()},
+            cues=features.cues,
+            labels=labels,
+            groups=groups,
+            folds=view_folds,
+            preferred={name: each.preferred for name, each in self.streams.items()},
+            weights={name: each.weights for name, each in self.streams.items()},
+        )
+        # Only measures of size and colour tell one object from the rest of its kind.
+        meant = [
+            scopes.get(name, "auto") if architecture.metric_size else "kind" for name in classes
+        ]
+        self.likenesses = Likenesses(lessons, meant)
+        self._crowding = self.likenesses.crowding()
+
+    def outputs(self, head: str) -> list[Floats]:
+        regressions = [self.streams[name].out_of_fold for name in READERS[head]]
+        return [*regressions, self.likenesses.held_out[head]]
+
+    def usual_gains(self, head: str) -> Floats:
+        """Colour and size count for more as the classes' kinds leave more for them to decide."""
+        distinct, alike = np.array(USUAL_GAINS[head], np.float32)
+        return distinct + self._crowding * (alike - distinct)
+
+    def gains(self, head: str) -> Floats:
+        weights = np.min([self.streams[name].weights for name in READERS[head]], axis=0)
+        leeway = np.array([1] * len(READERS[head]) + [LIKENESS_LEEWAY], np.float32)
+        usual = self.usual_gains(head)
+        return fit_gains(self.outputs(head), self.labels, weights * self.testable, usual, leeway)
+
+    def logits(self, gains: Floats) -> Floats:
+        return np.stack(self.outputs("fusion"), axis=2) @ gains
 
 
 def fit_heads(
@@ -69,42 +119,15 @@ def fit_heads(
 ) -> Heads:
     if not samples:
         raise UserError("There is nothing to learn from. Teach, record or import an object first.")
-    classes, labels = np.unique([sample.label for sample in samples], return_inverse=True)
-    view_folds = folds(samples, VIEW_FOLDS)
-    color, depth = _fit_streams(features, samples, labels, view_folds, architecture)
-    tensors = color.tensors | depth.tensors
-    tensors["color_share"] = np.array([COLOR_SHARE], np.float32)
-    tensors["nearest_view_penalty"] = np.array([NEAREST_VIEW_PENALTY], np.float32)
-
-    # A class that is wholly inside one fold says nothing about unseen views.
-    testable = _varies_in_class(labels, view_folds)
-    revisited = _varies_in_class(labels, np.array([sample.group for sample in samples]))
-    readers = {"fusion": (color, depth), "color": (color,), "depth": (depth,)}
-    strangers = best_likeness(np, COLOR_SHARE, color.untaught, depth.untaught)
-    revisits = best_likeness(np, COLOR_SHARE, color.revisited, depth.revisited)
-    thresholds = []
-    for index, (head, streams) in enumerate(readers.items()):
-        weights = np.min([stream.weights for stream in streams], axis=0)
-        outputs = [stream.out_of_fold for stream in streams]
-        gains = fit_gains(outputs, labels, weights * testable, USUAL_GAINS[head])
-        layer = Layer(np.kron(gains, np.eye(len(classes))), np.zeros(len(classes), np.float32))
-        tensors |= layer_tensors(head, [layer])
-        if head == "fusion":
-            named = (np.stack(outputs, axis=2) @ gains).argmax(axis=1)
-            tensors[CONFUSION] = np.zeros((len(classes),) * 2, np.float32)
-            np.add.at(tensors[CONFUSION], (labels, named), testable)
-        seen = np.all([np.bincount(labels, stream.weights) > 0 for stream in streams], axis=0)
-        as_strangers = Weighted(strangers[index][:, 0], weights * (seen.sum() > 1))
-        as_revisits = Weighted(revisits[index][:, 0], weights * revisited)
-        thresholds.append(fit_threshold(as_strangers, as_revisits))
-    tensors["thresholds"] = np.array(thresholds, np.float32)
+    fit = _Fit(features, samples, architecture, guidance.scopes)
+    tensors = fit.streams["color"].tensors | fit.streams["depth"].tensors
+    tensors |= fit.likenesses.tensors(fit.revisited) | _classifiers(fit)
     if (counter := guidance.counter_examples) and counter.denied:
-        tensors |= _with_counter_examples(tensors, counter, classes.tolist())
-
+        tensors |= _counter_examples(tensors, counter, fit.classes, architecture)
     has_color = any(sample.files.color for sample in samples)
     names = STREAM_NAMES if has_color else STREAM_NAMES[1:]
     tensors |= _trust_limits(names, architecture)
-    return Heads(tuple(classes.tolist()), names, backpropagated=False, tensors=tensors)
+    return Heads(fit.classes, names, backpropagated=False, tensors=tensors)
 
 
 def backpropagated_heads(
@@ -121,6 +144,7 @@ def backpropagated_heads(
     for head, width in ("color", color), ("depth", depth), ("fusion", color + depth):
         untrained = Layer(np.zeros((count, width), np.float32), np.zeros(count, np.float32))
         tensors |= layer_tensors(head, layers.get(head) or [untrained])
+    tensors["likeness_gains"] = np.zeros_like(tensors["likeness_gains"])
     names = tuple(name for name in fitted.streams if layers.get("fusion") or layers.get(name))
     tensors |= _trust_limits(names, architecture)
     return Heads(fitted.classes, names, backpropagated=True, tensors=tensors)
@@ -130,45 +154,74 @@ def label_doubts(
     features: Features, samples: Sequence[Sample], architecture: Architecture
 ) -> Floats:
     """For each sample, the chance that its label is wrong, judged by other views than its own."""
-    labels = np.unique([sample.label for sample in samples], return_inverse=True)[1]
-    view_folds = folds(samples, VIEW_FOLDS)
-    streams = _fit_streams(features, samples, labels, view_folds, architecture)
-    pairs = zip(USUAL_GAINS["fusion"], streams, strict=True)
-    odds = np.exp(sum(gain * stream.out_of_fold for gain, stream in pairs))
-    doubts = 1 - odds[np.arange(len(labels)), labels] / odds.sum(axis=1)
-    return doubts * _varies_in_class(labels, view_folds)
+    fit = _Fit(features, samples, architecture, {})
+    chances = softmax(fit.logits(fit.usual_gains("fusion")), axis=1)
+    return (1 - chances[np.arange(len(samples)), fit.labels]) * fit.testable
+
+
+def _classifiers(fit: _Fit) -> dict[str, Floats]:
+    count = len(fit.classes)
+    tensors = {
+        "likeness_gains": np.zeros(len(READERS), np.float32),
+        CONFUSION: np.zeros((count, count), np.float32),
+    }
+    for row, head in enumerate(READERS):
+        gains = fit.gains(head)
+        layer = Layer(np.kron(gains[:-1], np.eye(count)), np.zeros(count, np.float32))
+        tensors |= layer_tensors(head, [layer])
+        tensors["likeness_gains"][row] = gains[-1]
+        if head == "fusion":
+            np.add.at(
+                tensors[CONFUSION], (fit.labels, fit.logits(gains).argmax(axis=1)), fit.testable
+            )
+    return tensors
+
+
+def _counter_examples(
+    tensors: Mapping[str, Floats],
+    counter: CounterExamples,
+    classes: Sequence[str],
+    architecture: Architecture,
+) -> dict[str, Floats]:
+    seen = counter.features
+    embedded = {
+        name: embed(np, tensors, name, getattr(seen, name), seen.cues) for name in STREAM_NAMES
+    }
+    weights = meaning.OBJECT if architecture.metric_size else meaning.KIND
+    return counter_tensors(embedded, seen.cues, weights) | {
+        "classes.denied": counter.denials(classes)
+    }
 
 
 def _fit_streams(
     features: Features,
     samples: Sequence[Sample],
     labels: Indices,
+    groups: Indices,
     view_folds: Indices,
     architecture: Architecture,
-) -> list[_Stream]:
+) -> dict[StreamName, _Stream]:
     trust = _without_poorly_seen_classes(_trust(features, samples, architecture), labels)
-    sessions = np.unique([sample.group for sample in samples], return_inverse=True)[1]
-    groups = sessions * (labels.max() + 1) + labels
 
     def fit(name: StreamName, sees: Floats) -> _Stream:
-        rows = exemplars.choose(labels, groups, sees)
-        return _fit_stream(name, features, labels, rows, view_folds, sees, architecture)
+        preferred = exemplars.preferred(labels, groups, sees)
+        return _fit_stream(name, features, labels, preferred, view_folds, sees, architecture)
 
     stop_competing_for_cores()
     with ThreadPoolExecutor(len(STREAM_NAMES), "heads") as pool:
-        return list(pool.map(fit, STREAM_NAMES, trust.T))
+        return dict(zip(STREAM_NAMES, pool.map(fit, STREAM_NAMES, trust.T), strict=True))
 
 
 def _fit_stream(
     name: StreamName,
     features: Features,
     labels: Indices,
-    rows: Indices,
+    preferred: Indices,
     view_folds: Indices,
     trust: Floats,
     architecture: Architecture,
 ) -> _Stream:
-    """`rows` are the samples that it keeps as exemplars."""
+    rows = preferred[: exemplars.most(labels.max() + 1)]
     weights = (trust / np.maximum(np.bincount(labels, trust), 1)[labels]).astype(np.float32)
     own, kernel = getattr(features, name), KERNELS[name]
     metric = kernel.metric if architecture.metric_size else kernel.metric._replace(shape=0)
@@ -178,35 +231,12 @@ def _fit_stream(
             features=metric.features * USUAL_VARIANCE[name] / measured.variance
         )
     tensors = exemplars.kernel_tensors(name, own[rows], features.cues[rows], labels[rows], metric)
-    near = similarity(np, tensors, name, own, features.cues)
-    regression = Regression(near, rows, labels, weights, kernel.ridge)
-    prototypes = Prototypes(near**kernel.prototype_power, rows, labels, weights)
-    tensors[f"{name}.prototype_power"] = np.array([kernel.prototype_power], np.float32)
-    tensors[f"{name}.regression"] = np.ascontiguousarray(regression.coefficients())
-    tensors[f"{name}.prototypes"] = prototypes.coefficients
-    return _Stream(
-        tensors,
-        weights,
-        out_of_fold=regression.leaving_out(view_folds),
-        revisited=prototypes.leaving_out(view_folds),
-        untaught=prototypes.as_strangers(),
+    embedded = embed(np, tensors, name, own, features.cues)
+    regression = Regression(
+        similarity(np, tensors, name, embedded), rows, labels, weights, kernel.ridge
     )
-
-
-def _with_counter_examples(
-    tensors: Mapping[str, Floats], counter: CounterExamples, classes: Sequence[str]
-) -> dict[str, Floats]:
-    """They are further exemplars, which belong to no class."""
-    count = max(len(tensors[f"{name}.exemplars"]) for name in STREAM_NAMES)
-    added = {"vetoes": np.pad(counter.vetoes(classes), ((count, 0), (0, 0)))}
-    for name in STREAM_NAMES:
-        points = embed(np, tensors, name, getattr(counter.features, name), counter.features.cues)
-        missing = count - len(tensors[f"{name}.exemplars"])
-        points = np.vstack([np.pad(tensors[f"{name}.exemplars"], ((0, missing), (0, 0))), points])
-        added |= {f"{name}.exemplars": points, f"{name}.exemplar_squares": (points**2).sum(axis=1)}
-        for key in f"{name}.regression", f"{name}.prototypes":
-            added[key] = np.pad(tensors[key], ((0, len(points) - len(tensors[key])), (0, 0)))
-    return added
+    tensors[f"{name}.regression"] = np.ascontiguousarray(regression.coefficients())
+    return _Stream(tensors, embedded, preferred, weights, regression.leaving_out(view_folds))
 
 
 def _trust(features: Features, samples: Sequence[Sample], architecture: Architecture) -> Floats:

@@ -15,10 +15,10 @@ class CounterExamples:
     features: Features
     denied: Sequence[str | None]  # for each row, the class that it is not; None for every class
 
-    def vetoes(self, classes: Sequence[str]) -> Floats:
-        """A row for each, with 1 for the classes that it is not."""
+    def denials(self, classes: Sequence[str]) -> Floats:
+        """A row for each class, with 1 for each counter-example that is not of it."""
         return np.array(
-            [[denied in (None, name) for name in classes] for denied in self.denied], np.float32
+            [[denied in (None, name) for denied in self.denied] for name in classes], np.float32
         )
 
 

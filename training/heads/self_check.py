@@ -22,7 +22,7 @@ class LookAlikes(NamedTuple):
 
 
 def recalls(heads: Heads) -> dict[str, Recall]:
-    counts = _confusion(heads)
+    counts = heads.tensors[CONFUSION]
     return {
         name: Recall(int(counts[place, place]), int(counts[place].sum()))
         for place, name in enumerate(heads.classes)
@@ -31,7 +31,7 @@ def recalls(heads: Heads) -> dict[str, Recall]:
 
 def look_alikes(heads: Heads) -> list[LookAlikes]:
     """The pairs that are hard to tell apart, worst first, each once."""
-    counts = _confusion(heads)
+    counts = heads.tensors[CONFUSION]
     views = counts.sum(axis=1)
     shares = counts / views.clip(1)[:, None]
     np.fill_diagonal(shares, 0)
@@ -40,7 +40,3 @@ def look_alikes(heads: Heads) -> list[LookAlikes]:
         pair = LookAlikes(heads.classes[a], heads.classes[b], int(counts[a, b]), int(views[a]))
         pairs.setdefault(frozenset((a, b)), pair)
     return list(pairs.values())
-
-
-def _confusion(heads: Heads) -> np.ndarray:
-    return heads.tensors.get(CONFUSION, np.zeros((len(heads.classes),) * 2))

@@ -1,4 +1,4 @@
-"""Confidence bars: the fused score of the best classes, with each stream's own beside it."""
+"""Confidence bars: the chance of each of the best classes, with each stream's choice beside it."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -35,9 +35,10 @@ class ConfidenceBars(QWidget):
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.setAccessibleName("Confidence")
         self.setToolTip(
-            "<p>How likely each taught class is: by both streams together, by colour alone and by "
-            "depth alone. A stream that cannot see the object well is faded, and so is all for an "
-            "unknown object.</p>"
+            "<p>Fused is the chance that each name is right; the rest is the chance that this "
+            "object was never taught. Colour and Depth show how each alone would choose among the "
+            "taught classes. A stream that cannot see the object well is faded, and so is all for "
+            "an unknown object.</p>"
         )
 
     def show_scores(self, naming: Naming) -> None:
@@ -45,7 +46,7 @@ class ConfidenceBars(QWidget):
         faded_color, faded_depth = (unknown or trust < TRUSTED for trust in naming.trust)
         self.classes = list(naming.fused)[:ROWS]
         self.columns = (
-            Column("Fused", STREAM_COLORS["fused"], naming.fused, unknown),
+            Column("Fused", STREAM_COLORS["fused"], naming.chances, unknown),
             Column("Colour", STREAM_COLORS["color"], naming.color, faded_color),
             Column("Depth", STREAM_COLORS["depth"], naming.depth, faded_depth),
         )

@@ -20,7 +20,7 @@ REACH = 0.75  # of the way from the middle to a corner, within which patches are
 READ_SHARE = 0.91  # of those; 63 and the class token fill vector registers exactly
 BLANK = 0.05  # padding is this near to zero, once normalised
 EARLIER_BLOCK, EARLIER_SHARE = 10, 0.35
-BACKGROUND = 0.1  # its weight in a focused mean, which softens the errors of a mask
+BACKGROUND = 0.02  # its weight in a focused mean; any more drowns a pen in its table
 
 
 class _Block(nn.Module):

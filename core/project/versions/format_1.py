@@ -3,32 +3,14 @@
 from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
-
 from core.models.architecture import Architecture
 from core.models.definition import Definition
 from core.models.model import ModelCard
 from core.project.project import Project
 
-CONSTANTS = {
-    "color_share": np.array([0.7], np.float32),
-    "nearest_view_penalty": np.array([0.1], np.float32),
-}
-# The last part of a key in model.json or heads.safetensors, and what it is called today.
-RENAMED = {
-    "adopted": "backpropagated",
-    "drift": "nuisance",
-    "narrowing": "prototype_power",
-    "recall": "regression",
-    "recognition": "prototypes",
-}
 
-
-def renamed(stored: Mapping[str, Any]) -> dict[str, Any]:
-    parts = {key: key.rpartition(".") for key in stored}
-    return {
-        start + dot + RENAMED.get(end, end): stored[key] for key, (start, dot, end) in parts.items()
-    }
+def renamed(card: Mapping[str, Any]) -> dict[str, Any]:
+    return {"backpropagated" if key == "adopted" else key: each for key, each in card.items()}
 
 
 def definition(architecture: Architecture) -> Definition:

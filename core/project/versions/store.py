@@ -118,7 +118,6 @@ class ModelStore:
             tensors = safetensors.numpy.load(content)
             tuned_on, trained_on, labelled = (SampleSet(tensors.pop(key)) for key in SAMPLE_SETS)
             if card.format == 1:
-                tensors = format_1.renamed(tensors) | format_1.CONSTANTS
                 card = card.model_copy(update={"left_out": format_1.left_out(card, self.project)})
             heads = Heads(_names(card.classes, current), card.streams, card.backpropagated, tensors)
             if card.is_runnable:

@@ -166,11 +166,7 @@ def measured_scores(engine, heads):
     features = engine.features([seen[0] for _, seen in looks[:2]])
     values = {each.name: getattr(scores, each.name) for each in fields(scores)}
     values |= {f"features {name}": getattr(features, name) for name in STREAM_NAMES}
-    # With the classes' prototypes weakened, the nearest single view decides what is familiar.
-    weak = {key: each / 2 for key, each in heads.tensors.items() if key.endswith(".prototypes")}
-    by_views = replace(heads, tensors={**heads.tensors, **weak})
-    values["familiarity by views"] = by_views.scores(features).familiarity
-    close_calls = replace(scores, familiarity=np.linspace(-0.15, 0.1, len(scores)))
+    close_calls = replace(scores, familiarity=np.linspace(-4, 3, len(scores)))
     return values | {"confidence": close_calls.confidence(), "strict margin": scores.margin(1)}
 
 

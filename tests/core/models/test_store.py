@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 
 from core.engines.choice import open_engine
-from core.models.heads import Features
 from core.project.project import Project
 from core.project.versions.store import ModelStore
 from core.system.errors import UserError
@@ -41,24 +40,17 @@ def test_reloading_keeps_the_scores(store, engine, demo_taught_model):
     assert [sample.key in loaded.trained_on for sample in samples[2:4]] == [True, False]
 
 
-def test_a_model_of_format_1_opens_and_scores_as_it_did(tmp_path):
+def test_a_model_of_format_1_is_read_and_awaits_refitting(tmp_path):
     shutil.copytree(Path(__file__).with_name("format-1"), tmp_path / "models/1")
     model = ModelStore(Project(tmp_path)).read(1)
-    waves = (np.cos(np.arange(width, dtype=np.float32))[None] ** 2 for width in (384, 768, 56))
-    scores = model.heads.scores(Features(*waves))
     assert (model.card.validation.samples, len(model.trained_on)) == (2, 4)
-    assert scores.fused[0] == pytest.approx([0.3500, 0.6500], abs=1e-3)
-    assert scores.familiarity[0] == pytest.approx(-0.2979, abs=1e-3)
+    assert (len(model.heads.classes), model.card.is_runnable) == (2, False)
 
 
-def test_a_model_of_format_2_opens_and_scores_as_it_did(tmp_path):
+def test_a_model_of_format_2_is_read(tmp_path):
     shutil.copytree(Path(__file__).with_name("format-2"), tmp_path / "models/1")
     model = ModelStore(Project(tmp_path)).read(1)
-    waves = (np.cos(np.arange(width, dtype=np.float32))[None] ** 2 for width in (384, 768, 56))
-    scores = model.heads.scores(Features(*waves))
     assert (model.card.format, model.card.left_out, len(model.trained_on)) == (2, (3,), 6)
-    assert scores.fused[0] == pytest.approx([0.7654, 0.2346], abs=1e-3)
-    assert scores.familiarity[0] == pytest.approx(-0.4458, abs=1e-3)
 
 
 def test_a_new_version_shares_its_streams_and_is_not_active(store):

@@ -37,6 +37,8 @@ def test_taught_objects_are_named_and_a_stranger_is_not(recognizer, table):
     }
     assert named["duck"].confidence is None
     assert len(named["duck"].fused) == 5
+    assert named["mug"].chances["mug"] == named["mug"].confidence
+    assert sum(named["duck"].chances.values()) < 0.6
 
 
 def test_strictness_moves_the_line(recognizer, table):

@@ -27,7 +27,9 @@ def features(color, depth):
         np.eye(8)[[LOOKS[look] for look in looks]] + rng.normal(0, 0.05, (len(looks), 8))
         for looks in (color, depth)
     )
-    return Features(*map(np.float32, streams), np.ones((len(color), cues.COUNT), np.float32))
+    measured = np.ones((len(color), cues.COUNT), np.float32)
+    measured[:, cues.PALETTE] = np.eye(cues.COUNT - cues.PALETTE.start)[[LOOKS[n] for n in color]]
+    return Features(*map(np.float32, streams), measured)
 
 
 @pytest.fixture(scope="module")

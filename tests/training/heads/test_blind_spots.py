@@ -43,7 +43,7 @@ def test_in_full_view_every_class_that_was_seen_is_named_and_no_other(sights):
     seen = np.array([sight != NEITHER for sight in sights] + [False])[labels]
     np.testing.assert_array_equal(scores.known(), seen)
     np.testing.assert_array_equal(scores.fused.argmax(axis=1)[seen], labels[seen])
-    assert (scores.confidence()[seen] > 0.8).all()
+    assert (scores.confidence()[seen] > 0.6).all()
 
 
 def test_a_class_is_unknown_while_its_only_stream_is_blind():

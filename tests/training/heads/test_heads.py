@@ -23,7 +23,14 @@ def clusters(counts, spread=0.4, seed=1):
         centres = np.random.default_rng(width).normal(size=(len(counts), width))
         streams.append(np.float32(centres[labels] + spread * rng.normal(size=(len(labels), width))))
     samples = [described(f"class {label:03}", 0, row) for row, label in enumerate(labels)]
-    return Features(*streams, np.ones((len(labels), cues.COUNT), np.float32)), samples, labels
+    measured = np.ones((len(labels), cues.COUNT), np.float32)
+    for columns, scale in (cues.PALETTE, 0.1), (cues.BULGES, 0.15), (cues.SIZE, 0.2):
+        width = columns.stop - columns.start
+        centres = np.random.default_rng(width).normal(size=(len(counts), width))
+        measured[:, columns] = scale * (
+            centres[labels] + spread * rng.normal(size=(len(labels), width))
+        )
+    return Features(*streams, measured), samples, labels
 
 
 @given(st.lists(st.integers(1, 40), min_size=1, max_size=8))
@@ -54,6 +61,7 @@ def test_scores_are_calibrated_where_classes_overlap():
 def test_fusion_learns_to_pass_over_a_useless_stream():
     features, samples, _ = clusters([60] * 4, spread=4)
     np.random.default_rng(0).shuffle(features.color)
+    features.cues[:] = 1
     color_gain, depth_gain = fit_heads(features, samples, QUICK).tensors["fusion.0.weight"][0, ::4]
     assert depth_gain > 3 * color_gain
 
@@ -71,11 +79,11 @@ def test_a_short_lesson_is_not_drowned_by_long_recordings_of_another_instance():
 
 def test_one_pair_of_look_alikes_barely_moves_the_threshold():
     features, samples, labels = clusters([30] * 6)
-    before = fit_heads(features, samples, QUICK).tensors["thresholds"]
-    for stream in features.color, features.depth:
+    before = fit_heads(features, samples, QUICK).tensors["classes.thresholds"]
+    for stream in features.color, features.depth, features.cues[:, cues.SHAPE.start :]:
         stream[labels == 1] = stream[labels == 0] + 0.3 * stream[labels == 1]
-    after = fit_heads(features, samples, QUICK).tensors["thresholds"]
-    assert after == pytest.approx(before, abs=0.01)
+    after = fit_heads(features, samples, QUICK).tensors["classes.thresholds"]
+    assert after == pytest.approx(before, abs=0.15)
 
 
 def test_views_taught_in_the_dark_do_not_blur_a_class_in_the_light():

@@ -25,3 +25,14 @@ def rotation_of(quaternion: Quaternion) -> Doubles:
     sine = math.hypot(*axis)
     scale = 2 * math.atan2(sine, w) / sine if sine else 0.0
     return cv2.Rodrigues(scale * np.array(axis))[0]
+
+
+def composed(second: Quaternion, first: Quaternion) -> Quaternion:
+    """Their product. Unlike one by way of matrices, its sign is as steady as theirs."""
+    (a, b, c, d), (x, y, z, w) = second, first
+    return (
+        d * x + a * w + b * z - c * y,
+        d * y + b * w + c * x - a * z,
+        d * z + c * w + a * y - b * x,
+        d * w - a * x - b * y - c * z,
+    )

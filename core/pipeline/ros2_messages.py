@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from core.frame import Doubles, Header, Vector
-from core.locating.rotations import quaternion_of, rotation_of
+from core.locating.rotations import composed, quaternion_of, rotation_of
 from core.pipeline.result import Naming, Result, Track
 from core.ros2.messages import message
 
@@ -89,7 +89,7 @@ def _box(track: Track, to_camera: Doubles) -> Any:
     if track.position_m is None or track.orientation is None or track.size_m is None:
         return None
     position = (to_camera[:3] @ (*track.position_m, 1)).tolist()
-    orientation = quaternion_of(to_camera[:3, :3] @ rotation_of(track.orientation))
+    orientation = composed(quaternion_of(to_camera[:3, :3]), track.orientation)
     return _bounding(_pose(position, orientation), track.size_m)
 
 

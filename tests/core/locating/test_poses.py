@@ -15,7 +15,7 @@ from core.finding.room import find_room
 from core.frame import Box, Region
 from core.locating.locator import Locator
 from core.locating.rectangle import rectangle_around
-from core.locating.rotations import quaternion_of, rotation_of
+from core.locating.rotations import composed, quaternion_of, rotation_of
 from core.pipeline.pipeline import Pipeline
 from core.project.scene_settings import SceneSettings
 from core.regions.sighting import Sighting
@@ -119,3 +119,5 @@ def test_quaternions_agree_with_scipys(numbers):
     quaternion = tuple(rotation.as_quat())
     assert quaternion_of(rotation.as_matrix(), quaternion) == pytest.approx(quaternion, abs=1e-6)
     assert rotation_of(quaternion) == pytest.approx(rotation.as_matrix())
+    other = Rotation.from_quat([1, 2, 3, 4])
+    assert composed(other.as_quat(), quaternion) == pytest.approx((other * rotation).as_quat())

@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 from core.cameras.folders.sidecars import DepthScale, Lens
 from core.frame import Box, Mask
 from core.images import MAX_PIXELS
+from core.run_lengths import run_lengths
 from core.system.errors import UserError, explain
 from core.system.files import read_text
 
@@ -82,13 +83,7 @@ class RunLengths(Entry):
 
     @classmethod
     def of(cls, mask: Mask, box: Box, bounds: Box) -> Self:
-        """Only the box's columns are looked at."""
-        columns = np.zeros((bounds.height, box.width), bool, order="F")
-        columns[box.top : box.bottom] = mask
-        changes = np.diff(columns.ravel(order="F"), prepend=False, append=False)
-        edges = np.flatnonzero(changes) + box.left * bounds.height
-        counts = np.diff(edges[edges < bounds.area], prepend=0, append=bounds.area)
-        return cls(size=(bounds.height, bounds.width), counts=counts.tolist())
+        return cls(size=(bounds.height, bounds.width), counts=run_lengths(mask, box, bounds))
 
     def mask(self) -> Mask:
         is_object = np.arange(len(self.counts)) % 2 == 1

@@ -63,7 +63,10 @@ def in_stills(folder, scratch):
 
 
 def in_a_video(data, scratch):
-    """Each named object in turn is corrected in the first frame, and watched through the rest."""
+    """Each named object in turn is corrected in the first frame, and watched through the rest.
+
+    The strictness is at its lowest, so that only the correction takes a name away.
+    """
     taught = lessons_of(
         [s for each in (TABLE, KITCHEN) for s in read_dataset(data / each).samples[::5]]
     )
@@ -72,7 +75,9 @@ def in_a_video(data, scratch):
     first, *rest = map(pipeline.track, frames)
 
     def namer(heads):
-        pipeline.recognizer = Recognizer(replace(model, heads=heads), default_engine())
+        pipeline.recognizer = Recognizer(
+            replace(model, heads=heads), default_engine(), strictness=0
+        )
         return pipeline.name
 
     given = namer(model.heads)(first).namings

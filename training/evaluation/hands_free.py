@@ -31,6 +31,7 @@ Outcome = Literal[
     "duplicate",  # a further box on an object that was found
     "stray",  # a box that fits no labelled object
 ]
+OF_OBJECTS: tuple[Outcome, ...] = ("right", "misnamed", "unknown", "missed")
 
 
 @dataclass(frozen=True, slots=True)
@@ -167,7 +168,10 @@ class HandsFree:
             **{name: share.fraction for name, share in shares.items()},
             "calibration_error": self.calibration_error,
             "counts": {name: [share.count, share.total] for name, share in shares.items()},
-            "classes": self.classes,
+            "classes": {
+                name: {outcome: counts[outcome] for outcome in OF_OBJECTS}
+                for name, counts in self.classes.items()
+            },
         }
 
 

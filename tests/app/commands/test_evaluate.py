@@ -56,7 +56,7 @@ def test_what_cannot_be_scored_is_named(bench, tmp_path):
 
 def test_hands_free_with_a_label_mapped_to_a_class(bench, tmp_path):
     project, other = bench
-    options = "--hands-free", "--model", 1, "--device", "cpu", "--project", project
+    options = "--hands-free", "--device", "cpu", "--project", project
     result = run(
         "evaluate", other, "--map", "Bottle = mug", "--json", "--report", tmp_path, *options
     )
@@ -65,12 +65,14 @@ def test_hands_free_with_a_label_mapped_to_a_class(bench, tmp_path):
     assert (scores["samples"], scores["untaught_samples"]) == (18, 0)
     assert scores["recall"] > 0.8
     assert scores["classes"]["ball"]["right"] >= 5
-    assert 3 <= scores["classes"]["MUG"]["right"] <= sum(scores["classes"]["MUG"].values()) == 12
+    assert 3 <= scores["classes"]["MUG"]["misnamed"] < sum(scores["classes"]["MUG"].values()) == 12
     assert json.loads((tmp_path / "report.json").read_text()) == scores
     assert (tmp_path / "report.html").read_text().count("<img") >= 18 - scores["counts"][
         "rightly_named"
     ][0]
-    assert "classes are MUG, ball" in refusal("evaluate", other, "--map", "bottle=flask", *options)
+    assert "classes are MUG, ball, bottle" in refusal(
+        "evaluate", other, "--map", "bottle=flask", *options
+    )
 
 
 def test_crops_cannot_be_evaluated_hands_free(bench, tmp_path):

@@ -49,6 +49,9 @@ class Box(NamedTuple):
         right, bottom = min(self.right, other.right), min(self.bottom, other.bottom)
         return Box(left, top, max(left, right), max(top, bottom))
 
+    def union(self, other: "Box") -> "Box":
+        return Box(*map(min, self[:2], other[:2]), *map(max, self[2:], other[2:]))
+
     def iou(self, other: "Box") -> float:
         shared = self.intersection(other).area
         return shared / (self.area + other.area - shared) if shared else 0.0
@@ -60,6 +63,9 @@ class Box(NamedTuple):
     def moved(self, dx: float, dy: float) -> "Box":
         dx, dy = round(dx), round(dy)
         return Box(self.left + dx, self.top + dy, self.right + dx, self.bottom + dy)
+
+    def widened(self, pixels: int) -> "Box":
+        return Box(self.left - pixels, self.top - pixels, self.right + pixels, self.bottom + pixels)
 
     def grown(self, fraction: float) -> "Box":
         """Add this fraction of the width and height on every side."""
@@ -128,3 +134,21 @@ class Region:
 
     box: Box
     mask: Mask | None = None
+
+    def tight(self) -> "Region | None":
+        """With its box drawn in to its mask. None if the mask is empty."""
+        if self.mask is None:
+            return self
+        rows, columns = (np.flatnonzero(self.mask.any(axis)).tolist() for axis in (1, 0))
+        if not rows:
+            return None
+        inner = Box(columns[0], rows[0], columns[-1] + 1, rows[-1] + 1)
+        return Region(inner.moved(self.box.left, self.box.top), self.mask[inner.slices].copy())
+
+    def mask_in(self, box: Box) -> Mask:
+        """Its pixels, as a mask of another box."""
+        mask, shared = np.zeros((box.height, box.width), np.bool_), self.box.intersection(box)
+        if shared.area:
+            own = shared.moved(-self.box.left, -self.box.top).slices
+            mask[shared.moved(-box.left, -box.top).slices] = self.mask is None or self.mask[own]
+        return mask

@@ -2,12 +2,21 @@
 
 import ctypes
 import sys
+import threading
+from collections.abc import Callable
+from typing import TypeVar
 
 from core.engines.cuda_support import cuda_obstacle
 from core.engines.engine import Engine
+from core.finding.segmenter import Segmenter
 from core.models.streams import Streams
 from core.system.errors import UserError
 from core.system.progress import Progress, quietly
+
+Runner = TypeVar("Runner")
+
+_segmenters: dict[str, Segmenter] = {}
+_opening = threading.Lock()
 
 
 class CudaUnavailable(UserError):
@@ -18,20 +27,41 @@ def open_engine(
     streams: Streams, device: str = "auto", progress: Progress = quietly, exact: bool = False
 ) -> Engine:
     """`exact` asks for plain fp32 PyTorch, for streams that are not worth compiling."""
-    note = ""
-    if device != "cpu":
-        try:
-            return _on_gpu(streams, progress, exact)
-        except CudaUnavailable as error:
-            if device == "cuda":
-                raise UserError(f"CUDA cannot be used: {error}. Use --device cpu.") from error
-            note = f"CUDA is not used: {error}."
-    engine = _on_cpu(streams, progress, exact)
+    engine, note = _on_gpu(lambda: _engine_on_gpu(streams, exact), device, progress)
+    engine = engine or _engine_on_cpu(streams, progress, exact)
     engine.note = note
     return engine
 
 
-def _on_gpu(streams: Streams, progress: Progress, exact: bool) -> Engine:
+def open_segmenter(device: str = "auto", progress: Progress = quietly) -> Segmenter:
+    """A process has one for each device, which finding, drawn boxes and training share."""
+    from core.engines import segmenters
+
+    with _opening:
+        if device not in _segmenters:
+            on_gpu, _ = _on_gpu(lambda: segmenters.on_gpu(progress), device, progress)
+            shared = on_gpu or _segmenters.get("cpu") or segmenters.on_cpu(progress)
+            _segmenters[device] = _segmenters["cuda" if on_gpu else "cpu"] = shared
+        return _segmenters[device]
+
+
+def _on_gpu(
+    start: Callable[[], Runner], device: str, progress: Progress
+) -> tuple[Runner | None, str]:
+    """Or else nothing, and why not."""
+    if device == "cpu":
+        return None, ""
+    try:
+        _start_gpu(progress)
+        return start(), ""
+    except (CudaUnavailable, RuntimeError) as error:
+        cause = str(error).splitlines()[0].rstrip(".")
+        if device == "cuda":
+            raise UserError(f"CUDA cannot be used: {cause}. Use --device cpu.") from error
+        return None, f"CUDA is not used: {cause}."
+
+
+def _start_gpu(progress: Progress) -> None:
     # Asking the driver spares machines without a GPU the seconds and memory of importing torch.
     try:
         driver = ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
@@ -41,18 +71,18 @@ def _on_gpu(streams: Streams, progress: Progress, exact: bool) -> Engine:
         raise CudaUnavailable("the NVIDIA driver finds no GPU")
     progress("Starting the GPU", 0, 0)
 
+    if obstacle := cuda_obstacle():
+        raise CudaUnavailable(obstacle)
+
+
+def _engine_on_gpu(streams: Streams, exact: bool) -> Engine:
     from core.engines.cuda import CudaEngine
     from core.engines.reference import ReferenceEngine
 
-    if obstacle := cuda_obstacle():
-        raise CudaUnavailable(obstacle)
-    try:
-        return ReferenceEngine(streams, "cuda") if exact else CudaEngine(streams)
-    except RuntimeError as error:
-        raise CudaUnavailable(str(error).splitlines()[0].rstrip(".")) from error
+    return ReferenceEngine(streams, "cuda") if exact else CudaEngine(streams)
 
 
-def _on_cpu(streams: Streams, progress: Progress, exact: bool) -> Engine:
+def _engine_on_cpu(streams: Streams, progress: Progress, exact: bool) -> Engine:
     if exact:
         from core.engines.reference import ReferenceEngine
 

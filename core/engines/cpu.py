@@ -1,7 +1,5 @@
 """The CPU engine: streams quantised to int8 once, then run by OpenVINO without torch."""
 
-import os
-import zlib
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -9,7 +7,8 @@ from pydantic import TypeAdapter
 
 from core.engines import compiled
 from core.engines.engine import AnyBatch, Engine
-from core.engines.runtime import import_compiled, openvino
+from core.engines.runtime import openvino, this_machine
+from core.engines.saved import UNUSABLE, load_network
 from core.frame import Floats
 from core.models import definition
 from core.models.architecture import STREAM_NAMES, StreamName
@@ -17,17 +16,6 @@ from core.models.streams import Streams
 from core.system.errors import UserError
 from core.system.processes import run_module
 from core.system.progress import Progress
-from core.system.validated import Validated
-
-NETWORK_FILE = "network.blob"
-LABEL_FILE = "label.json"
-
-
-class Label(Validated):
-    """Written after its network, so it also marks the folder as whole."""
-
-    precision: str
-    checksum: int  # OpenVINO would run a damaged network without a word
 
 
 class CpuEngine(Engine):
@@ -39,7 +27,7 @@ class CpuEngine(Engine):
         for name in STREAM_NAMES:
             try:
                 self._load(name)
-            except (OSError, RuntimeError, ValueError):  # not compiled yet, or damaged since
+            except UNUSABLE:
                 missing.append(name)
         if missing:
             _compile(streams, missing, progress)
@@ -50,12 +38,7 @@ class CpuEngine(Engine):
 
     def _load(self, name: StreamName) -> None:
         folder = compiled_folder(self.streams, name)
-        label = Label.model_validate_json((folder / LABEL_FILE).read_bytes())
-        network = (folder / NETWORK_FILE).read_bytes()
-        if zlib.crc32(network) != label.checksum:
-            raise ValueError(f"{folder} is damaged")
-        self._requests[name], self._precisions[name] = import_compiled(network), label.precision
-        compiled.note_use(folder)
+        self._requests[name], self._precisions[name] = load_network(folder)
 
     def _run(self, batch: AnyBatch, names: Sequence[StreamName]) -> dict[StreamName, Floats]:
         # Side by side, one stream fills the moments when the other leaves a core idle.
@@ -75,13 +58,7 @@ class CpuEngine(Engine):
 def compiled_folder(streams: Streams, name: StreamName) -> Path:
     """Whether int8 is exact enough depends on the processor, so that is part of the key."""
     spec = streams.architecture.stream(name)
-    variant = definition.short_name(
-        spec.model_dump(),
-        definition.of_stream(spec),
-        openvino.get_version(),
-        openvino.Core().get_property("CPU", "FULL_DEVICE_NAME"),
-        os.environ.get("ONEDNN_MAX_CPU_ISA"),
-    )
+    variant = definition.short_name(spec.model_dump(), definition.of_stream(spec), *this_machine())
     return compiled.folder_for(streams.files[name].digest, variant)
 
 

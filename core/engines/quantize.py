@@ -4,7 +4,6 @@ import json
 import re
 import sys
 import timeit
-import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -12,15 +11,15 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from core.engines.cpu import LABEL_FILE, NETWORK_FILE, Label, compiled_folder
-from core.engines.runtime import compile_for_cpu, export_compiled, openvino
+from core.engines.cpu import compiled_folder
+from core.engines.runtime import compile_for_cpu, openvino
+from core.engines.saved import save_network
 from core.models.architecture import Architecture, StreamName
 from core.models.inputs import stack
 from core.models.network import load_stream
 from core.models.probes import agreement, probe_inputs
 from core.models.streams import Streams, WeightFile
 from core.system.errors import UserError
-from core.system.files import write_atomically
 
 LEAST_AGREEMENT = 0.985
 EXACT_STEPS = ["Add", "MaxPool", "AdaptiveAvgPool"]
@@ -45,7 +44,7 @@ def compile_stream(streams: Streams, name: StreamName) -> None:
     for precision, network in _candidates(exact, calibration):
         request = compile_for_cpu(network)
         if agreement(request.infer(check)[0], reference) >= LEAST_AGREEMENT:
-            _save(request, precision, compiled_folder(streams, name))
+            save_network(request, precision, compiled_folder(streams, name))
             return
     raise UserError(f"the compiled {name} stream disagrees with PyTorch. Train again.")
 
@@ -95,13 +94,6 @@ def _leave_headroom(network: openvino.Model) -> None:
 def _seconds(network: openvino.Model, pictures: NDArray[np.uint8]) -> float:
     request = compile_for_cpu(network)
     return min(timeit.repeat(lambda: request.infer(pictures), number=1, repeat=5))
-
-
-def _save(request: openvino.InferRequest, precision: str, folder: Path) -> None:
-    network = export_compiled(request)
-    write_atomically(folder / NETWORK_FILE, network)
-    label = Label(precision=precision, checksum=zlib.crc32(network))
-    write_atomically(folder / LABEL_FILE, label.model_dump_json().encode())
 
 
 def main(described: str, *names: StreamName) -> None:

@@ -13,7 +13,7 @@ from core.finding.masks import object_in_box
 from core.finding.parts import Part, parts_of
 from core.finding.planes import CELL
 from core.finding.room import HIGHEST_STACK_M, LONGEST_CUT_FACE_M, LONGEST_FACE_M, Room
-from core.frame import Box, Frame, Region
+from core.frame import Box, Frame, Mask, Region
 from core.regions.sighting import Sighting
 
 SHORTEST_M = 0.03
@@ -30,7 +30,7 @@ class GeometricFindings:
     """The class is itself a `Finder`."""
 
     def __init__(self, frame: Frame, room: Room, far_m: float) -> None:
-        self._frame, self._room, self._cloud, self._far_m = frame, room, room.cloud, far_m
+        self.frame, self.room, self._cloud, self.far_m = frame, room, room.cloud, far_m
         self._sightings: dict[Part, Sighting] = {}
 
     @cached_property
@@ -38,28 +38,36 @@ class GeometricFindings:
         objects: list[Part] = []
         for part in sorted(self._parts, key=lambda part: part.bottom):
             longest = LONGEST_CUT_FACE_M if part.share(p.CUT) else LONGEST_FACE_M
-            if SHORTEST_M < part.longest_m < longest and _is_object(part, objects, self._room):
+            if SHORTEST_M < part.longest_m < longest and _is_object(part, objects, self.room):
                 objects.append(part)
-        return [self._sighting(part) for part in objects if part.distance_m <= self._far_m]
+        return [self._sighting(part) for part in objects if part.distance_m <= self.far_m]
 
     @cached_property
     def parts(self) -> list[Sighting]:
         return list(map(self._sighting, self._parts))
 
+    @cached_property
+    def limbs(self) -> Mask:
+        """Arms and hands, on the cloud's grid."""
+        return np.isin(self._pieces.labels, [k for limb in self._split[1] for k in limb.labels])
+
     def within(self, box: Box) -> Sighting:
-        return object_in_box(self._frame, box) or Sighting.of(self._cloud, Region(box))
+        return object_in_box(self.frame, box) or Sighting.of(self._cloud, Region(box))
 
     @cached_property
     def _pieces(self) -> Cut:
-        room = self._room
-        return cut(room.cloud, room.loose, room.noise, self._far_m + LONGEST_FACE_M / 2)
+        room = self.room
+        return cut(room.cloud, room.loose, room.noise, self.far_m + LONGEST_FACE_M / 2)
+
+    @cached_property
+    def _split(self) -> tuple[list[Part], list[Part]]:
+        """All that stands out from the room: limbs second."""
+        patches = p.tabulate(self._cloud, self._pieces, self.room.noise, self.room.axes)
+        return take_out_arms(join_faces(parts_of(patches, self._cloud.focal)))
 
     @cached_property
     def _parts(self) -> list[Part]:
-        """All that stands out from the room, except arms."""
-        patches = p.tabulate(self._cloud, self._pieces, self._room.noise, self._room.axes)
-        parts = join_pieces(take_out_arms(join_faces(parts_of(patches, self._cloud.focal))))
-        return [part for part in parts if part.pixels >= FEWEST_PIXELS]
+        return [part for part in join_pieces(self._split[0]) if part.pixels >= FEWEST_PIXELS]
 
     def _sighting(self, part: Part) -> Sighting:
         if part not in self._sightings:

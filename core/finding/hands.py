@@ -20,8 +20,9 @@ FINGER_BREADTH_M = 0.03
 GRIP_M = 0.03
 
 
-def take_out_arms(parts: list[Part]) -> list[Part]:
-    """The parts without arms and hands, and with all that one hand holds joined into one."""
+def take_out_arms(parts: list[Part]) -> tuple[list[Part], list[Part]]:
+    """The other parts, with all that one hand holds joined into one; and the arms and hands."""
+    taken: list[Part] = []
     for root in [part for part in parts if _reaches_in(part)]:
         arm = _arm_from(root) if root in parts else []
         if arm:
@@ -33,7 +34,8 @@ def take_out_arms(parts: list[Part]) -> list[Part]:
                 if piece.gap_m(held[0]) < GRIP_M:
                     held[0].absorb(piece)
             parts = [part for part in parts if part.labels and part not in limbs]
-    return parts
+            taken += limbs
+    return parts, taken
 
 
 def _reaches_in(part: Part) -> bool:

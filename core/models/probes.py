@@ -6,12 +6,11 @@ pictures would give other int8 results.
 
 from pathlib import Path
 
-import cv2
 import numpy as np
 
 import resources
 from core import images
-from core.frame import Box, Floats, Frame, Intrinsics, Region
+from core.frame import Floats, Frame, Intrinsics, Region
 from core.models.architecture import Architecture
 from core.models.inputs import Inputs, prepare
 
@@ -19,17 +18,17 @@ FOLDER = Path(resources.__file__).parent / "probes"
 CAMERA = Intrinsics(570, 570, 319.5, 239.5)
 
 
+def probe_table(table: int) -> tuple[Frame, list[Region]]:
+    depth = images.read_depth(FOLDER / f"{table}-depth.png", 1000)
+    frame = Frame(images.read_color(FOLDER / f"{table}-color.png"), depth, CAMERA)
+    objects = images.read_raw_depth(FOLDER / f"{table}-objects.png")  # numbered from 1
+    regions = (Region(frame.bounds, objects == k).tight() for k in range(1, objects.max() + 1))
+    return frame, list(filter(None, regions))
+
+
 def probe_inputs(architecture: Architecture, tables: range) -> list[Inputs]:
-    inputs = []
-    for table in tables:
-        depth = images.read_depth(FOLDER / f"{table}-depth.png", 1000)
-        frame = Frame(images.read_color(FOLDER / f"{table}-color.png"), depth, CAMERA)
-        objects = images.read_raw_depth(FOLDER / f"{table}-objects.png")  # numbered from 1
-        for mask in (objects == number for number in range(1, objects.max() + 1)):
-            left, top, width, height = cv2.boundingRect(mask.view(np.uint8))
-            box = Box(left, top, left + width, top + height)
-            inputs.append(prepare(frame, Region(box, mask[box.slices]), architecture))
-    return inputs
+    probes = map(probe_table, tables)
+    return [prepare(frame, each, architecture) for frame, regions in probes for each in regions]
 
 
 def agreement(features: Floats, reference: Floats) -> float:

@@ -17,18 +17,22 @@ TIMEOUT_S = 30
 
 
 def pretrained_file(backbone: str, progress: Progress = quietly) -> Path:
-    """A file that the user supplied, else one downloaded earlier, else a new download."""
     source = _published_at(backbone)
     if source is None:
         raise UserError(f'{backbone} has no pretrained weights. Ask for "random" or give a file.')
+    return published_file(backbone, source, progress)
+
+
+def published_file(name: str, source: str, progress: Progress = quietly) -> Path:
+    """A file that the user supplied, else one downloaded earlier, else a new download."""
     on_hub = "://" not in source
     url = f"https://huggingface.co/{source}/resolve/main/{HUB_FILE}" if on_hub else source
-    supplied = home_folder() / "weights" / (backbone + Path(url).suffix)
+    supplied = home_folder() / "weights" / (name + Path(url).suffix)
     if supplied.exists():
         return supplied
 
     def report(done: int, total: int) -> None:
-        progress(f"Downloading the {backbone} weights", done, total)
+        progress(f"Downloading the {name} weights", done, total)
 
     try:
         return _from_hub(source, report) if on_hub else _from_url(url, report)
@@ -36,7 +40,7 @@ def pretrained_file(backbone: str, progress: Progress = quietly) -> Path:
         raise
     except Exception as error:  # each HTTP client that the hub may use has errors of its own
         raise UserError(
-            f"The {backbone} weights could not be downloaded ({error}). Connect to the internet "
+            f"The {name} weights could not be downloaded ({error}). Connect to the internet "
             f"once, or fetch {url} elsewhere and save it as {supplied}"
         ) from error
 

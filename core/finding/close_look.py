@@ -1,0 +1,131 @@
+"""The close look: every cue prompts the segmenter, and the best of its masks are the objects."""
+
+from collections.abc import Callable, Sequence
+
+import cv2
+import numpy as np
+
+from core.finding import prompts as where
+from core.finding.candidates import Candidate
+from core.finding.choosing import choose, overlap
+from core.finding.geometric import GeometricFindings
+from core.finding.segmenter import Look, Outline, Prompt
+from core.finding.standing_out import StandingOut, standing_out
+from core.frame import Box, Frame, Mask, Region
+from core.regions.sighting import Sighting
+
+# Which of these regions are clearly something that was taught.
+Familiar = Callable[[Frame, Sequence[Region]], Sequence[bool]]
+
+MOST_BOXES = 48  # in the first round
+MOST_OF_A_KIND = 8  # prompts, in each later round
+CLICKING_ROUNDS = 2
+LEAST_QUALITY, SURE_QUALITY = 0.5, 0.93
+HOPEFUL = 0.25  # the score of a mask that is worth a second try
+LARGEST = 0.4  # of the picture
+SAME = 0.8  # the overlap of two boxes
+FAMILIAR, AS_BEFORE = 1.5, 1.2  # favours
+
+
+class CloseLook:
+    """At the whole picture, or only at `wanted`, a mask on the grid of the room's cloud."""
+
+    def __init__(self, look: Look, quick: GeometricFindings, wanted: Mask | None = None) -> None:
+        self._look, self._quick, self._cloud = look, quick, quick.room.cloud
+        self._scene = standing_out(quick)
+        self._wanted = np.ones(self._cloud.z.shape, np.bool_) if wanted is None else wanted
+        self._unexplained = self._scene.foreground & self._wanted
+        self._asked: set[Prompt] = set()
+        self._candidates: list[Candidate] = []
+
+    def objects(
+        self, expected: Sequence[Box] = (), familiar: Familiar | None = None
+    ) -> list[Region]:
+        """`expected` is where objects were a moment ago, which keeps them from flickering."""
+        before = [self._cloud.to_grid(box) for box in expected]
+        self._gather(before)
+        favors = {
+            each: AS_BEFORE
+            for each in self._candidates
+            if each.outline and any(each.box.iou(box) > SAME for box in before)
+        }
+        chosen = choose(self._candidates, favors)
+        if familiar and (doubtful := self._in_doubt(chosen)):
+            regions = [self._region(each) for each in doubtful]
+            for each, is_familiar in zip(
+                doubtful, familiar(self._quick.frame, regions), strict=True
+            ):
+                favors[each] = FAMILIAR if is_familiar else favors.get(each, 1)
+            chosen = choose(self._candidates, favors)
+        return [self._region(each) for each in chosen if self._is_wanted(each.box, each.mask)]
+
+    def _gather(self, before: list[Box]) -> None:
+        """Boxes first. Then clicks on what is left, and boxes around what the clicks gave."""
+        cloud = self._cloud
+        solids = [each for each in self._quick.objects if self._is_wanted(each.cells, each.mask)]
+        self._candidates += [Candidate(s.cells, s.mask, None, self._scene) for s in solids]
+        boxes = [*before, *(each.cells for each in solids), *where.islands(self._unexplained)]
+        boxes = where.new_boxes(boxes, [], MOST_BOXES)
+        self._ask([Prompt(cloud.to_frame(box)) for box in boxes])
+        clicked: list[Candidate] = []
+        for turn in range(CLICKING_ROUNDS + 1):
+            chosen = choose(self._candidates, {})
+            self._explain([each for each in chosen if each.outline])
+            sure = [each.box for each in chosen if each.quality > SURE_QUALITY]
+            hopes = [
+                each for each in clicked if each.score > HOPEFUL and each.quality < SURE_QUALITY
+            ]
+            hopes.sort(key=lambda each: -each.score)
+            left = [each.box for each in hopes] if turn else where.islands(self._unexplained)
+            boxes += (new := where.new_boxes(left, boxes + sure, MOST_OF_A_KIND))
+            pairs = where.over_pairs(cloud, [each.cells for each in chosen])
+            self._ask([Prompt(cloud.to_frame(box)) for box in new] + pairs[:MOST_OF_A_KIND])
+            if turn < CLICKING_ROUNDS:
+                clicked = self._ask(where.clicks_in(cloud, self._unexplained, MOST_OF_A_KIND))
+
+    def _ask(self, prompts: list[Prompt]) -> list[Candidate]:
+        prompts = [prompt for prompt in prompts if prompt not in self._asked]
+        self._asked.update(prompts)
+        new: list[Candidate] = []
+        for prompt, readings in zip(prompts, self._look.outlines(prompts), strict=True):
+            found = list(filter(None, (candidate(each, self._scene) for each in readings)))
+            if found and not prompt.box:  # or a wall would be clicked again and again
+                self._explain([min(found, key=lambda each: each.pixels)])
+            new += found
+        self._candidates += new
+        return new
+
+    def _explain(self, candidates: list[Candidate]) -> None:
+        explained = np.zeros(self._unexplained.shape, np.uint8)
+        for each in candidates:
+            explained[each.box.slices] |= each.mask
+        self._unexplained &= cv2.dilate(explained, None, iterations=2) == 0
+
+    def _is_wanted(self, box: Box, mask: Mask) -> bool:
+        return bool(self._wanted[box.slices][mask].any())
+
+    def _in_doubt(self, chosen: list[Candidate]) -> list[Candidate]:
+        """The best other readings, and the chosen ones that they would replace."""
+        hopes = [each for each in self._candidates if each.outline and each.score > HOPEFUL]
+        others = {each.box: each for each in sorted(hopes, key=lambda each: each.score)}
+        best = sorted(others, key=lambda box: -others[box].score)
+        rivals = [
+            others[box] for box in where.new_boxes(best, [c.box for c in chosen], MOST_OF_A_KIND)
+        ]
+        return rivals + [each for each in chosen if any(overlap(each, rival) for rival in rivals)]
+
+    def _region(self, chosen: Candidate) -> Region:
+        """At the frame's resolution."""
+        region = chosen.outline and chosen.outline.region(self._look.width, self._look.height)
+        cloud = self._cloud
+        return (
+            region or Sighting(cloud, chosen.box, chosen.mask, cloud.to_frame(chosen.box)).region()
+        )
+
+
+def candidate(outline: Outline, scene: StandingOut) -> Candidate | None:
+    rows, columns = scene.z.shape
+    cells = outline.region(columns, rows) if outline.quality > LEAST_QUALITY else None
+    if cells is None or cells.mask is None or np.count_nonzero(cells.mask) > LARGEST * scene.z.size:
+        return None
+    return Candidate(cells.box, cells.mask, outline, scene)

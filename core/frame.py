@@ -145,6 +145,18 @@ class Region:
         inner = Box(columns[0], rows[0], columns[-1] + 1, rows[-1] + 1)
         return Region(inner.moved(self.box.left, self.box.top), self.mask[inner.slices].copy())
 
+    def fitted(self, box: Box) -> "Region":
+        """Moved and stretched to fill another box."""
+        if self.mask is None or box == self.box:
+            return Region(box, self.mask)
+        rows = (np.arange(box.height) + 0.5) * self.box.height / box.height
+        columns = (np.arange(box.width) + 0.5) * self.box.width / box.width
+        return Region(box, self.mask.take(rows.astype(int), 0).take(columns.astype(int), 1))
+
+    def cut_to(self, bounds: Box) -> "Region | None":
+        shown = self.box.intersection(bounds)
+        return self if shown == self.box else Region(shown, self.mask_in(shown)).tight()
+
     def mask_in(self, box: Box) -> Mask:
         """Its pixels, as a mask of another box."""
         mask, shared = np.zeros((box.height, box.width), np.bool_), self.box.intersection(box)

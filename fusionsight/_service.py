@@ -48,7 +48,7 @@ class Service:
     ) -> None:
         self._project = project = _project(folder, create)
         ensure_demo_project(project, device, quietly)
-        self._runner = Runner(project)
+        self._runner = Runner(project, device)
         self._models = ModelKeeper(project, self._runner.pipeline, device, self._say)
         self._models.load(model_id)
         self._teacher = Teacher(project, device)
@@ -87,6 +87,7 @@ class Service:
         self._stream = frames(camera, self._say)
         if not isinstance(camera, Recording):
             self._runner.step(next(self._stream))  # or first-time costs would make a frame stale
+            self._runner.pipeline.looker.go_live()
         self._runner.pipeline.scene.interrupt()
 
     def capture(self) -> tuple[str, float]:
@@ -106,6 +107,7 @@ class Service:
     def close_camera(self) -> None:
         if self._stream:
             self._stream.close()
+            self._runner.pipeline.looker.go_live(None)
 
     def close(self) -> None:
         self.close_camera()

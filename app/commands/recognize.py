@@ -71,9 +71,9 @@ def recognize(
         from app.headless.runner import Runner
         from core.pipeline.json_lines import json_line
 
-        runner = Runner(project, drawn)
-        models = ModelKeeper(project, runner.pipeline, device, say)
         with progress_bar() as progress:
+            runner = Runner(project, device, progress, drawn)
+            models = ModelKeeper(project, runner.pipeline, device, say)
             ensure_demo_project(project, device, progress)
             models.load(model_id, progress)
         if description := models.describe():
@@ -85,6 +85,7 @@ def recognize(
         else:
             # The first frame is stale by now, and so would any be that met the first-time costs.
             runner.step(first)
+            runner.pipeline.looker.go_live()
             results = map(runner.step, stream)
         for result in _up_to(count, results):
             if publisher:

@@ -29,6 +29,8 @@ LEAST_AGREEMENT = 0.999
 class CudaEngine(Engine):
     """Raises RuntimeError where the GPU fails, or gives other answers than fp32 PyTorch."""
 
+    device = "cuda"
+
     def __init__(self, streams: Streams) -> None:
         super().__init__(streams)
         self.name = f"CUDA fp16 ({torch.cuda.get_device_name()})"

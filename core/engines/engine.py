@@ -24,6 +24,7 @@ class Engine(ABC):
     """Safe to call from several threads. Every call needs at least one object."""
 
     name: str  # shown to the user, and part of the feature cache's key
+    device: str = "cpu"
     note: str = ""  # why a faster engine is not in use
 
     def __init__(self, streams: Streams) -> None:

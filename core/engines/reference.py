@@ -14,11 +14,11 @@ from core.models.streams import Streams
 class ReferenceEngine(Engine):
     def __init__(self, streams: Streams, device: str = "cpu") -> None:
         super().__init__(streams)
-        self.name, self._device = f"PyTorch fp32 ({device.upper()})", device
+        self.name, self.device = f"PyTorch fp32 ({device.upper()})", device
         self._networks = {name: load_stream(streams, name).to(device) for name in STREAM_NAMES}
 
     @torch.inference_mode()
     def _run(self, batch: AnyBatch, names: Sequence[StreamName]) -> dict[StreamName, Floats]:
-        pictures = {name: torch.from_numpy(getattr(batch, name)).to(self._device) for name in names}
+        pictures = {name: torch.from_numpy(getattr(batch, name)).to(self.device) for name in names}
         features = {name: self._networks[name](pictures[name]) for name in names}
         return {name: each.cpu().numpy() for name, each in features.items()}

@@ -46,9 +46,10 @@ class Decoder(nn.Module):
 
 
 def load_halves(weights: Path) -> tuple[Encoder, Decoder]:
-    config = Sam2Config()  # whose defaults are the tiny model's
-    config.prompt_encoder_config.image_size = SIDE
-    config.vision_config.backbone_feature_sizes = [[SIDE // step] * 2 for step in (4, 8, 16)]
+    config = Sam2Config(  # whose defaults are the tiny model's
+        prompt_encoder_config={"image_size": SIDE},
+        vision_config={"backbone_feature_sizes": [[SIDE // step] * 2 for step in (4, 8, 16)]},
+    )
     model = Sam2Model(config).eval().requires_grad_(False)
     try:
         tensors = load_file(weights)  # these include a part for video, which is not used

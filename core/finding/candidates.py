@@ -52,7 +52,12 @@ class Candidate:
         return score and score + CONFIRMED * self._together
 
     @cached_property
-    def wholeness(self) -> float:
+    def weight(self) -> float:
+        """How much of the picture it explains as one object."""
+        return self.score and self.score * self.pixels * self._wholeness
+
+    @property
+    def _wholeness(self) -> float:
         """A part runs on into its whole, and a pair of things has notches where they meet."""
         wholeness = 1 - self._rim.joined
         if np.count_nonzero(self._shared > self.pixels / 10) > 1:
@@ -113,7 +118,7 @@ class Candidate:
         around = self.box.widened(NEAR).intersection(Box(0, 0, *solids.shape[::-1]))
         own = self.cells.mask_in(around).view(np.uint8)
         ring = cv2.dilate(own, None, iterations=NEAR) > own
-        return np.count_nonzero(solids[around.slices][ring]) / max(np.count_nonzero(ring), 1)
+        return float(np.mean(solids[around.slices][ring] > 0)) if ring.any() else 0.0
 
     @property
     def _shadiness(self) -> float:

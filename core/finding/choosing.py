@@ -17,7 +17,7 @@ def choose(candidates: Iterable[Candidate], favors: Mapping[Candidate, float]) -
     """
     scores = {each: each.score * favors.get(each, 1) for each in candidates}
     good = [each for each, score in scores.items() if score > LEAST_SCORE]
-    weights = {each: each.pixels * scores[each] * each.wholeness for each in good}
+    weights = {each: each.weight * favors.get(each, 1) for each in good}
     chosen: list[Candidate] = []
     for each in sorted(good, key=lambda each: each.pixels):
         rivals = [other for other in chosen if overlap(each, other)]

@@ -14,6 +14,7 @@ from core.finding.parts import Part, parts_of
 from core.finding.planes import CELL
 from core.finding.room import HIGHEST_STACK_M, LONGEST_CUT_FACE_M, LONGEST_FACE_M, Room
 from core.frame import Box, Frame, Mask, Region
+from core.regions.motion import Motion
 from core.regions.sighting import Sighting
 
 SHORTEST_M = 0.03
@@ -27,8 +28,6 @@ LITTLE, MUCH = 0.1, 0.4  # of an outline
 
 
 class GeometricFindings:
-    """The class is itself a `Finder`."""
-
     def __init__(self, frame: Frame, room: Room, far_m: float) -> None:
         self.frame, self.room, self._cloud, self.far_m = frame, room, room.cloud, far_m
         self._sightings: dict[Part, Sighting] = {}
@@ -77,6 +76,10 @@ class GeometricFindings:
             cells, mask = with_holes(cloud, part.box, mask)
             self._sightings[part] = Sighting(cloud, cells, mask, cloud.to_frame(cells))
         return self._sightings[part]
+
+
+def by_depth(frame: Frame, room: Room, far_m: float, _: Motion) -> GeometricFindings:
+    return GeometricFindings(frame, room, far_m)
 
 
 def _is_object(part: Part, lower: list[Part], room: Room) -> bool:

@@ -44,18 +44,15 @@ def over_pairs(cloud: Cloud, regions: Sequence[Region]) -> list[Prompt]:
             both = first.box.union(second.box)
             near = cv2.dilate(first.mask_in(both).view(np.uint8), None, iterations=GAP)
             if contact := np.count_nonzero(near & second.mask_in(both)):
-                clicks = tuple(_click(cloud, *middle(each)) for each in (first, second)) * BOTH
-                pairs.append((-contact / both.area**0.5, Prompt(cloud.to_frame(both), clicks)))
+                pairs.append((-contact / both.area**0.5, Prompt(cloud.to_frame(both))))
     return [prompt for _, prompt in sorted(pairs)]
-
-
-BOTH = 1
 
 
 def clicks_in(cloud: Cloud, unexplained: Mask, most: int) -> list[Prompt]:
     """Well inside, and on rare colours first. Each place is then marked as explained."""
     widths = _widths(unexplained)
-    shares = palette(np.bincount(cloud.colors.ravel(), minlength=BINS), cloud.colors.size)
+    counts = np.bincount(cloud.colors.ravel(), minlength=BINS).astype(np.float32)
+    shares = palette(counts, cloud.colors.size)
     rarity = cv2.blur(-np.log(shares + 0.01).astype(np.float32).take(cloud.colors), (7, 7))
     promise = (widths > NARROWEST) * np.minimum(widths, WIDE_ENOUGH) * rarity
     prompts: list[Prompt] = []

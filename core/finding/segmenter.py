@@ -3,7 +3,6 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from threading import Lock
 from typing import Any, NamedTuple
 
@@ -17,7 +16,6 @@ SIDE = 512  # of the square that the network sees; its masks have a quarter of t
 MOST_AT_ONCE = 16  # prompts, which bounds memory
 # What the network takes a point for.
 OUTSIDE, INSIDE, TOP_LEFT, BOTTOM_RIGHT = range(4)
-DOUBTFUL = 1.0  # a logit nearer to 0 than this
 
 Embedding = Sequence[Any]  # the engine's own arrays
 
@@ -46,11 +44,10 @@ class Outline:
     logits: Floats  # over the whole picture, coarsely; positive on the object
     quality: float  # the network's guess at its overlap with the true mask
 
-    @cached_property
-    def sharpness(self) -> float:
-        """Near 1 where the network is sure of every pixel."""
-        sure, possible = (np.count_nonzero(self.logits > at) for at in (DOUBTFUL, -DOUBTFUL))
-        return sure / max(possible, 1)
+    def covers(self, across: float, down: float) -> bool:
+        """The place is given in shares of the picture."""
+        row, column = (np.clip([down, across], 0, 0.999) * self.logits.shape).astype(int)
+        return bool(self.logits[row, column] > 0)
 
     def region(self, width: int, height: int) -> Region | None:
         """In a picture of this size, without specks. None if nothing is left."""
@@ -124,7 +121,8 @@ class Look:
     def outlines(self, prompts: Sequence[Prompt]) -> list[list[Outline]]:
         """Three readings of each prompt."""
         points = [prompt.points() for prompt in prompts]
-        scale, found = np.array([self.width, self.height, 1], np.float32), {}
+        scale = np.array([self.width, self.height, 1], np.float32)
+        found: dict[int, list[Outline]] = {}
         for length in set(map(len, points)):  # padding would change the answers
             alike = [row for row, each in enumerate(points) if len(each) == length]
             for start in range(0, len(alike), MOST_AT_ONCE):

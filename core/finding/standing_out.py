@@ -85,7 +85,8 @@ def _surfaces(
     (surface, recolored), usual = np.zeros((2, *z.shape), np.bool_), lab.copy()
     for sheet in room.supports:
         over = flat & ~surface & (cv2.resize(sheet.cells.view(np.uint8), z.shape[::-1]) > 0)
-        heights = sheet.height_of(z * cloud.ray_x, z * cloud.ray_y[:, None], z)
+        a, b, c = sheet.normal
+        heights = z * (a * cloud.ray_x + b * cloud.ray_y[:, None] + c) + sheet.distance_m
         bare = over & (np.abs(heights) < ON_SURFACE_M) & (cloud.z > 0)
         if (samples := bare[::SHRINK, ::SHRINK]).any():
             over &= bare | (cloud.z == 0)

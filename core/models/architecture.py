@@ -74,6 +74,10 @@ class Architecture(Validated):
     metric_size: bool = False  # the heads also see the object's size in metres
     stream_trust: bool = False  # fusion leaves out a stream that is blind
 
+    @property
+    def needs_mask(self) -> bool:
+        return self.metric_size or self.color.needs_mask or self.depth.needs_mask
+
     def stream(self, name: StreamName) -> StreamSpec:
         return self.color if name == "color" else self.depth
 

@@ -107,7 +107,7 @@ def _picture(frame: Frame, region: Region, spec: StreamSpec) -> Image:
 
 def _masked(frame: Frame, region: Region, architecture: Architecture) -> Region:
     """With its mask, if any step needs one, so that it is found only once."""
-    if architecture.metric_size or architecture.color.needs_mask or architecture.depth.needs_mask:
+    if architecture.needs_mask:
         return Region(region.box, _mask(frame, region))
     return region
 

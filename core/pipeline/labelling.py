@@ -17,10 +17,10 @@ SAME_OBJECT_IOU = 0.1
 
 
 def follow_labelled(
-    first: Frame, labelled: Sequence[tuple[str, Box]]
+    first: Frame, labelled: Sequence[tuple[str, Box]], settings: SceneSettings
 ) -> tuple[Pipeline, dict[int, str]]:
     """A pipeline that follows what these boxes hold in a first frame, and each track's label."""
-    pipeline = Pipeline(SceneSettings(find=False))
+    pipeline = Pipeline(settings.model_copy(update={"find": False}))
     started = {pipeline.scene.follow(first, box): (label, box) for label, box in labelled}
     for track in pipeline.step(first).view.tracks:
         if track.lost:
@@ -45,14 +45,17 @@ def central_object(frame: Frame, settings: SceneSettings) -> Box:
 
 
 def carry_forward(
-    frames: Sequence[StoredFrame], start: StoredBox, progress: Progress = quietly
+    frames: Sequence[StoredFrame],
+    start: StoredBox,
+    settings: SceneSettings,
+    progress: Progress = quietly,
 ) -> list[Fix]:
     """Follow a box of `frames[0]` through the rest. Frames where it is lost are left as they are.
 
     The result is for `Project.fix_boxes`; nothing is changed yet.
     """
     label = start.sample.label
-    pipeline, labels = follow_labelled(frames[0].files.load(), [(label, start.box)])
+    pipeline, labels = follow_labelled(frames[0].files.load(), [(label, start.box)], settings)
     others = [each.box for each in _of_class(frames[0], start.class_id) if each.id != start.id]
     fixes, seen_s = [], frames[0].files.time_s
     for done, stored in enumerate(frames[1:]):

@@ -2,8 +2,11 @@
 
 from dataclasses import replace
 
+from core.engines.choice import open_segmenter
 from core.finding.finder import Finder
-from core.finding.geometric import GeometricFindings
+from core.finding.looker import Looker
+from core.finding.segmenter import Segmenter
+from core.finding.two_speeds import TwoSpeedFinder
 from core.frame import Frame
 from core.pipeline.recognizer import Recognizer
 from core.pipeline.result import Result
@@ -18,16 +21,24 @@ class Pipeline:
         self,
         settings: SceneSettings,
         recognizer: Recognizer | None = None,
-        finder: Finder = GeometricFindings,
+        finder: Finder | None = None,
+        device: str = "auto",
     ) -> None:
-        self.scene = Scene(settings, finder)
-        self.recognizer = recognizer
+        """The segmenter runs on the recogniser's device, or without one, on `device`."""
+        self.recognizer, self._device = recognizer, device
+        self.looker = Looker(self._segmenter)
+        self._two_speeds = TwoSpeedFinder(self.looker)
+        self._adviser: Recognizer | None = None
+        self.scene = Scene(settings, finder or self._two_speeds, self.looker)
 
     def step(self, frame: Frame) -> Result:
         return self.name(self.track(frame))
 
     def track(self, frame: Frame) -> Result:
         """Find, track and locate the objects."""
+        if (recognizer := self.recognizer) is not self._adviser:
+            self._adviser = recognizer
+            self._two_speeds.ask(recognizer.knows if recognizer else None)
         return Result(frame, self.scene.update(frame))
 
     def name(self, tracked: Result) -> Result:
@@ -36,3 +47,6 @@ class Pipeline:
             return tracked
         namings = recognizer.name(tracked.frame, tracked.view.tracks)
         return replace(tracked, namings=namings, model=recognizer.model)
+
+    def _segmenter(self) -> Segmenter:
+        return open_segmenter(self.recognizer.engine.device if self.recognizer else self._device)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from core.engines.engine import Engine
-from core.frame import Floats, Frame
+from core.frame import Floats, Frame, Region
 from core.models.inputs import Inputs
 from core.models.model import Model
 from core.pipeline.evidence import Evidence
@@ -46,6 +46,12 @@ class Recognizer:
         if len(waits) >= FULL_BATCH or min(waits.values(), default=1) <= 0:
             self._score(frame, list(waits))
         return {track.id: self._naming(self._memories[track.id]) for track in visible}
+
+    def knows(self, frame: Frame, regions: Sequence[Region]) -> list[bool]:
+        """Which of these would be named at first sight. Any thread may ask."""
+        scores, _ = self.engine.score_regions(frame, regions, self.model.heads)
+        views = (Evidence.first(scores[[row]], True, self.strictness) for row in range(len(scores)))
+        return [view.verdict(self.strictness) is not None for view in views]
 
     def _wait_s(self, track: Track) -> float | None:
         """How much longer scoring it can wait, or None if there is no need."""

@@ -4,15 +4,24 @@ from dataclasses import replace
 
 import numpy as np
 
+from core.finding.drawn import DrawnMasks, Outlined
 from core.finding.finder import Finder
+from core.finding.geometric import GeometricFindings, by_depth
+from core.finding.looker import Looker
+from core.finding.outlining import at_clicks, in_boxes
+from core.finding.prompts import middle
 from core.finding.room import Room, find_room
+from core.finding.segmenter import Click
 from core.frame import Box, Doubles, Frame, Region
 from core.locating.locator import Locator
 from core.pipeline.result import SceneView, Surface, Track, WhyEmpty
 from core.project.scene_settings import FARTHEST_M, SceneSettings
 from core.regions.findings import Findings
+from core.regions.motion import Keyframe, Motion, MotionEstimator
 from core.regions.sighting import Sighting, is_covered
 from core.system.errors import UserError
+from core.tracking.following import drawn_object
+from core.tracking.matching import Pairs
 from core.tracking.target import Target
 from core.tracking.tracker import Tracker
 
@@ -23,10 +32,12 @@ RETREAT = 1.2  # of its distance: a followed object may go out of range
 class Scene:
     """Not thread-safe. An id is never given twice."""
 
-    def __init__(self, settings: SceneSettings, finder: Finder) -> None:
-        self.settings, self._find = settings, finder
-        self._tracker, self._locator = Tracker(), Locator()
+    def __init__(self, settings: SceneSettings, finder: Finder, looker: Looker) -> None:
+        self.settings, self._find, self._looker = settings, finder, looker
+        self._tracker, self._locator, self._drawn = Tracker(), Locator(), DrawnMasks(looker)
+        self._motion = MotionEstimator()
         self._last: Frame | None = None
+        self._findings: Findings | None = None  # in that frame
 
     @property
     def to_world(self) -> Doubles | None:
@@ -37,7 +48,30 @@ class Scene:
 
     def pin(self, box: Box, track_id: int | None = None) -> int:
         """Make a box, new or not, stay here."""
-        return self._tracker.put("pinned", box, track_id).id
+        track_id = self._tracker.put("pinned", box, track_id).id
+        self._drawn.outlined.pop(track_id, None)
+        return track_id
+
+    def outline(self, frame: Frame, click: Click, track: Track | None = None) -> int | None:
+        """Pin a box around what is clicked, or add the click to a track's outline.
+
+        None if there is nothing to outline.
+        """
+        if not self._can_see(frame):
+            return None
+        clicks = [click]
+        if track:
+            before = self._drawn.outlined.get(track.id)
+            is_in_place = before and before.region.box == track.region.box
+            clicks[:0] = before.clicks if before and is_in_place else ()
+            if len(clicks) == 1:
+                clicks.insert(0, Click(*middle(track.region)))
+        quick = GeometricFindings(frame, find_room(frame), FARTHEST_M)
+        if (region := at_clicks(self._looker.at(frame), quick, clicks)) is None:
+            return None
+        track_id = self.pin(region.box, track.id if track else None)
+        self._drawn.outlined[track_id] = Outlined.of(frame, region, clicks)
+        return track_id
 
     def follow(self, frame: Frame, box: Box, track_id: int | None = None) -> int:
         """Make a box, new or not, stay on the object that it holds in this frame."""
@@ -46,8 +80,15 @@ class Scene:
             raise UserError(f"The box {tuple(box)} holds no part of the picture.")
         if frame is not self._last:
             self.update(frame)
-        findings = self._find(frame, find_room(frame), FARTHEST_M)
-        return self._tracker.follow(frame, findings, shown, track_id).id
+        room = find_room(frame)
+        findings = GeometricFindings(frame, room, FARTHEST_M)
+        known = self._findings.parts if self._findings else ()
+        if part := next((each for each in known if each.box == shown), None):
+            return self._tracker.follow(frame, part, True, track_id).id
+        drawn = self._outline_in(frame, shown, track_id).tight() or Region(shown)
+        part = drawn_object(drawn, known) or drawn_object(drawn, findings.parts)
+        seen = part or findings.within(drawn.box)
+        return self._tracker.follow(frame, seen, part is not None, track_id).id
 
     def release(self, track_id: int) -> None:
         """Hand a followed object back to finding, under the same id."""
@@ -61,12 +102,17 @@ class Scene:
     def interrupt(self) -> None:
         """Anything may be in view after a stall or a jump. Only drawn boxes keep their ids."""
         self._tracker.interrupt()
+        self._motion = MotionEstimator()
 
     def update(self, frame: Frame) -> SceneView:
         self._last, room, followed = frame, find_room(frame), self._tracker.of_kind("followed")
         distances = [RETREAT * each.appearance.distance_m for each in followed if each.appearance]
-        findings = self._find(frame, room, max([self.settings.far_m, *distances]))
-        pairs = self._tracker.update(frame, findings, self.settings.find)
+        settings, motion = self.settings, self._motion.step(frame)
+        find = self._find if settings.find and settings.look_closely else by_depth
+        self._findings = findings = find(frame, room, max([settings.far_m, *distances]), motion)
+        pairs = self._tracker.update(frame, findings, motion, settings.find)
+        if settings.look_closely:
+            pairs |= self._outlined(frame, pairs, motion)
         self._locator.keep_only(self._tracker.targets)
 
         drawn = [seen.box for target, seen in pairs.items() if target.kind != "found"]
@@ -82,6 +128,29 @@ class Scene:
         is_empty = self.settings.find and not tracks
         why_empty = self._why_empty(room, findings) if is_empty else None
         return SceneView(tuple(tracks), surface, self.to_world, why_empty)
+
+    def _can_see(self, frame: Frame) -> bool:
+        return self.settings.look_closely and self._looker.can_see(Keyframe(frame))
+
+    def _outline_in(self, frame: Frame, box: Box, track_id: int | None) -> Region:
+        """The user's own, if they have clicked one together."""
+        known = None if track_id is None else self._drawn.outlined.get(track_id)
+        if known and known.clicks and known.region.box == box:
+            return known.region
+        return in_boxes(self._looker.at(frame), [box])[0] if self._can_see(frame) else Region(box)
+
+    def _outlined(self, frame: Frame, pairs: Pairs, motion: Motion) -> Pairs:
+        """Drawn boxes with learned masks, where the finder has given them none."""
+        self._drawn.keep_only(self._tracker.targets)
+        drawn = {t.id: seen for t, seen in pairs.items() if t.kind != "found" and not seen.exact}
+        boxes = {key: seen.box.intersection(frame.bounds) for key, seen in drawn.items()}
+        outlined: Pairs = {}
+        for key, outline in self._drawn.update(frame, boxes, motion).items():
+            target = self._tracker.targets[key]
+            target.take_outline(outline)
+            if outline.region.mask is not None:
+                outlined[target] = Sighting.of(drawn[key].cloud, outline.region.fitted(boxes[key]))
+        return outlined
 
     def _is_wanted(self, seen: Sighting, frame: Frame, drawn: list[Box]) -> bool:
         is_free = self.settings.find and not is_covered(seen.box, drawn)

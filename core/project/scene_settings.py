@@ -41,6 +41,7 @@ class SceneSettings(Validated):
     """The range and the region limit what is found; boxes that the user draws are exempt."""
 
     find: bool = True
+    look_closely: bool = True  # with the segmenter; otherwise depth alone finds and outlines
     near_m: float = Field(default=0.1, ge=0, le=FARTHEST_M)
     far_m: float = Field(default=2.5, gt=0, le=FARTHEST_M)
     region: RegionOfInterest = RegionOfInterest()

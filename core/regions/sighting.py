@@ -25,6 +25,7 @@ class Sighting:
     mask: Mask  # of that box's size
     box: Box  # in the frame
     solid: bool = True  # the mask tells the object from its surroundings
+    exact: Region | None = None  # at the frame's resolution, if it was outlined there
 
     @classmethod
     def of(cls, cloud: Cloud, region: Region) -> "Sighting":
@@ -32,11 +33,9 @@ class Sighting:
         cells = cloud.to_grid(region.box)
         if region.mask is None:
             return cls(cloud, cells, np.ones((cells.height, cells.width), bool), region.box, False)
-        # Any cell that the mask touches counts, so that a thin thing is not lost.
-        size, mask = (cells.width, cells.height), region.mask.astype(np.float32)
-        return cls(
-            cloud, cells, cv2.resize(mask, size, interpolation=cv2.INTER_AREA) > 0, region.box
-        )
+        whole, middle = region.mask_in(cloud.to_frame(cells)), cloud.step // 2
+        mask = whole[middle :: cloud.step, middle :: cloud.step].copy()
+        return cls(cloud, cells, mask if mask.any() else ~mask, region.box, exact=region)
 
     @cached_property
     def appearance(self) -> Appearance:
@@ -57,8 +56,8 @@ class Sighting:
 
     def region(self) -> Region:
         """At the frame's resolution, with the gaps filled that shiny or black areas leave."""
-        if not self.solid:
-            return Region(self.box)
+        if self.exact or not self.solid:
+            return self.exact or Region(self.box)
         outlines, _ = cv2.findContours(
             self.mask.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE
         )

@@ -6,12 +6,12 @@ A view counts as the object only if it continues the last one, or repeats an ear
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from core.frame import Box, Frame
+from core.frame import Box, Frame, Region
 from core.regions.appearance import Appearance
 from core.regions.findings import Findings
+from core.regions.motion import MOST_CHANGED, STILL, Motion, carried
 from core.regions.sighting import Sighting, is_covered
-from core.tracking.motion import MOST_CHANGED, STILL, Motion, carried
-from core.tracking.template import Match, Template
+from core.regions.template import Match, Template
 
 LOOSEST = 0.25  # a box may be drawn twice as wide and high as its object
 MOSTLY = 0.7
@@ -27,8 +27,12 @@ CONTINUING, BACK_IN_PLACE, BACK_ELSEWHERE = 2.4, 1.6, 1.0
 BY_PICTURE_ALONE = 0.7  # of those, where no part confirms the outline
 
 
-def drawn_object(box: Box, parts: Sequence[Sighting]) -> Sighting | None:
-    """The one part that a drawn box is around, if there is one."""
+def drawn_object(drawn: Region, parts: Sequence[Sighting]) -> Sighting | None:
+    """The one part that a drawn box is around, or that has the outline, if there is one."""
+    box = drawn.box
+    if drawn.mask is not None:
+        best = max(parts, key=lambda part: part.box.iou(box), default=None)
+        return best if best and best.box.iou(box) > MOSTLY else None
     inside = {part: part.mask.sum() for part in parts if is_covered(part.box, [box])}
     best = max(inside, key=inside.__getitem__, default=None)
     is_alone = best and inside[best] > MOSTLY * sum(inside.values())

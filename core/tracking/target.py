@@ -4,8 +4,8 @@ from typing import Literal
 
 from core.frame import Box
 from core.regions.appearance import Appearance
+from core.regions.motion import Motion, carried
 from core.regions.sighting import Sighting, is_covered
-from core.tracking.motion import Motion, carried
 
 TrackKind = Literal["found", "pinned", "followed"]
 
@@ -33,6 +33,7 @@ class Target:
         self._changed_to: Appearance | None = None  # when `changes` last counted up
         self._changed_at_s = 0.0
         self._odd_s = 0.0
+        self._outline: object = None
 
     @property
     def is_on_probation(self) -> bool:
@@ -46,6 +47,11 @@ class Target:
         """It is at `box`, as expected, and was neither a piece of the other nor merged with it."""
         is_nested = is_covered(self.box, [other.box]) or is_covered(other.box, [self.box])
         return self.box.iou(box) > 0.5 and not (self.was_absent or is_nested)
+
+    def take_outline(self, outline: object) -> None:
+        """A mask that has come later than its box makes it worth recognising again."""
+        self.changes += outline is not self._outline
+        self._outline = outline
 
     def wait(self, motion: Motion) -> None:
         """A frame has come."""

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 from core.frame import Box, Frame
 from core.regions.findings import Findings
+from core.regions.motion import Motion
 from core.regions.sighting import Sighting, is_covered
-from core.tracking.following import Follower, drawn_object
+from core.tracking.following import Follower
 from core.tracking.matching import Pairs, match
-from core.tracking.motion import Motion, MotionEstimator
 from core.tracking.target import REPAINTED, Target, TrackKind
 
 MEMORY_S = 3.0  # for which a hidden object keeps its id
@@ -20,7 +20,6 @@ class Tracker:
         self.targets: dict[int, Target] = {}
         self._ids = itertools.count(1)
         self._followers: dict[int, Follower] = {}
-        self._motion = MotionEstimator()
 
     def of_kind(self, kind: TrackKind) -> list[Target]:
         return [target for target in self.targets.values() if target.kind == kind]
@@ -34,15 +33,14 @@ class Tracker:
         target.kind, target.box, target.probation_s = kind, box, 0.0
         return target
 
-    def follow(self, frame: Frame, findings: Findings, box: Box, track_id: int | None) -> Target:
-        part = drawn_object(box, findings.parts)
-        seen = part or findings.within(box)
+    def follow(self, frame: Frame, seen: Sighting, is_part: bool, track_id: int | None) -> Target:
+        """`is_part` is whether the finder has singled it out."""
         for other in self.of_kind("found"):
             if other.id != track_id and other.box.iou(seen.box) > 0.5:
                 self.remove(other.id)
         target = self.put("followed", seen.box, track_id)
-        target.see(seen, self._motion.step(frame))
-        self._followers[target.id] = Follower(frame, seen, is_part=part is not None)
+        target.see(seen, Motion.none(frame.bounds))
+        self._followers[target.id] = Follower(frame, seen, is_part)
         return target
 
     def remove(self, track_id: int) -> None:
@@ -50,13 +48,11 @@ class Tracker:
         self._followers.pop(track_id, None)
 
     def interrupt(self) -> None:
-        """Forget what was found, and take the next frame as a cut."""
+        """Forget what was found."""
         self.targets = {key: each for key, each in self.targets.items() if each.kind != "found"}
-        self._motion = MotionEstimator()
 
-    def update(self, frame: Frame, findings: Findings, is_finding: bool) -> Pairs:
+    def update(self, frame: Frame, findings: Findings, motion: Motion, is_finding: bool) -> Pairs:
         """Each target that is in view, with its sighting."""
-        motion = self._motion.step(frame)
         # A followed object's neighbours are tracked in any case, so that none is taken for it.
         is_finding = is_finding or bool(self._followers)
         for target in list(self.targets.values()):

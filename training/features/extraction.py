@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
+from core.engines.choice import open_segmenter
 from core.engines.engine import Engine
 from core.images import DamagedImage
 from core.models import cues, inputs
@@ -20,6 +21,7 @@ from core.samples import Sample
 from core.system.errors import UserError
 from core.system.progress import Progress, quietly
 from training.features.cache import FeatureCache
+from training.features.outlines import lacks_mask, outlined
 
 CHUNK = 16  # samples that one thread decodes and runs at a time
 MOST_THREADS = 8
@@ -79,16 +81,23 @@ def _computed(
     progress: Progress,
 ) -> Generator[tuple[list[int], Features]]:
     """Threads decode and crop while one of them has the engine."""
+    architecture = engine.streams.architecture
+    if architecture.needs_mask and any(lacks_mask(samples[row]) for row in missing):
+        open_segmenter(engine.device, progress)
 
     def compute(chunk: list[int]) -> tuple[list[int], Features | None]:
         prepared = {}
         for files, rows in groupby(chunk, key=lambda row: samples[row].files):
             with _noting_damage(skipped):
-                frame = files.load()
+                frame, regions = files.load(), {}
                 for row in rows:
                     with _noting_damage(skipped):  # of a mask, which spoils no other sample
-                        region = samples[row].region(frame)
-                        prepared[row] = inputs.prepare(frame, region, engine.streams.architecture)
+                        regions[row] = samples[row].region(frame)
+                if architecture.needs_mask:
+                    masked = outlined(frame, list(regions.values()), engine.device)
+                    regions = dict(zip(regions, masked, strict=True))
+                for row, region in regions.items():
+                    prepared[row] = inputs.prepare(frame, region, architecture)
         names = STREAM_NAMES if any(samples[row].files.color for row in chunk) else STREAM_NAMES[1:]
         return list(prepared), engine.features(list(prepared.values()), names) if prepared else None
 

@@ -21,6 +21,7 @@ from core.system.progress import Progress
 from core.system.wording import counted
 from training.datasets.holdout import Indices, Split
 from training.features.extraction import extract, feature_cache, sample_features
+from training.features.outlines import with_masks
 from training.heads.fitting import backpropagated_heads, fit_heads
 from training.heads.guidance import UNGUIDED, Guidance
 from training.monitoring.reporter import Reporter
@@ -87,6 +88,8 @@ class Trainer:
         self._untuned: Features | None = None
         if recipe.stages:
             self.samples, skipped = _readable(samples, reporter.progress)
+            if recipe.architecture.needs_mask:
+                self.samples = with_masks(self.samples, device, reporter.progress)
             self._loader = self._new_loader(project, scratch)
         else:
             engine = open_engine(self.start, device, reporter.progress)

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from app.commands.shared.box_options import visible_part
 from core.cameras.camera import Camera, Recording
 from core.cameras.capture import stream
+from core.engines.choice import open_segmenter
 from core.frame import Box, Frame
 from core.pipeline.collectors import SessionCollector
 from core.pipeline.labelling import central_object, follow_labelled
@@ -42,9 +43,14 @@ def record_session(
         if (first := next(source, None)) is None:
             raise UserError("The camera gave no frame, so nothing was recorded.")
         boxes = [visible_part(box, first.bounds) for box in boxes]
-        boxes = boxes or [central_object(first, project.settings().scene)]
+        settings = project.settings().scene
+        if settings.look_closely:
+            open_segmenter(progress=progress)
+        boxes = boxes or [central_object(first, settings)]
         labels = list(islice(cycle(labels), len(boxes)))
-        pipeline, by_id = follow_labelled(first, list(zip(labels, boxes, strict=True)))
+        pipeline, by_id = follow_labelled(first, list(zip(labels, boxes, strict=True)), settings)
+        if is_live:
+            pipeline.looker.go_live()
         title = ", ".join(dict.fromkeys(labels))[:MAX_NAME_LENGTH]
         collector = SessionCollector(project, lambda: by_id, title)
         tally = _Tally(collector, labels, say)

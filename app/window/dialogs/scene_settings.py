@@ -52,9 +52,12 @@ class SceneSettingsDialog(QDialog):
 
         self.finding = QCheckBox("&Find objects without a box being drawn")
         self.finding.clicked.connect(lambda on: self._set(find=on))
+        self.closely = QCheckBox("Look closel&y, with the segmenter")
+        self.closely.setToolTip("Without it, depth alone finds objects: quicker, but far fewer")
+        self.closely.clicked.connect(lambda on: self._set(look_closely=on))
         self._limits = self._build_limits()
         self.origin = plain_label(wrap=True)
-        finding = heading("Finding"), self.finding, self._limits
+        finding = heading("Finding"), self.finding, self.closely, self._limits
         coordinates = heading("Coordinates"), self.origin, self._build_coordinates()
         items = *finding, SPACING, *coordinates, SPACING, ok_and_cancel(self)
         column(self, *items, tall=self._limits, margin=MARGIN)
@@ -133,6 +136,7 @@ class SceneSettingsDialog(QDialog):
         """Each field's limits follow its partner's value, so that no edit can be invalid."""
         settings, region = self._settings, self._settings.region
         self.finding.setChecked(settings.find)
+        self.closely.setChecked(settings.look_closely)
         self._limits.setEnabled(settings.find)
         _show(self.near, settings.near_m, 0, max(settings.far_m - NARROWEST_RANGE_M, 0))
         _show(

@@ -27,6 +27,8 @@ class LiveDisplay(QObject):
         views.rearranged.connect(self._order_depth_views)
         views.large.painted.connect(bench.live.note_painted)
         views.large.clicked.connect(bench.boxes.select)
+        views.large.pointed.connect(lambda at: bench.boxes.outline(at.x(), at.y()))
+        views.large.refined.connect(lambda at, on: bench.boxes.refine(at.x(), at.y(), on))
         views.large.drawn.connect(bench.boxes.add)
         views.large.moved.connect(bench.boxes.move)
         panel.map.clicked.connect(bench.boxes.select)

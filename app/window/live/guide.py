@@ -18,7 +18,7 @@ WHY_EMPTY = {
     "no_depth": "The camera gives almost no depth here. Move it back, or out of direct sunlight.",
     "out_of_range": "Everything in view is out of range. Move the camera, or change it in Finding.",
     "out_of_region": "All objects are outside the region of interest. Change it in Finding.",
-    "nothing": "No objects found. Put some on a table in view, or drag a box around one.",
+    "nothing": "No objects found. Put some in view, or click on one to outline it.",
 }
 
 
@@ -83,6 +83,7 @@ class Guide(QObject):
             or warning
             or _model_work(bench)
             or self._news
+            or _segmenter_work(bench)
             or _next_step(bench)
         )
 
@@ -148,6 +149,17 @@ def _model_work(bench: Workbench) -> Notice | None:
     return Notice(f"{activity}…", "progress-clock", "accent", (done, total))
 
 
+def _segmenter_work(bench: Workbench) -> Notice | None:
+    segmenter = bench.segmenter
+    if segmenter.failure and bench.projects.settings.scene.look_closely:
+        text = f"Objects are found by depth alone. {segmenter.failure}"
+        return Notice(text, "alert-outline", "warning", offer=("Try again", segmenter.load))
+    if not (segmenter.work.busy and segmenter.work.progress):
+        return None
+    activity, done, total = segmenter.work.progress
+    return Notice(f"{activity}…", "progress-clock", "accent", (done, total))
+
+
 def _next_step(bench: Workbench) -> Notice:
     overview, snapshot = bench.projects.overview, bench.live.snapshot
     if not snapshot.is_tracking:
@@ -185,7 +197,10 @@ def _about_selection(bench: Workbench, track: Track) -> Notice:
         return Notice("Hold Space to teach it, or press Record to save every frame.")
     if bench.live.snapshot.label(track.id):
         return Notice("Hold Space to teach more views of it. If its name is wrong, right-click it.")
-    return Notice("To teach it, type its name, then hold Space while you turn it.")
+    text = "To teach it, type its name, then hold Space while you turn it."
+    if bench.segmenter.is_ready:
+        text += " Shift-click adds to its outline, and Ctrl-click takes from it."
+    return Notice(text)
 
 
 def _unlearnt_class(bench: Workbench) -> str | None:

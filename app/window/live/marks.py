@@ -30,8 +30,9 @@ def marks_of(bench: Workbench) -> list[Mark]:
         wireframe = None
         if frame and "3d boxes" in choices:
             wireframe = wireframe_of(track, snapshot.view.to_world, frame.intrinsics)
-        box, lost = track.region.box, track.lost
-        marks.append(Mark(track.id, box, text, note, color, editable, selected, lost, wireframe))
+        looks = text, note, color, editable, selected, track.lost, wireframe
+        outline = None if track.region.mask is None else track.region
+        marks.append(Mark(track.id, track.region.box, *looks, outline))
     return marks
 
 

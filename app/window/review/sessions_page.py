@@ -140,13 +140,13 @@ class SessionsPage(QWidget):
     def _carry(self) -> None:
         if (box := self.player.selected) is None:
             return
-        frames = self.player.onwards()
+        frames, settings = self.player.onwards(), self._project.settings().scene
         self.player.pause()
 
         def follow(progress: Progress) -> list[Fix]:
             from core.pipeline.labelling import carry_forward
 
-            return carry_forward(frames, box, progress)
+            return carry_forward(frames, box, settings, progress)
 
         run_with_dialog(self, "Carrying the box forward", follow, self._apply_carried)
 

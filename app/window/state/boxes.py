@@ -27,6 +27,7 @@ class BoxState(QObject):
         self.names: dict[int, str] = {}  # replaced, never changed: the tracking thread reads it
         self._live = live
         self._borrowed: set[int] = set()  # found objects, followed while selected or named
+        self._clicked: set[int] = set()  # outlined by a click, and still selected
         self._featured_id: int | None = None
         self._last_seen = 0.0
         live.settled.connect(self._forget_the_departed)
@@ -71,12 +72,23 @@ class BoxState(QObject):
             lambda scene, _: scene.pin(box), lambda track_id: self.select(track_id, to_name)
         )
 
+    def outline(self, x: float, y: float) -> None:
+        """Put a box around what is there. It goes when it is let go, unless it has a name."""
+        self._click(x, y, True, None)
+
+    def refine(self, x: float, y: float, is_on: bool) -> None:
+        if (track := self.selection()) and not track.lost:
+            self._click(x, y, is_on, track.id)
+        elif is_on:
+            self.outline(x, y)
+
     def add_in_middle(self) -> None:
         if frame := self._live.frame():
             self.add(frame.bounds.grown(-0.4), to_name=False)
 
     def move(self, track_id: int, box: Box) -> None:
         self._borrowed.discard(track_id)
+        self._clicked.discard(track_id)
         self._edit(track_id, lambda scene, tracked, track: scene.pin(box, track_id))
         if track_id in self.names:  # or whatever came into it would be saved under that name
             self._edit(track_id, _follow)
@@ -107,6 +119,28 @@ class BoxState(QObject):
         self._live.edit(_remove_drawn)
         self.select(None)
 
+    def _click(self, x: float, y: float, is_on: bool, track_id: int | None) -> None:
+        def outline(scene: "Scene", tracked: Tracked) -> int | None:
+            from core.finding.segmenter import Click
+
+            frame, tracks = tracked.result.frame, tracked.result.view.tracks
+            track = next((each for each in tracks if each.id == track_id), None)
+            if not (0 <= x < frame.bounds.width and 0 <= y < frame.bounds.height):
+                return None
+            return scene.outline(frame, Click(x, y, is_on), track)
+
+        def take(outlined: int | None) -> None:
+            if outlined is None:
+                return
+            self._borrowed.discard(outlined)
+            if outlined in self.names:
+                self._edit(outlined, _follow)
+            if track_id is None:
+                self._clicked.add(outlined)
+            self.select(outlined)
+
+        self._live.edit(outline, take)
+
     def _borrow(self, track_id: int) -> None:
         """Finding may lose an object that is picked up while its name is being typed."""
         if (track := self._live.snapshot.track(track_id)) and track.kind == "found":
@@ -117,6 +151,10 @@ class BoxState(QObject):
         for track_id in self._borrowed - {self.selected_id, *self.names}:
             self._borrowed.remove(track_id)
             self._edit(track_id, lambda scene, tracked, track: scene.release(track.id))
+        for track_id in self._clicked - {self.selected_id}:
+            self._clicked.remove(track_id)
+            if track_id not in self.names:
+                self._edit(track_id, lambda scene, tracked, track: scene.remove(track.id))
 
     def _edit(self, track_id: int, change: Callable[["Scene", Tracked, Track], object]) -> None:
         """By the time the tracking thread gets to it, the object may have moved or gone."""

@@ -13,6 +13,7 @@ from app.window.state.live import LiveState
 from app.window.state.models import ModelState
 from app.window.state.outputs import OutputState
 from app.window.state.projects import ProjectState
+from app.window.state.segmenting import SegmenterState
 from app.window.state.view_choices import ViewChoices
 from core.cameras.camera import CameraState
 from core.system.errors import UserError
@@ -32,6 +33,7 @@ class Workbench(QObject):
         self.boxes = BoxState(self.live)
         self.camera = SourceState(self.live.pipeline, self)
         self.models = ModelState(self.projects, self.live.pipeline, device, self)
+        self.segmenter = SegmenterState(self.live.pipeline, device, self)
         self.collecting = CollectingState(self.projects, self.live, self.boxes, self.models)
         self.outputs = OutputState(self.live.pipeline, self.camera, self.models, self)
         self.view_choices = ViewChoices(self)
@@ -44,6 +46,7 @@ class Workbench(QObject):
             self.projects.changed,
             self.models.changed,
             self.models.listed,
+            self.segmenter.changed,
             self.collecting.changed,
         ):
             signal.connect(self.changed)
@@ -52,6 +55,7 @@ class Workbench(QObject):
         self.outputs.problem.connect(self.problem)
         self.projects.settings_changed.connect(self._apply_settings)
         self.live.picture.connect(self._load_model_once_needed)
+        self.models.changed.connect(self._load_segmenter_once_needed)
         self.camera.status_changed.connect(self._stop_collecting_without_frames)
         self._apply_settings()
         self.projects.refresh()
@@ -76,6 +80,7 @@ class Workbench(QObject):
         self.outputs.close()
         self.camera.close()
         self.models.close()
+        self.segmenter.work.abandon()
         self.collecting.close()
         self.live.close()
         self.projects.close()
@@ -94,6 +99,7 @@ class Workbench(QObject):
     def _apply_settings(self) -> None:
         settings, feed = self.projects.settings, self.camera.feed
         self.live.pipeline.set_scene_settings(settings.scene)
+        self._load_segmenter_once_needed()
         is_live = feed is not None and not feed.is_recording
         if is_live and self.camera.source and settings.camera != self._camera_settings:
             self.start_camera(self.camera.source)
@@ -102,6 +108,12 @@ class Workbench(QObject):
         """Not before there is a picture: it would slow the first one, and may need a download."""
         if not self.models.started and self.live.frame() is not None:
             self.models.load(then=self.projects.refresh)  # the demo fills its project meanwhile
+
+    def _load_segmenter_once_needed(self) -> None:
+        """After the model, whose names matter more."""
+        is_its_turn = self.models.started and not self.models.work.busy
+        if is_its_turn and self.projects.settings.scene.look_closely and not self.segmenter.failure:
+            self.segmenter.load()
 
     def _stop_collecting_without_frames(self) -> None:
         if self.camera.state in (CameraState.FAILED, CameraState.ENDED):

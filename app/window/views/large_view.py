@@ -40,6 +40,8 @@ ARROWS: dict[int, tuple[int, int]] = {
 
 class LargeView(View):
     clicked = Signal(object)  # a track's id, or None for the background
+    pointed = Signal(QPointF)  # in the frame, at no box
+    refined = Signal(QPointF, bool)  # a place that is, or is not, on the selected object
     drawn = Signal(object)  # a Box
     moved = Signal(int, object)  # a track's id and its new Box
     menu_requested = Signal(object, QPoint)  # a track's id or None, and where on the screen
@@ -71,7 +73,9 @@ class LargeView(View):
         marks = list(self.marks)
         if self._drag is not None and (box := self._dragged) is not None:
             held = self._drag.track_id
-            marks = [replace(mark, box=box) if mark.id == held else mark for mark in marks]
+            marks = [
+                replace(mark, box=box, outline=None) if mark.id == held else mark for mark in marks
+            ]
             if held is None:
                 marks.append(Mark(-1, box, "", "", overlay.WHITE, editable=True))
         overlay.paint_marks(painter, marks, transform, room)
@@ -108,7 +112,7 @@ class LargeView(View):
         track_id, box = self._drag.track_id, self._dragged
         self._drag = self._dragged = None
         if box is None:
-            self.clicked.emit(self._id_under(event.position()))
+            self._click(event)
         elif is_usable(box) and track_id is None:
             self.drawn.emit(box)
         elif is_usable(box):
@@ -130,6 +134,15 @@ class LargeView(View):
         box = dragged(mark.box, grip, *ARROWS[event.key()], self.bounds)
         if is_usable(box):
             self.moved.emit(mark.id, box)
+
+    def _click(self, event: QMouseEvent) -> None:
+        place, keys = self.in_frame(event.position()), Qt.KeyboardModifier
+        if event.modifiers() & (keys.ShiftModifier | keys.ControlModifier):
+            self.refined.emit(place, not event.modifiers() & keys.ControlModifier)
+            return
+        self.clicked.emit(track_id := self._id_under(event.position()))
+        if track_id is None:
+            self.pointed.emit(place)
 
     def _scale(self) -> float:
         return self.viewportTransform().m11()

@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import reduce
 
-from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPen, QTransform
+import cv2
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF, QTransform
 
 from app.window.views.wireframe import Wireframe, paint_wireframe
-from core.frame import Box
+from core.frame import Box, Region
 
 SHADE = QColor(0, 0, 0, 150)
 RIM = QColor(0, 0, 0, 90)
@@ -34,6 +36,7 @@ class Mark:
     selected: bool = False
     lost: bool = False
     wireframe: Wireframe | None = None
+    outline: Region | None = None
 
 
 def on_screen(box: Box, transform: QTransform) -> QRectF:
@@ -58,10 +61,13 @@ def paint_marks(
 ) -> None:
     areas = [on_screen(mark.box, transform) for mark in marks]
     for mark, area in zip(marks, areas, strict=True):
+        if mark.outline:
+            _paint_contour(painter, mark.outline, mark.color, transform)
         if mark.wireframe:
             paint_wireframe(painter, mark.wireframe, mark.color, transform)
         if not mark.wireframe or mark.selected or mark.editable:
-            paint_outline(painter, area, mark.color, 5 if mark.selected else 3, mark.lost)
+            width = 1 if mark.outline else 3
+            paint_outline(painter, area, mark.color, width + 2 * mark.selected, mark.lost)
     taken: list[QRectF] = []
     for mark, area in zip(marks, areas, strict=True):
         if (mark.text or mark.note) and area.intersects(room):
@@ -86,6 +92,17 @@ def paint_crosshair(painter: QPainter, point: QPointF) -> None:
         painter.setPen(pen)
         for arm in (QPointF(6, 0), QPointF(0, 6)):
             painter.drawLine(point - arm, point + arm)
+
+
+def _paint_contour(painter: QPainter, region: Region, color: QColor, transform: QTransform) -> None:
+    box, mask = region.box, region.mask_in(region.box)
+    contours, _ = cv2.findContours(mask.view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
+    painter.setPen(QPen(color, 2))
+    for contour in contours:
+        corners = cv2.approxPolyDP(contour, 1, True)[:, 0] + (box.left + 0.5, box.top + 0.5)
+        ends = transform.map(QPolygonF([QPointF(x, y) for x, y in corners.tolist()])).toList()
+        # Separate lines are many times quicker to draw than one joined path.
+        painter.drawLines(list(map(QLineF, ends, ends[1:] + ends[:1])))
 
 
 def _paint_name(

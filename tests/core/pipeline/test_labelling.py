@@ -15,7 +15,9 @@ def test_a_fix_replaces_the_drifted_boxes_and_spares_the_twin(project):
     (fixed,) = project.fix_boxes([Fix(wrong.frame_id, "mug", Region(truth[1][0].box), wrong.id)])
     before = snapshot(project)
 
-    project.fix_boxes(carry_forward(project.frames(1)[1:], project.boxes([fixed])[0]))
+    project.fix_boxes(
+        carry_forward(project.frames(1)[1:], project.boxes([fixed])[0], project.settings().scene)
+    )
     frames = project.frames(1)
     assert frames[0].boxes[0].box == Box(0, 0, 30, 30)
     for frame, (mug, twin) in zip(frames[1:], truth[1:], strict=True):

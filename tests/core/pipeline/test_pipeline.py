@@ -18,6 +18,7 @@ class BlueThings:
     frame: object
     room: object
     far_m: float
+    motion: object
 
     def __post_init__(self):
         mask = (self.frame.rgb == BLUE).all(axis=2)

@@ -26,6 +26,7 @@ from core.pipeline.result import Naming, Result, SceneView, Track
 from core.project.scene_settings import SceneSettings
 
 if TYPE_CHECKING:
+    from core.finding.segmenter import Segmenter
     from core.models.inputs import Inputs
     from core.pipeline.pipeline import Pipeline
     from core.pipeline.recognizer import Recognizer
@@ -90,6 +91,7 @@ class LivePipeline:
         self._source_began = 0  # results up to this frame number are from an earlier camera
         self._scene_settings = SceneSettings()
         self._recognizer: Recognizer | None = None
+        self._segmenter: Segmenter | None = None
         self._depth_widths: Mapping[str, int] = {}
 
         self._progress = threading.Condition()
@@ -164,12 +166,15 @@ class LivePipeline:
     def set_scene_settings(self, settings: SceneSettings) -> None:
         if settings != self._scene_settings:
             self._scene_settings = settings
-            self.edit(lambda scene, tracked: None)
+            self._track_again()
+
+    def set_segmenter(self, segmenter: "Segmenter") -> None:
+        self._segmenter = segmenter
+        self._track_again()
 
     def set_recognizer(self, recognizer: "Recognizer | None") -> None:
         self._recognizer = recognizer
-        if self._tracked is not None:
-            self._ask_for_names(self._tracked)
+        self._track_again()
 
     def preview(self, track_id: int | None) -> None:
         """Crop this object even while there is no model to name it."""
@@ -193,7 +198,14 @@ class LivePipeline:
     def _pipeline(self) -> "Pipeline":
         from core.pipeline.pipeline import Pipeline  # slow, and the first picture need not wait
 
-        return Pipeline(self._scene_settings)
+        pipeline = Pipeline(self._scene_settings)
+        pipeline.looker.segmenter = lambda: self._segmenter
+        pipeline.looker.go_live(self._track_again)
+        return pipeline
+
+    def _track_again(self) -> None:
+        """A paused recording sends no frame that would show what has changed."""
+        self.edit(lambda scene, tracked: None)
 
     def _track_new(self, captured: Captured) -> None:
         if self._tracked is not None and self._tracked.captured.shot != captured.shot:
@@ -206,6 +218,7 @@ class LivePipeline:
 
     def _track(self, captured: Captured, owed_to: Collector | None = None) -> Result:
         self._pipeline.scene.settings = self._scene_settings
+        self._pipeline.recognizer = self._recognizer
         result = self._pipeline.track(captured.frame)
         self._tracked = tracked = Tracked(captured, result, _drawn(result, self._tracked))
         self._ask_for_names(replace(tracked, owed_to=owed_to))

@@ -13,6 +13,9 @@ from core.frame import Box, Doubles, Frame, Picture
 SIZE = (96, 72)  # of the thumbnails that are compared
 CORNERS, FEWEST_CORNERS = 40, 8
 TOLERANCE = 20  # out of 255: a larger change in a thumbnail is no noise
+FINE_TOLERANCE, FEWEST_CHANGES = 14, 3  # the same, and the pixels, that a pen or a glass makes
+JITTER = 0.004  # of the picture's width
+BLANK = 40  # out of 255, from a picture's darkest place to its brightest
 MOST_CHANGED = 0.05  # of the picture, between neighbouring frames of a video
 DARK = 12  # out of 255: a picture with less contrast says less than its depth does
 USUAL_GAP_S = 1 / 30  # between frames whose times do not say
@@ -31,12 +34,34 @@ class Motion:
     changes: NDArray[np.uint8]  # a thumbnail: 255 where that motion does not explain the picture
     bounds: Box  # of the frame
 
+    @classmethod
+    def none(cls, bounds: Box) -> "Motion":
+        return cls(STILL, 0.0, NOTHING, bounds)
+
     @cached_property
     def is_cut(self) -> bool:
         """Too much has changed for the frames to be neighbours in a video."""
         return self.changed_share(self.bounds) > MOST_CHANGED
 
+    @property
+    def is_break(self) -> bool:
+        """There was no frame just before to compare with."""
+        return self.changes is EVERYTHING
+
+    @cached_property
+    def is_still(self) -> bool:
+        """The camera is where it was."""
+        width, height = self.bounds[2:]
+        corners = np.array([[0, width, 0, width], [0, 0, height, height], [1, 1, 1, 1]])
+        return bool(np.abs(self.transform @ corners - corners).max() < JITTER * width)
+
+    @cached_property
+    def is_at_rest(self) -> bool:
+        return self.is_still and cv2.countNonZero(self.changes) < FEWEST_CHANGES
+
     def changed_share(self, box: Box) -> float:
+        if not box.area:
+            return 0.0
         sx, sy = SIZE[0] / self.bounds.width, SIZE[1] / self.bounds.height
         rows = slice(int(box.top * sy), math.ceil(box.bottom * sy))
         columns = slice(int(box.left * sx), math.ceil(box.right * sx))
@@ -51,13 +76,35 @@ def carried(box: Box, transform: Doubles) -> Box:
     return box.grown((zoom - 1) / 2).moved(a * x + b * y + c - x, d * x + e * y + f - y)
 
 
+class Keyframe:
+    """A frame that later ones are compared with, so that slow changes add up."""
+
+    def __init__(self, frame: Frame) -> None:
+        self.bounds, self._thumbnail = frame.bounds, _colors(frame)
+
+    @property
+    def is_blank(self) -> bool:
+        """As in the dark."""
+        return bool(np.ptp(self._thumbnail.reshape(-1, 3), axis=0).max() < BLANK)
+
+    def motion_to(self, frame: Frame) -> Motion:
+        if frame.bounds != self.bounds:
+            return Motion(STILL, 0.0, EVERYTHING, frame.bounds)
+        new = _colors(frame)
+        if cv2.norm(self._thumbnail, new, cv2.NORM_INF) <= FINE_TOLERANCE:
+            return Motion.none(frame.bounds)
+        affine = _affine(self._thumbnail, new)
+        changes = _changes(self._thumbnail, new, affine, FINE_TOLERANCE)
+        return Motion(_in_frame(affine, self.bounds), 0.0, changes, self.bounds)
+
+
 class MotionEstimator:
     def __init__(self) -> None:
         self._last: tuple[Frame, Picture] | None = None
 
     def step(self, frame: Frame) -> Motion:
         if self._last and self._last[0] is frame:
-            return Motion(STILL, 0.0, NOTHING, frame.bounds)
+            return Motion.none(frame.bounds)
         new = _thumbnail(frame)
         last, self._last = self._last, (frame, new)
         if last is None or last[0].bounds != frame.bounds:
@@ -65,15 +112,22 @@ class MotionEstimator:
         gap_s, old = frame.time_s - last[0].time_s, last[1]
         affine = _affine(old, new)
         changes = EVERYTHING if gap_s > LONGEST_GAP_S else _changes(old, new, affine)
-        scale = np.array([frame.bounds.width / SIZE[0], frame.bounds.height / SIZE[1], 1])
-        transform = scale[:, None] * np.vstack([affine, STILL[2]]) / scale
+        transform = _in_frame(affine, frame.bounds)
         return Motion(transform, gap_s if gap_s > 0 else USUAL_GAP_S, changes, frame.bounds)
 
 
+def _in_frame(affine: Doubles, bounds: Box) -> Doubles:
+    scale = np.array([bounds.width / SIZE[0], bounds.height / SIZE[1], 1])
+    return scale[:, None] * np.vstack([affine, STILL[2]]) / scale
+
+
+def _colors(frame: Frame) -> Picture:
+    double = cv2.resize(frame.rgb, (2 * SIZE[0], 2 * SIZE[1]))
+    return cv2.resize(double, SIZE, interpolation=cv2.INTER_AREA)
+
+
 def _thumbnail(frame: Frame) -> Picture:
-    width, height = SIZE
-    double = cv2.resize(frame.rgb, (2 * width, 2 * height))
-    small = cv2.resize(double, SIZE, interpolation=cv2.INTER_AREA)
+    (width, height), small = SIZE, _colors(frame)
     if cv2.meanStdDev(small)[1].max() > DARK:
         return small
     depth = cv2.resize(frame.depth_mm, (2 * width, 2 * height), interpolation=cv2.INTER_NEAREST)
@@ -98,7 +152,9 @@ def _affine(old: Picture, new: Picture) -> Doubles:
     return affine if agree.sum() >= FEWEST_CORNERS else STILL[:2]
 
 
-def _changes(old: Picture, new: Picture, affine: Doubles) -> NDArray[np.uint8]:
+def _changes(
+    old: Picture, new: Picture, affine: Doubles, tolerance: int = TOLERANCE
+) -> NDArray[np.uint8]:
     """Where the motion, a pixel's slack and a new exposure leave the pictures unlike."""
     old = cv2.warpAffine(old, affine, SIZE, borderMode=cv2.BORDER_REPLICATE)
     shared = cv2.warpAffine(EVERYTHING, affine, SIZE, flags=cv2.INTER_NEAREST)
@@ -107,4 +163,4 @@ def _changes(old: Picture, new: Picture, affine: Doubles) -> NDArray[np.uint8]:
     brighter = cv2.subtract(cv2.erode(new, None), old), cv2.subtract(new, cv2.dilate(old, None))
     darker = cv2.subtract(cv2.erode(old, None), new), cv2.subtract(old, cv2.dilate(new, None))
     change = cv2.max(cv2.max(*brighter), cv2.max(*darker))
-    return shared & ~cv2.inRange(change, (0, 0, 0), (TOLERANCE,) * 3)
+    return shared & ~cv2.inRange(change, (0, 0, 0), (tolerance,) * 3)

@@ -1,0 +1,58 @@
+"""When the segmenter works: at once for stills and recordings, in the background when live."""
+
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import TypeVar
+
+from core.finding.segmenter import Look, Segmenter
+from core.frame import Frame
+from core.regions.motion import Keyframe
+
+Outcome = TypeVar("Outcome")
+
+
+class Looker:
+    def __init__(self, segmenter: Callable[[], Segmenter | None]) -> None:
+        """`segmenter` is called when one is needed. While it gives None, depth alone is used."""
+        self.segmenter = segmenter
+        self._on_done: Callable[[], object] | None = None
+        self._last: tuple[Keyframe, Look] | None = None
+        self._lock = threading.Lock()
+
+    @property
+    def is_live(self) -> bool:
+        return self._on_done is not None
+
+    def go_live(self, on_done: Callable[[], object] | None = lambda: None) -> None:
+        """From now on no frame waits for the segmenter. None makes them wait again."""
+        self._on_done = on_done
+
+    def can_see(self, key: Keyframe) -> bool:
+        return not key.is_blank and self.segmenter() is not None
+
+    def at(self, frame: Frame) -> Look:
+        """The last look serves again while the picture stays as it was."""
+        with self._lock:
+            if self._last is None or not self._last[0].motion_to(frame).is_at_rest:
+                segmenter = self.segmenter()
+                assert segmenter
+                self._last = Keyframe(frame), segmenter.look_at(frame.rgb)
+            return self._last[1]
+
+    def start(self, work: Callable[[], Outcome]) -> Future[Outcome]:
+        future, on_done = Future[Outcome](), self._on_done
+
+        def run() -> None:
+            try:
+                future.set_result(work())
+            except Exception as error:
+                future.set_exception(error)
+            if on_done:
+                on_done()
+
+        if on_done:
+            threading.Thread(target=run, name="close look").start()
+        else:
+            run()
+        return future

@@ -1,0 +1,149 @@
+"""The default finder: a close look when the picture has changed, and quick work in between."""
+
+from concurrent.futures import Future
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+import cv2
+import numpy as np
+
+from core.finding.carrying import Carried
+from core.finding.close_look import CloseLook, Familiar
+from core.finding.geometric import GeometricFindings
+from core.finding.looker import Looker
+from core.finding.room import Room
+from core.frame import Box, Frame, Region
+from core.regions.findings import Findings
+from core.regions.motion import Keyframe, Motion
+from core.regions.sighting import Sighting
+
+SETTLED_S = 0.1  # the least between two looks, once the picture has come to rest
+RESTLESS_S = 1.0  # the same, while it keeps changing
+WIDER = 1.1  # a range that has grown by this much is looked at afresh
+CHANGED = 0.1  # of a box
+SHARED = 0.3  # of a mask
+
+
+@dataclass(frozen=True, eq=False)
+class _Looked:
+    key: Keyframe
+    far_m: float
+    objects: list[Carried]
+
+
+class TwoSpeedFinder:
+    def __init__(self, looker: Looker) -> None:
+        self._looker = looker
+        self._familiar: Familiar | None = None
+        self._looked: _Looked | None = None
+        self._pending: Future[_Looked] | None = None
+        self._rested_s = 0.0
+        self._is_outdated = False
+
+    def ask(self, familiar: Familiar | None) -> None:
+        """Let a model, or another one, help to choose among masks."""
+        self._familiar, self._is_outdated = familiar, True
+
+    def __call__(self, frame: Frame, room: Room, far_m: float, motion: Motion) -> Findings:
+        quick = GeometricFindings(frame, room, far_m)
+        self._rested_s += motion.gap_s
+        # Live, a look comes too late to start afresh at each jolt of the camera.
+        if motion.is_break if self._looker.is_live else motion.is_cut:
+            self._looked, self._is_outdated = None, True
+        findings = self._carried_to(quick)
+        if self._pending is None and self._is_due(findings, motion):
+            key = Keyframe(frame)
+            if not self._looker.can_see(key):
+                self._looked = None
+                return quick
+            self._pending = self._looker.start(self._plan(key, quick, findings))
+            self._is_outdated = False
+            if self._pending.done():
+                findings = self._carried_to(quick)
+        return findings or quick
+
+    def _carried_to(self, quick: GeometricFindings) -> "CarriedFindings | None":
+        if (pending := self._pending) and pending.done():
+            self._pending, self._rested_s = None, 0.0
+            self._looked = pending.result()
+        return CarriedFindings(self._looked, quick) if self._looked else None
+
+    def _is_due(self, findings: "CarriedFindings | None", motion: Motion) -> bool:
+        if findings is None or self._is_outdated or findings.has_wider_range:
+            return True
+        if findings.since.is_at_rest:
+            return False
+        # A paused recording is given again and again, with no time going by.
+        is_calm = motion.is_at_rest and (self._rested_s >= SETTLED_S or not motion.gap_s)
+        return is_calm or self._rested_s >= RESTLESS_S or motion.is_cut
+
+    def _plan(
+        self, key: Keyframe, quick: GeometricFindings, before: "CarriedFindings | None"
+    ) -> "partial[_Looked]":
+        """What has not changed is kept as it is. The rest may be done on another thread."""
+        frame, room, far_m = quick.frame, quick.room, quick.far_m
+        wanted, kept, expected = None, [], []
+        if before:
+            if before.since.is_still and not (self._is_outdated or before.has_wider_range):
+                changes = cv2.dilate(before.since.changes, None)
+                wanted = cv2.resize(changes, room.cloud.z.shape[::-1]) > 0
+                kept = [each.region for each in before.seen if each.is_untouched(before.since)]
+            again = [seen for each, seen in before.seen.items() if each.region not in kept]
+            expected = [seen.box for seen in again]
+            if wanted is not None:
+                for seen in again:
+                    wanted[seen.cells.slices] |= seen.mask
+
+        def look(familiar: Familiar | None) -> _Looked:
+            close = CloseLook(self._looker.at(frame), GeometricFindings(frame, room, far_m), wanted)
+            new = close.objects(expected, familiar)
+            regions = [*kept, *(each for each in new if not _is_among(each, kept))]
+            return _Looked(key, far_m, [Carried(frame, region) for region in regions])
+
+        return partial(look, self._familiar)
+
+
+class CarriedFindings:
+    """The last look's objects where they are now. Depth stands in where the picture has changed."""
+
+    def __init__(self, looked: _Looked, quick: GeometricFindings) -> None:
+        self._quick, self.since = quick, looked.key.motion_to(quick.frame)
+        self.has_wider_range = quick.far_m > WIDER * looked.far_m
+        frame, cloud = quick.frame, quick.room.cloud
+        objects = looked.objects if frame.bounds == looked.key.bounds else []
+        found = {each: each.find(frame, cloud, self.since) for each in objects}
+        self.seen = {each: seen for each, seen in found.items() if seen}
+        self._missed = [each.box for each, seen in found.items() if not seen]
+
+    @cached_property
+    def objects(self) -> list[Sighting]:
+        if self.since.is_at_rest or not (self._missed or self.since.is_still):
+            return list(self.seen.values())
+        return [*self.seen.values(), *filter(self._stands_in, self._quick.objects)]
+
+    @cached_property
+    def parts(self) -> list[Sighting]:
+        return [*self.seen.values(), *filter(self._is_unexplained, self._quick.parts)]
+
+    def within(self, box: Box) -> Sighting:
+        return self._quick.within(box)
+
+    def _stands_in(self, seen: Sighting) -> bool:
+        """For something new, or for an object that no longer looks as it did."""
+        is_new = self.since.is_still and self.since.changed_share(seen.box) > CHANGED
+        has_turned = any(seen.box.iou(box) > SHARED for box in self._missed)
+        return (is_new or has_turned) and self._is_unexplained(seen)
+
+    def _is_unexplained(self, seen: Sighting) -> bool:
+        return not _is_among(Region(seen.cells, seen.mask), self._cells)
+
+    @cached_property
+    def _cells(self) -> list[Region]:
+        return [Region(seen.cells, seen.mask) for seen in self.seen.values()]
+
+
+def _is_among(region: Region, others: list[Region]) -> bool:
+    own = region.mask_in(region.box)
+    near = (other for other in others if other.box.intersection(region.box).area)
+    shared = sum(np.count_nonzero(other.mask_in(region.box) & own) for other in near)
+    return bool(shared > SHARED * np.count_nonzero(own))

@@ -15,7 +15,7 @@ Definition = Mapping[str, int | float]
 # Raise a part's number whenever it gives other results. tests/core/models/test_pinned.py notices.
 REVISIONS = {
     "crops": 2,  # inputs.py, upright.py and cropping.py
-    "masks": 1,  # of a bare box: core/finding/masks.py and all that it calls
+    "masks": 2,  # of a bare box: outlining.py and masks.py in core/finding, and what they call
     "cues": 2,  # cues.py, shape.py, chords.py and palette.py
     "heads": 2,  # which tensors heads.py and likeness.py read, and what they do with them
     "encoding.rgb": 1,

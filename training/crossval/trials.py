@@ -16,7 +16,7 @@ from training.crossval.results import Results, Setup, Summary, Trial
 from training.crossval.splits import Splits, every_fifth_frame, read_splits
 from training.datasets.holdout import Indices, Split, hold_out
 from training.datasets.reading import read_dataset
-from training.evaluation.scoring import evaluate
+from training.evaluation.scoring import Evaluation, evaluate
 from training.monitoring.reporter import Reporter
 from training.recipes.request import TrainingRequest, digest
 from training.runs import workspace
@@ -43,7 +43,7 @@ def cross_validate(
     dataset = read_dataset(data, calibration, reporter.progress, select=every_fifth_frame)
     samples = request.choose(dataset.samples)
     for number in wanted:
-        _test_rows(samples, splits, number)
+        rows_tested(samples, splits, number)
 
     setup = Setup.of(request.recipe_for(samples), samples, splits, request.iterations)
     project.ensure_created()
@@ -60,7 +60,7 @@ def cross_validate(
             for number in to_do:
                 if number not in results.finished():  # by another process, meanwhile
                     reporter.progress(f"Trial {number}", 0, 0)
-                    _run_trial(trainer, splits, number, results)
+                    _run_and_save(trainer, splits, number, results)
         notes += trainer.notes
     finished = results.finished()
     return Summary(
@@ -74,20 +74,26 @@ def cross_validate(
     )
 
 
-def _run_trial(trainer: Trainer, splits: Splits, number: int, results: Results) -> None:
-    samples, test = trainer.samples, _test_rows(trainer.samples, splits, number)
+def run_trial(trainer: Trainer, test: Indices, folder: Path) -> Evaluation:
+    """Learn from all of the trainer's samples but these, and score them."""
+    samples = trainer.samples
     train = np.setdiff1d(np.arange(len(samples)), test)
+    tuned = trainer.tune(split_for_stages(trainer, train), folder)
+    tuned, features = trainer.extract_features(tuned, will_keep=False)
+    heads = tuned.heads(features, samples, train)
+    return evaluate(heads, features[test], [samples[row] for row in test])
+
+
+def _run_and_save(trainer: Trainer, splits: Splits, number: int, results: Results) -> None:
+    test = rows_tested(trainer.samples, splits, number)
     # The checkpoint is named by the setup, so that another run in this folder cannot take it up.
     folder = results.folder / f"running-{number}-{digest(results.setup.model_dump())}"
     with workspace.working_in(folder):
-        tuned = trainer.tune(_for_stages(trainer, train), folder)
-        tuned, features = trainer.extract_features(tuned, will_keep=False)
-        heads = tuned.heads(features, samples, train)
-        tested = evaluate(heads, features[test], [samples[row] for row in test])
+        tested = run_trial(trainer, test, folder)
         trial = Trial(
             trial=number,
             setup=results.setup,
-            train_samples=len(train),
+            train_samples=len(trainer.samples) - len(test),
             test_samples=len(tested.taught),
             accuracy=tested.accuracy,
             recall=tested.recall,
@@ -95,7 +101,7 @@ def _run_trial(trainer: Trainer, splits: Splits, number: int, results: Results) 
         results.save(trial)
 
 
-def _for_stages(trainer: Trainer, train: Indices) -> Split:
+def split_for_stages(trainer: Trainer, train: Indices) -> Split:
     """Stages never see the test instances. One that stops early validates on training ones."""
     if not any(stage.patience for stage in trainer.recipe.stages.values()):
         return Split(train, train[:0], "nothing")
@@ -103,7 +109,7 @@ def _for_stages(trainer: Trainer, train: Indices) -> Split:
     return Split(train[inner.train], train[inner.validation], inner.description)
 
 
-def _test_rows(samples: Sequence[Sample], splits: Splits, number: int) -> Indices:
+def rows_tested(samples: Sequence[Sample], splits: Splits, number: int) -> Indices:
     is_tested = np.array([sample.group.lower() in splits[number] for sample in samples], bool)
     taught = {sample.label for sample, tested in zip(samples, is_tested, strict=True) if not tested}
     if not any(samples[row].label in taught for row in np.flatnonzero(is_tested).tolist()):

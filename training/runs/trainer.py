@@ -75,6 +75,7 @@ class Trainer:
         device: str,
         scratch: Path,
         reporter: Reporter,
+        exact: bool = False,  # for untuned streams that are not worth compiling
     ) -> None:
         self.recipe = recipe = request.recipe_for(samples)
         self.start = pretrained_streams(
@@ -92,7 +93,7 @@ class Trainer:
                 self.samples = with_masks(self.samples, device, reporter.progress)
             self._loader = self._new_loader(project, scratch)
         else:
-            engine = open_engine(self.start, device, reporter.progress)
+            engine = open_engine(self.start, device, reporter.progress, exact)
             found = extract(samples, engine, self._cache, reporter.progress)
             self.samples, self._untuned, skipped = found.samples, found.features, found.skipped
         if not self.samples:

@@ -13,6 +13,7 @@ from app.window.kit.progress import run_task
 from app.window.kit.tasks import Task
 from app.window.kit.theme import MARGIN, SPACING
 from app.window.kit.widgets import heading, menu_text, plain_label
+from app.window.wizard.encodings_dialog import EncodingsDialog
 from app.window.wizard.plan import Plan
 from app.window.wizard.stage_editor import StageEditor
 from core.system.errors import UserError
@@ -48,12 +49,13 @@ class RecipePage(QWizardPage):
         self.advanced.toggled.connect(self.editor.setVisible)
         choose = partial(ask_file, self, "Recipe", "TOML (*.toml)", self.open_file)
         open_file = push_button("&Open a recipe file…", choose, "file-outline")
+        compare = push_button("&Compare depth encodings…", self._compare_encodings, "table")
         self.estimate = heading("", wrap=True)
         self._delay = QTimer(self, singleShot=True, interval=ESTIMATE_DELAY_MS)
         self._delay.timeout.connect(self._measure)
 
         advice = plain_label("If in doubt, keep what is chosen and go on.", muted=True)
-        tools = row(self.advanced, open_file, wide=self.advanced, spacing=2 * SPACING)
+        tools = row(self.advanced, compare, open_file, wide=self.advanced, spacing=2 * SPACING)
         items = advice, self._list, tools, self.editor, self.estimate
         column(self, *items, None, margin=MARGIN, spacing=2 * SPACING)
 
@@ -74,6 +76,11 @@ class RecipePage(QWizardPage):
         self._delay.stop()
         if self._timing:
             self._timing.cancel()
+
+    def _compare_encodings(self) -> None:
+        dialog = EncodingsDialog(self._plan.project, self._plan.device, self)
+        dialog.finished.connect(dialog.deleteLater)
+        dialog.open()
 
     def _offer(self, recipes: list[Recipe]) -> None:
         best = RECOMMENDED if self._class_count() > 1 else FALLBACK

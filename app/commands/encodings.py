@@ -60,10 +60,7 @@ def encodings(
     if as_json:
         print(table.model_dump_json())
     else:
-        lines = (
-            f"{name:<16}{accuracy:>14}  {remark}".rstrip()
-            for name, accuracy, remark in table.rows()
-        )
+        lines = (f"{name:<16}{remark:<20}{accuracy:>14}" for name, remark, accuracy in table.rows())
         print(table.title, table.method, "", *lines, sep="\n")
     for note in notes:
         say(note)

@@ -1,7 +1,6 @@
 """Finding, tracking and naming together, with default settings."""
 
 from collections import Counter, defaultdict
-from dataclasses import replace
 
 import numpy as np
 
@@ -12,10 +11,11 @@ from core.pipeline.pipeline import Pipeline
 from core.pipeline.recognizer import Recognizer
 from core.project.project import Project
 from core.project.scene_settings import SceneSettings
+from tests.benchmarks.accuracy_objects import from_boxes, thirds_untaught
 from tests.benchmarks.scenes import SCENES_V2, both_ways, default_engine, lessons_of
 from tests.benchmarks.table import Row
 from training.datasets.reading import read_dataset
-from training.evaluation.hands_free import evaluate_hands_free, match, reported_in
+from training.evaluation.hands_free import HandsFree, evaluate_hands_free, match, reported_in
 
 IN_SCENES_V2 = Counter({"bowl": 2, "cap": 1, "coffee_mug": 1, "soda_can": 1})
 
@@ -23,10 +23,11 @@ IN_SCENES_V2 = Counter({"bowl": 2, "cap": 1, "coffee_mug": 1, "soda_can": 1})
 def measure(data, scratch):
     yield from stills("hots", data / "hots", at_least=85)
     yield from stills("stills", data / "stills", at_least=80)
+    yield from among_strangers(data / "hots")
     pairs = both_ways(data)
     yield from across_scenes(pairs)
     table, kitchen = pairs[0]
-    yield from scenes_v2((table + kitchen).model(), data / SCENES_V2)
+    yield from scenes_v2((table + kitchen).model("kind"), data / SCENES_V2)
     yield from in_the_hand(Project(scratch / "hand"))
 
 
@@ -51,8 +52,7 @@ def share_row(what, share, **target):
 
 def stills(name, folder, at_least):
     """Taught from boxes alone, as a user has no masks."""
-    taught = [replace(each, mask=None) for each in read_dataset(folder / "teach").samples]
-    scores = hands_free(lessons_of(taught).model(), read_dataset(folder / "test").samples)
+    scores = hands_free(from_boxes(folder / "teach").model(), read_dataset(folder / "test").samples)
     what = f"Hands-free, {name}"
     yield share_row(f"{what}: found and rightly named", scores.rightly_named, at_least=at_least)
     yield share_row(f"{what}: wrong names", scores.wrong_names, at_most=5)
@@ -61,8 +61,19 @@ def stills(name, folder, at_least):
     yield share_row(f"{what}: duplicates", scores.duplicates)
 
 
+def among_strangers(folder):
+    tested, thirds = (
+        read_dataset(folder / "test").samples,
+        thirds_untaught(from_boxes(folder / "teach")),
+    )
+    scores = sum((hands_free(taught.model(), tested) for taught in thirds), HandsFree())
+    what = "Hands-free, hots, each third untaught"
+    yield Row(f"{what}: calibration error of `confidence`", scores.calibration_error, at_most=0.05)
+    yield share_row(f"{what}: strangers unknown", scores.strangers_unknown)
+
+
 def across_scenes(pairs):
-    both = [hands_free(taught.model(), tested.samples) for taught, tested in pairs]
+    both = [hands_free(taught.model("kind"), tested.samples) for taught, tested in pairs]
     for what, shares, target in (
         ("found and rightly named", [each.rightly_named for each in both], {"at_least": 80}),
         ("wrong names", [each.wrong_names for each in both], {"at_most": 5}),
@@ -70,7 +81,7 @@ def across_scenes(pairs):
         fractions = [share.fraction or 0 for share in shares]
         detail = "table → kitchen {:.1%}, kitchen → table {:.1%}".format(*fractions)
         mean = 100 * np.mean(fractions)
-        yield Row(f"Hands-free across scenes: {what}", mean, "%", detail=detail, **target)
+        yield Row(f"Hands-free across scenes, as kinds: {what}", mean, "%", detail=detail, **target)
 
 
 def scenes_v2(model, folder):

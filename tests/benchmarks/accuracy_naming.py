@@ -21,7 +21,7 @@ def measure(data, scratch):
     yield from streams(runs)
     yield few_views(pairs)
     yield from strangers(pairs)
-    yield from calibration(runs)
+    yield from calibration([(taught.heads("kind"), tested) for taught, tested in pairs])
     yield from blind(runs)
     yield from engines(runs)
 
@@ -65,13 +65,13 @@ def few_views(pairs):
 
 def strangers(pairs):
     for title, teach, target in [
-        ("Each class left untaught", np.not_equal, 90),
-        ("Each class taught alone", np.equal, None),
+        ("Each kind left untaught", np.not_equal, 90),
+        ("Each kind taught alone", np.equal, None),
     ]:
         kept, rejected = [], []
         for taught, tested in pairs:
             for label in np.unique(taught.labels):
-                heads = taught[np.flatnonzero(teach(taught.labels, label))].heads()
+                heads = taught[np.flatnonzero(teach(taught.labels, label))].heads("kind")
                 known, is_taught = (
                     heads.scores(tested.features).known(),
                     teach(tested.labels, label),

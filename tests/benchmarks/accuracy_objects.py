@@ -5,6 +5,7 @@ from functools import cache
 
 import cv2
 import numpy as np
+from training.features.outlines import outlined
 
 from core.frame import Box, Frame, Region
 from core.models.inputs import prepare
@@ -104,7 +105,7 @@ def lights(heads, tested):
 
         def relit(frame, regions, gains=gains):
             frame = replace(frame, rgb=(frame.rgb * np.array(gains)).clip(0, 255).astype(np.uint8))
-            return [(frame, region) for region in regions]
+            return [(frame, region) for region in outlined(frame, regions, "cpu")]
 
         shifted = seen_as(tested, relit)
         loss = accuracy(heads, tested) - accuracy(heads, shifted)
@@ -114,18 +115,15 @@ def lights(heads, tested):
 
 def flat_things(heads, tested):
     """Each is turned in the picture, with its surroundings, by an angle of its own."""
-    from core.models.inputs import masked
-
-    rng, architecture = np.random.default_rng(0), default_engine().streams.architecture
+    rng = np.random.default_rng(0)
     flat = tested[[row for row, name in enumerate(tested.labels) if name.startswith(FLAT)]]
 
     def spun(frame, regions):
-        return [
-            _spun(frame, masked(frame, each, architecture), rng.uniform(0, 360)) for each in regions
-        ]
+        return [_spun(frame, each, rng.uniform(0, 360)) for each in outlined(frame, regions, "cpu")]
 
     turned = seen_as(flat, spun)
-    detail = f"{accuracy(heads, flat):.1f} as they lay; {named(heads, turned):.1f} against {named(heads, flat):.1f} named"
+    detail = f"{named(heads, turned):.1f} named; as they lay, {accuracy(heads, flat):.1f} and "
+    detail += f"{named(heads, flat):.1f}"
     return Row("hots: flat things at any rotation", accuracy(heads, turned), "%", detail=detail)
 
 
@@ -152,7 +150,8 @@ def turned_camera(taught, tested):
 
         def mounted(frame, regions, turns=turns):
             view = turned_frame(frame, turns)
-            return [(view, turned_region(each, frame.bounds, turns)) for each in regions]
+            boxes = [turned_region(each, frame.bounds, turns) for each in regions]
+            return [(view, region) for region in outlined(view, boxes, "cpu")]
 
         share = 100 * named(heads, seen_as(tested, mounted)) / upright
         yield Row(f"stills turned by {90 * turns}°: named, of the upright result", share, "%", 90)

@@ -13,6 +13,7 @@ from core.models.stream_files import pretrained_streams
 from training.datasets.reading import read_dataset
 from training.features.extraction import sample_features
 from training.heads.fitting import fit_heads
+from training.heads.guidance import Guidance
 from training.recipes.files import load_recipe
 
 TABLE = "washington-scenes/table/table_1"
@@ -41,11 +42,14 @@ class Lessons:
         joined = self.features.join([self.features, other.features])
         return Lessons(self.samples + other.samples, joined)
 
-    def heads(self):
-        return fit_heads(self.features, self.samples, default_engine().streams.architecture)
+    def heads(self, scope="auto"):
+        guidance = Guidance({sample.label: scope for sample in self.samples})
+        return fit_heads(
+            self.features, self.samples, default_engine().streams.architecture, guidance
+        )
 
-    def model(self):
-        return Model(None, default_engine().streams, self.heads(), SampleSet())
+    def model(self, scope="auto"):
+        return Model(None, default_engine().streams, self.heads(scope), SampleSet())
 
     def frames(self):
         """Each frame with its samples."""

@@ -1,7 +1,7 @@
 """Which depth encoding names objects best: the question of both papers, asked of any samples."""
 
 import statistics
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
 
@@ -17,6 +17,8 @@ from core.system.wording import counted
 from training.crossval.splits import Splits
 from training.crossval.trials import rows_tested, run_trial
 from training.datasets.holdout import Indices, folds
+from training.evaluation.scoring import Evaluation
+from training.evaluation.uncertainty import independent_tests, likely_change
 from training.monitoring.reporter import Reporter
 from training.recipes.files import changed
 from training.recipes.request import TrainingRequest
@@ -26,11 +28,14 @@ from training.runs.trainer import Trainer
 FOLDS = 3
 
 
+Row = tuple[str, str, str]
+
+
 class Scored(Validated):
     encoding: str
     accuracy: float  # the mean of the trials
     deviation: float | None  # between them
-    trials: tuple[float, ...]
+    clearly_worse: bool  # than the best
 
 
 class EncodingTable(Validated):
@@ -38,14 +43,11 @@ class EncodingTable(Validated):
     method: str
     encodings: tuple[Scored, ...]  # best first
 
-    def rows(self) -> list[tuple[str, str, str]]:
-        """Each encoding's name, its accuracy in percent, and a remark."""
-        best, *others = self.encodings
-        remarks = ["", *(_against(best, each) for each in others)]
-        return [
-            (each.encoding, _percent(each), remark)
-            for each, remark in zip(self.encodings, remarks, strict=True)
-        ]
+    def rows(self) -> list[Row]:
+        """Each encoding's name, how it compares, and its accuracy in percent."""
+        remarks = ["best", *(_remark(each) for each in self.encodings[1:])]
+        pairs = zip(self.encodings, remarks, strict=True)
+        return [(each.encoding, remark, _percent(each)) for each, remark in pairs]
 
 
 def compare_encodings(
@@ -61,7 +63,7 @@ def compare_encodings(
     if len({sample.label for sample in samples}) < 2:
         raise UserError("Comparing encodings needs two classes. Teach or import another.")
     project.ensure_created()
-    scored = []
+    trials: dict[str, list[Evaluation]] = {}
     for encoding in ENCODINGS:
         # Only the pictures may differ, so the heads get none of the measures of size and shape.
         bare = {"depth": {"encoding": encoding}, "metric_size": False, "stream_trust": False}
@@ -75,15 +77,15 @@ def compare_encodings(
             ) as trainer,
         ):
             samples = trainer.samples
-            scored.append(_scored(encoding, trainer, _tests(samples, splits), scratch))
+            trials[encoding] = [_trial(trainer, each, scratch) for each in _tests(samples, splits)]
     depth = request.recipe.architecture.depth
     trained = "fine-tuned" if trainer.recipe.stages else "as pretrained"
     return EncodingTable(
         title="Depth encodings compared: accuracy of the depth stream alone",
         method=f"{depth.backbone}, {trained}{', shortened' * request.is_shortened}; crop rule "
         f"{depth.crop}, {'masked' if depth.mask else 'not masked'}; no measures of size or shape. "
-        f"{counted(len(samples), 'sample')}; {_held_out(samples, splits, len(scored[0].trials))}.",
-        encodings=tuple(sorted(scored, key=lambda each: -each.accuracy)),
+        f"{counted(len(samples), 'sample')}; {_held_out(samples, splits, len(trials[encoding]))}.",
+        encodings=ranked(trials),
     )
 
 
@@ -101,18 +103,33 @@ def _tests(samples: Sequence[Sample], splits: Splits | None) -> list[Indices]:
     return tests
 
 
-def _scored(encoding: str, trainer: Trainer, tests: Sequence[Indices], scratch: Path) -> Scored:
-    trials = []
-    for number, test in enumerate(tests):
-        (folder := scratch / f"trial-{number}").mkdir()
-        trials.append(run_trial(trainer, test, folder).accuracy["depth"] or 0.0)
-    deviation = statistics.stdev(trials) if trials[1:] else None
-    return Scored(
-        encoding=encoding,
-        accuracy=statistics.mean(trials),
-        deviation=deviation,
-        trials=tuple(trials),
-    )
+def _trial(trainer: Trainer, test: Indices, scratch: Path) -> Evaluation:
+    with drafting(scratch) as folder:
+        return run_trial(trainer, test, folder)
+
+
+def ranked(trials: Mapping[str, Sequence[Evaluation]]) -> tuple[Scored, ...]:
+    """Each encoding was tried on the same samples, so a gap counts only where they prove it."""
+    accuracies = {
+        name: [each.accuracy["depth"] or 0.0 for each in own] for name, own in trials.items()
+    }
+    verdicts = {name: [one for each in own for one in each.taught] for name, own in trials.items()}
+    hits = {
+        name: np.array([one.depth == one.truth for one in own]) for name, own in verdicts.items()
+    }
+    order = sorted(trials, key=lambda name: -statistics.mean(accuracies[name]))
+    best, tests = hits[order[0]], independent_tests([one.sample for one in verdicts[order[0]]])
+
+    def scored(name: str) -> Scored:
+        own, right = accuracies[name], hits[name]
+        return Scored(
+            encoding=name,
+            accuracy=statistics.mean(own),
+            deviation=statistics.stdev(own) if own[1:] else None,
+            clearly_worse=likely_change((right > best).mean(), (right < best).mean(), tests)[1] < 0,
+        )
+
+    return tuple(map(scored, order))
 
 
 def _held_out(samples: Sequence[Sample], splits: Splits | None, trials: int) -> str:
@@ -129,15 +146,5 @@ def _percent(scored: Scored) -> str:
     return f"{100 * scored.accuracy:.1f}%{spread}"
 
 
-def _against(best: Scored, other: Scored) -> str:
-    """By a paired t-test, since the trials are the same."""
-    from scipy.stats import t
-
-    gaps = np.subtract(best.trials, other.trials)
-    is_clear = (
-        len(gaps) > 1
-        and gaps.mean() > t.ppf(0.975, len(gaps) - 1) * gaps.std(ddof=1) / len(gaps) ** 0.5
-    )
-    return (
-        f"worse than {best.encoding}" if is_clear else f"no clear difference from {best.encoding}"
-    )
+def _remark(scored: Scored) -> str:
+    return "clearly worse" if scored.clearly_worse else "no clear difference"

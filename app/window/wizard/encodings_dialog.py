@@ -23,7 +23,7 @@ class EncodingsDialog(WorkDialog):
         super().__init__("Compare depth encodings", "Compare", parent)
         self.title = heading("Which depth encoding suits your objects?", wrap=True)
         self.method = plain_label(EXPLANATION, muted=True, wrap=True, selectable=True)
-        self.table = FigureTable(["Encoding", "Accuracy", ""], figures=[1])
+        self.table = FigureTable(["Encoding", "Against the best", "Accuracy"], figures=[2])
         self.table.hide()
         column(self.form, self.title, self.method, self.table, None)
         work = partial(_compare, project, device)

@@ -3,20 +3,25 @@ import pytest
 from core.project.project import Project
 from core.system.errors import UserError
 from tests.benchmarks.demo_model import described
-from training.crossval.encodings import EncodingTable, Scored, compare_encodings
+from training.crossval.encodings import EncodingTable, compare_encodings, ranked
+from training.evaluation.scoring import Evaluation, Verdict
 from training.monitoring.reporter import Reporter
 from training.recipes.files import load_recipe
 from training.recipes.request import TrainingRequest
 
 
-def test_only_a_steady_gap_is_called_a_difference():
-    trials = {"jet": (0.9, 0.7, 0.8), "hha": (0.6, 0.8, 0.8), "gray": (0.8, 0.61, 0.7)}
-    scored = [
-        Scored(encoding=name, accuracy=0.5, deviation=0.1, trials=each)
-        for name, each in trials.items()
-    ]
-    remarks = [row[2] for row in EncodingTable(title="", method="", encodings=scored).rows()]
-    assert remarks == ["", "no clear difference from jet", "worse than jet"]
+def trial(count, wrong):
+    samples = [described("mug", number, 0) for number in range(count)]
+    guesses = ["cap"] * wrong + ["mug"] * (count - wrong)
+    pairs = zip(samples, guesses, strict=True)
+    return Evaluation([Verdict(each, "mug", guess, None, guess, 1, True) for each, guess in pairs])
+
+
+@pytest.mark.parametrize(("count", "remark"), [(10, "no clear difference"), (200, "clearly worse")])
+def test_a_gap_is_a_difference_only_on_enough_samples(count, remark):
+    scored = ranked({"gray": [trial(count, count // 10)], "jet": [trial(count, 0)]})
+    rows = EncodingTable(title="", method="", encodings=scored).rows()
+    assert rows == [("jet", "best", "100.0%"), ("gray", remark, "90.0%")]
 
 
 def test_one_class_is_refused_before_any_work(tmp_path):

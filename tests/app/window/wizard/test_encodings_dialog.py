@@ -12,7 +12,7 @@ def test_the_wizard_compares_every_encoding_and_saves_nothing(qtbot, project):
     wait(qtbot, lambda: not dialog.busy)
     rows = cells(dialog.table)
     assert sorted(row[0] for row in rows) == sorted(ENCODINGS)
-    assert float(rows[0][1].partition("%")[0]) > 75
+    assert float(rows[0][2].partition("%")[0]) > 75
     assert "no measures of size or shape" in dialog.method.text()
     assert "whole sessions" in dialog.method.text()
     assert not list(project.folder.glob("models/[0-9]*"))

@@ -21,7 +21,7 @@ EDGED = 0.2, 0.95  # of its outline, in depth or in colour
 AGREES = 0.5, 0.9  # its overlap with what depth alone finds
 NOTCHED = 0.97, 0.87  # of its convex hull that it fills
 # What is left of a score or a weight in each case.
-PRINTED, UNMEASURED, CHIPPED, SHADED, HEAPED, PAIRED = 0.85, 0.7, 0.4, 0.2, 0.55, 0.85
+PRINTED, UNMEASURED, CHIPPED, SHADED, HEAPED, PAIRED = 0.85, 0.7, 0.3, 0.4, 0.6, 0.85
 TINTED, TINTED_BESIDE = 0.2, 1.5  # how far a shadow's colour strays; more where it reflects a thing
 CONFIRMED = 0.1  # is added to the score of what depth finds too
 NEAR = 5  # grid pixels
@@ -40,8 +40,9 @@ class Candidate:
     def score(self) -> float:
         """About 1 for a clear object or a clear part of one, and 0 for anything else."""
         scene, rim = self._scene, self._rim
-        stands_out = ramp(self._share(scene.covered), STANDS_OUT)
-        if not (stands_out and self._has_the_size and self._share(scene.in_range) > 0.5):
+        in_range = self._share(scene.in_range)
+        stands_out = in_range > 0.5 and ramp(self._share(scene.covered) / in_range, STANDS_OUT)
+        if not (stands_out and self._has_the_size):
             return 0.0
         edged = rim.in_front + rim.on_surface + PRINTED * rim.joined + rim.hidden * self._alone
         score = ramp(self.quality, QUALITY) * stands_out * ramp(rim.cut, UNCUT) * ramp(edged, EDGED)
@@ -54,17 +55,21 @@ class Candidate:
     @cached_property
     def weight(self) -> float:
         """How much of the picture it explains as one object."""
-        return self.score and self.score * self.pixels * self._wholeness
+        return self.score and self.pixels * self.score**0.5 * self._wholeness
 
     @property
     def _wholeness(self) -> float:
         """A part runs on into its whole, and a pair of things has notches where they meet."""
-        wholeness = 1 - self._rim.joined
+        wholeness = (1 - self._rim.joined) * self._fill ** (1 / 3)
         if np.count_nonzero(self._shared > self.pixels / 10) > 1:
-            hull = cv2.convexHull(self._points)
-            fill = self.pixels / (cv2.contourArea(hull) + cv2.arcLength(hull, True) / 2 + 1)
-            wholeness *= PAIRED * _down_to(HEAPED, ramp(fill, NOTCHED))
+            wholeness *= PAIRED * _down_to(HEAPED, ramp(self._fill, NOTCHED))
         return wholeness
+
+    @cached_property
+    def _fill(self) -> float:
+        """The share of its convex hull."""
+        hull = cv2.convexHull(self._points)
+        return self.pixels / (cv2.contourArea(hull) + cv2.arcLength(hull, True) / 2 + 1)
 
     def _share(self, picture: NDArray[np.generic]) -> float:
         return np.count_nonzero(picture[self.box.slices][self.mask]) / self.pixels
@@ -113,25 +118,24 @@ class Candidate:
 
     @cached_property
     def _beside(self) -> float:
-        """The share of its surroundings that solid objects take."""
+        """The share of its surroundings that solid objects take, or if it is flat, a table's edge."""
         solids = self._scene.solids
         around = self.box.widened(NEAR).intersection(Box(0, 0, *solids.shape[::-1]))
         own = self.cells.mask_in(around).view(np.uint8)
         ring = cv2.dilate(own, None, iterations=NEAR) > own
-        return float(np.mean(solids[around.slices][ring] > 0)) if ring.any() else 0.0
+        taken = solids[around.slices] > 0
+        if self._share(self._scene.raised) < 0.1:
+            taken |= self._scene.beyond[around.slices]
+        return float(taken[ring].mean()) if ring.any() else 0.0
 
     @property
     def _shadiness(self) -> float:
         """A shadow is flat, and a darker shade of its surface."""
         scene, slices = self._scene, self.box.slices
-        measured = (scene.room.cloud.z[slices] > 0) | scene.beyond[slices]
-        flat = self.mask & scene.surface[slices] & measured
+        flat = self.mask & scene.surface[slices] & (scene.room.cloud.z[slices] > 0)
         if not (flatness := ramp(np.count_nonzero(flat) / self.pixels, (0.4, 0.7))):
             return 0.0
-        bare = cv2.cvtColor(scene.surface_lab[slices][flat][None], cv2.COLOR_Lab2RGB)[0]
-        gains = np.log((scene.room.cloud.rgb[slices][flat] + 8.0) / (bare + 8.0))
-        gain = gains.mean(axis=1)
-        tint = np.median(np.ptp(gains, axis=1) + np.maximum(2 * gain, -gain - 0.9).clip(min=0))
+        tint = np.median(scene.tint[slices][flat])
         most = TINTED + (TINTED_BESIDE - TINTED) * ramp(self._beside, (0, 0.1))
         return flatness * ramp(float(tint), (most, most / 2))
 

@@ -7,6 +7,7 @@ import numpy as np
 from core.finding.candidates import Candidate
 
 LEAST_SCORE = 0.5
+SAME = 0.7  # the overlap of two readings of one thing
 MOST_SHARED = 0.3  # of the smaller of two objects
 
 
@@ -27,12 +28,22 @@ def choose(candidates: Iterable[Candidate], favors: Mapping[Candidate, float]) -
     for each in sorted(good, key=scores.__getitem__, reverse=True):
         if not any(overlap(each, other) for other in chosen):
             chosen.append(each)
-    return chosen
+    # Weight favours the larger of two readings of one thing, which is the one with its shadow.
+    return [max(_readings(each, good), key=scores.__getitem__) for each in chosen]
+
+
+def _readings(chosen: Candidate, candidates: list[Candidate]) -> list[Candidate]:
+    """Those that are much the same as it."""
+    near = (each for each in candidates if each.box.iou(chosen.box) > SAME / 2)
+    shared = {each: _shared(each, chosen) for each in near}
+    return [each for each, n in shared.items() if n > SAME * (each.pixels + chosen.pixels - n)]
+
+
+def _shared(first: Candidate, second: Candidate) -> int:
+    box = first.box.intersection(second.box)
+    return int(np.count_nonzero(first.cells.mask_in(box) & second.cells.mask_in(box)))
 
 
 def overlap(first: Candidate, second: Candidate) -> bool:
-    box = first.box.intersection(second.box)
     most = MOST_SHARED * min(first.pixels, second.pixels)
-    if first is second or box.area <= most:
-        return first is second
-    return bool(np.count_nonzero(first.cells.mask_in(box) & second.cells.mask_in(box)) > most)
+    return first.box.intersection(second.box).area > most and _shared(first, second) > most

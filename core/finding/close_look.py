@@ -34,7 +34,7 @@ class CloseLook:
         self._look, self._quick, self._cloud = look, quick, quick.room.cloud
         self._scene = standing_out(quick)
         self._wanted = np.ones(self._cloud.z.shape, np.bool_) if wanted is None else wanted
-        self._unexplained = self._scene.foreground & self._wanted
+        self._unexplained = self._scene.promising & self._wanted
         self._asked: set[Prompt] = set()
         self._candidates: list[Candidate] = []
 

@@ -17,6 +17,7 @@ SURROUNDINGS = 11  # cells across, of that grid
 LAB_WEIGHTS = np.array([0.4, 1, 1], np.float32)  # shadows change the lightness
 UNLIKE = 8.0  # in Lab
 GRAIN = 4  # times the usual difference on the surface itself
+SHADE = 0.1  # a tint under this is a shadow
 ON_SURFACE_M = 0.02
 WIDEST_HOLE = 0.08  # of the picture's width: the middle of a wider one is probably far away
 LARGEST_GAP = 0.04  # of the picture: the bottom of a plate is flush with the table
@@ -33,10 +34,10 @@ class StandingOut:
     in_range: Mask
     raised: Mask
     surface: Mask  # the tops of tables, shelves and floors, with their holes and what is flat
-    surface_lab: NDArray[np.uint8]  # there, the colour of the bare surface
+    tint: Floats  # there, how far the colour is from any shade of the bare surface's
     beyond: Mask  # holes that reach the picture's edge, of which depth says nothing at all
-    foreground: Mask
-    covered: Mask  # the same, and what it encloses
+    promising: Mask  # worth asking the segmenter about
+    covered: Mask  # all that stands out, and what that encloses
     solids: Labels  # the objects that depth alone finds
     solid_sizes: NDArray[np.intp]
 
@@ -61,6 +62,10 @@ def standing_out(quick: GeometricFindings) -> StandingOut:
     _, islands = cv2.connectedComponents(
         np.pad(holes, 1, constant_values=True).view(np.uint8), connectivity=4
     )
+    beyond = islands[1:-1, 1:-1] == islands[0, 0]
+    tint = np.zeros(z.shape, np.float32)
+    tint[surface & covered] = _tint(cloud.rgb[surface & covered], surface_lab[surface & covered])
+    is_dull = surface & (beyond | (tint < SHADE) & ~holes) & (solids == 0)
     return StandingOut(
         room=room,
         lab=lab * LAB_WEIGHTS,
@@ -68,9 +73,9 @@ def standing_out(quick: GeometricFindings) -> StandingOut:
         in_range=in_range,
         raised=raised,
         surface=surface,
-        surface_lab=surface_lab,
-        beyond=islands[1:-1, 1:-1] == islands[0, 0],
-        foreground=foreground & ~quick.limbs,
+        tint=tint,
+        beyond=beyond,
+        promising=foreground & ~is_dull & ~quick.limbs,
         covered=covered & ~quick.limbs,
         solids=solids,
         solid_sizes=np.bincount(solids.ravel()),
@@ -98,6 +103,17 @@ def _surfaces(
             cv2.copyTo(own, over.view(np.uint8), usual)
             surface |= over
     return surface, usual, recolored
+
+
+def _tint(rgb: NDArray[np.uint8], surface_lab: NDArray[np.uint8]) -> Floats:
+    """A shadow darkens red, green and blue alike, and seldom to under 40%."""
+    if not len(rgb):
+        return np.zeros(0, np.float32)
+    bare = cv2.cvtColor(surface_lab[None], cv2.COLOR_Lab2RGB)[0]
+    red, green, blue = np.log((rgb + np.float32(8)) / (bare + np.float32(8))).T
+    gain = (red + green + blue) / 3
+    spread = np.maximum(np.maximum(red, green), blue) - np.minimum(np.minimum(red, green), blue)
+    return spread + np.maximum(2 * gain, -gain + np.log(0.4)).clip(min=0)
 
 
 def _opened(mask: Mask, shape: NDArray[np.uint8] | None = None) -> Mask:

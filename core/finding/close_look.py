@@ -19,8 +19,9 @@ Familiar = Callable[[Frame, Sequence[Region]], Sequence[bool]]
 
 MOST_BOXES = 48  # in the first round
 MOST_OF_A_KIND = 8  # prompts, in each later round
-CLICKING_ROUNDS = 2
-LEAST_QUALITY, SURE_QUALITY = 0.5, 0.93
+MOST_RETRIES = 14
+MOST_ROUNDS = 5
+LEAST_QUALITY, FAIR, SURE = 0.5, 0.82, 0.93
 HOPEFUL = 0.25  # the score of a mask that is worth a second try
 LARGEST = 0.4  # of the picture
 SAME = 0.8  # the overlap of two boxes
@@ -60,28 +61,33 @@ class CloseLook:
         return [self._region(each) for each in chosen if self._is_wanted(each.box, each.mask)]
 
     def _gather(self, before: list[Box]) -> None:
-        """Boxes first. Then clicks on what is left, and boxes around what the clicks gave."""
+        """Boxes first. Then, while it brings more, clicks on what is left, and boxes on those."""
         cloud = self._cloud
         solids = [each for each in self._quick.objects if self._is_wanted(each.cells, each.mask)]
         self._candidates += [Candidate(s.cells, s.mask, None, self._scene) for s in solids]
         boxes = [*before, *(each.cells for each in solids), *where.islands(self._unexplained)]
         boxes = where.new_boxes(boxes, [], MOST_BOXES)
         self._ask([Prompt(cloud.to_frame(box)) for box in boxes])
-        clicked: list[Candidate] = []
-        for turn in range(CLICKING_ROUNDS + 1):
-            chosen = choose(self._candidates, {})
-            self._explain([each for each in chosen if each.outline])
-            sure = [each.box for each in chosen if each.quality > SURE_QUALITY]
-            hopes = [
-                each for each in clicked if each.score > HOPEFUL and each.quality < SURE_QUALITY
-            ]
-            hopes.sort(key=lambda each: -each.score)
-            left = [each.box for each in hopes] if turn else where.islands(self._unexplained)
-            boxes += (new := where.new_boxes(left, boxes + sure, MOST_OF_A_KIND))
-            pairs = where.over_pairs(cloud, [each.cells for each in chosen])
-            self._ask([Prompt(cloud.to_frame(box)) for box in new] + pairs[:MOST_OF_A_KIND])
-            if turn < CLICKING_ROUNDS:
-                clicked = self._ask(where.clicks_in(cloud, self._unexplained, MOST_OF_A_KIND))
+        chosen = self._join_and_explain()
+        retries = where.islands(self._unexplained)
+        for _ in range(MOST_ROUNDS):
+            clicked = self._ask(where.clicks_in(cloud, self._unexplained, MOST_OF_A_KIND))
+            hopes = [each for each in clicked if each.score > HOPEFUL and each.quality < SURE]
+            retries += [each.box for each in sorted(hopes, key=lambda each: -each.score)]
+            boxes += [each.box for each in chosen if each.quality > SURE]
+            boxes += (new := where.new_boxes(retries, boxes, MOST_RETRIES))
+            self._ask([Prompt(cloud.to_frame(box)) for box in new])
+            count, chosen, retries = len(chosen), self._join_and_explain(), []
+            if len(chosen) <= count:
+                break
+
+    def _join_and_explain(self) -> list[Candidate]:
+        """Those that are chosen so far, once those that touch have been tried as one."""
+        pairs = where.over_pairs(self._cloud, [e.cells for e in choose(self._candidates, {})])
+        self._ask([each for each in pairs if each not in self._asked][:MOST_OF_A_KIND])
+        chosen = choose(self._candidates, {})
+        self._explain([each for each in chosen if each.quality > FAIR])
+        return chosen
 
     def _ask(self, prompts: list[Prompt]) -> list[Candidate]:
         prompts = [prompt for prompt in prompts if prompt not in self._asked]

@@ -1,11 +1,14 @@
 """The learned mask of what a user has drawn a box around, or clicked on."""
 
 from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 
+from core.finding.choosing import choose
 from core.finding.close_look import LARGEST, candidate
 from core.finding.geometric import GeometricFindings
+from core.finding.prompts import islands
 from core.finding.segmenter import Click, Look, Outline, Prompt
 from core.finding.standing_out import standing_out
 from core.frame import Box, Region
@@ -33,17 +36,27 @@ def _inside(box: Box, region: Region | None) -> Region | None:
 
 
 def at_clicks(look: Look, quick: GeometricFindings, clicks: Sequence[Click]) -> Region | None:
-    """Of the readings that heed most clicks, the one that is most like a whole object.
-
-    None for the table or a wall.
-    """
+    """None for the table or a wall."""
     (readings,) = look.outlines([Prompt(clicks=tuple(clicks))])
-    scene = standing_out(quick) if len(clicks) == 1 else None
-
-    def merit(outline: Outline) -> tuple[int, float, float]:
-        heeded = sum(outline.covers(x / look.width, y / look.height) == on for x, y, on in clicks)
-        judged = scene and candidate(outline, scene)
-        return heeded, judged.weight if judged else 0, outline.quality
-
-    best = max(readings, key=merit)
+    whole = _whole_object(look, quick, clicks[0], readings) if len(clicks) == 1 else None
+    best = whole or max(readings, key=lambda each: (_heeded(look, each, clicks), each.quality))
     return best.region(look.width, look.height) if (best.logits > 0).mean() < LARGEST else None
+
+
+def _whole_object(
+    look: Look, quick: GeometricFindings, click: Click, readings: list[Outline]
+) -> Outline | None:
+    """A click alone tends to give a lid or a label, so the boxes around it are tried too."""
+    scene, cloud = standing_out(quick), quick.room.cloud
+    x, y = int(click.x), int(click.y)
+    place = cloud.to_grid(Box(x, y, x + 1, y + 1))
+    boxes = [*(each.cells for each in quick.objects), *islands(scene.promising)]
+    around = [Prompt(cloud.to_frame(box)) for box in boxes if box.intersection(place).area]
+    readings = [*readings, *chain(*look.outlines(around))]
+    found = (candidate(each, scene) for each in readings if _heeded(look, each, [click]))
+    chosen = choose(filter(None, found), {})
+    return max(chosen, key=lambda each: each.weight).outline if chosen else None
+
+
+def _heeded(look: Look, outline: Outline, clicks: Sequence[Click]) -> int:
+    return sum(outline.covers(x / look.width, y / look.height) == is_on for x, y, is_on in clicks)

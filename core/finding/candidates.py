@@ -60,13 +60,13 @@ class Candidate:
     @property
     def _wholeness(self) -> float:
         """A part runs on into its whole, and a pair of things has notches where they meet."""
-        wholeness = (1 - self._rim.joined) * self._fill ** (1 / 3)
+        wholeness = (1 - self._rim.joined) * self.fill ** (1 / 3)
         if np.count_nonzero(self._shared > self.pixels / 10) > 1:
-            wholeness *= PAIRED * _down_to(HEAPED, ramp(self._fill, NOTCHED))
+            wholeness *= PAIRED * _down_to(HEAPED, ramp(self.fill, NOTCHED))
         return wholeness
 
     @cached_property
-    def _fill(self) -> float:
+    def fill(self) -> float:
         """The share of its convex hull."""
         hull = cv2.convexHull(self._points)
         return self.pixels / (cv2.contourArea(hull) + cv2.arcLength(hull, True) / 2 + 1)

@@ -14,8 +14,8 @@ from core.finding.standing_out import StandingOut, standing_out
 from core.frame import Box, Frame, Mask, Region
 from core.regions.sighting import Sighting
 
-# Which of these regions are clearly something that was taught.
-Familiar = Callable[[Frame, Sequence[Region]], Sequence[bool]]
+# How much each region is like something that was taught: over 0 if it would be named.
+Familiar = Callable[[Frame, Sequence[Region]], Sequence[float]]
 
 MOST_BOXES = 48  # in the first round
 MOST_OF_A_KIND = 8  # prompts, in each later round
@@ -23,6 +23,7 @@ MOST_RETRIES = 14
 MOST_ROUNDS = 5
 LEAST_QUALITY, FAIR, SURE = 0.5, 0.82, 0.93
 HOPEFUL = 0.25  # the score of a mask that is worth a second try
+COMPACT = 0.7  # of its convex hull
 LARGEST = 0.4  # of the picture
 SAME = 0.8  # the overlap of two boxes
 FAMILIAR, AS_BEFORE = 1.5, 1.2  # favours
@@ -52,11 +53,10 @@ class CloseLook:
         }
         chosen = choose(self._candidates, favors)
         if familiar and (doubtful := self._in_doubt(chosen)):
-            regions = [self._region(each) for each in doubtful]
-            for each, is_familiar in zip(
-                doubtful, familiar(self._quick.frame, regions), strict=True
-            ):
-                favors[each] = FAMILIAR if is_familiar else favors.get(each, 1)
+            margins = familiar(self._quick.frame, [self._region(each) for each in doubtful])
+            favors |= dict.fromkeys(
+                _most_familiar(dict(zip(doubtful, margins, strict=True))), FAMILIAR
+            )
             chosen = choose(self._candidates, favors)
         return [self._region(each) for each in chosen if self._is_wanted(each.box, each.mask)]
 
@@ -68,6 +68,9 @@ class CloseLook:
         boxes = [*before, *(each.cells for each in solids), *where.islands(self._unexplained)]
         boxes = where.new_boxes(boxes, [], MOST_BOXES)
         self._ask([Prompt(cloud.to_frame(box)) for box in boxes])
+        # What sprawls may be a thing with the rod or the hand that holds it.
+        sprawling = [each for each in choose(self._candidates, {}) if each.fill < COMPACT]
+        self._ask([where.click_on(cloud, each.cells) for each in sprawling[-MOST_OF_A_KIND:]])
         chosen = self._join_and_explain()
         retries = where.islands(self._unexplained)
         for _ in range(MOST_ROUNDS):
@@ -127,6 +130,15 @@ class CloseLook:
         return (
             region or Sighting(cloud, chosen.box, chosen.mask, cloud.to_frame(chosen.box)).region()
         )
+
+
+def _most_familiar(margins: dict[Candidate, float]) -> list[Candidate]:
+    """Those that would be named, and that overlap none that is more familiar."""
+    best: list[Candidate] = []
+    for each in sorted(margins, key=margins.__getitem__, reverse=True):
+        if margins[each] > 0 and not any(overlap(each, other) for other in best):
+            best.append(each)
+    return best
 
 
 def candidate(outline: Outline, scene: StandingOut) -> Candidate | None:

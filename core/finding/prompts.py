@@ -66,6 +66,10 @@ def clicks_in(cloud: Cloud, unexplained: Mask, most: int) -> list[Prompt]:
     return prompts
 
 
+def click_on(cloud: Cloud, region: Region) -> Prompt:
+    return Prompt(clicks=(_click(cloud, *middle(region)),))
+
+
 def middle(region: Region) -> tuple[int, int]:
     """The pixel that lies deepest inside it."""
     x, y = cv2.minMaxLoc(_widths(region.mask_in(region.box)))[3]

@@ -1,7 +1,7 @@
 """The default finder: a close look when the picture has changed, and quick work in between."""
 
 from concurrent.futures import Future
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, partial
 
 import cv2
@@ -12,31 +12,34 @@ from core.finding.close_look import CloseLook, Familiar
 from core.finding.geometric import GeometricFindings
 from core.finding.looker import Looker
 from core.finding.room import Room
-from core.frame import Box, Frame, Region
+from core.frame import Box, Doubles, Frame, Region
 from core.regions.findings import Findings
-from core.regions.motion import Keyframe, Motion
+from core.regions.motion import STILL, Keyframe, Motion, carried
 from core.regions.sighting import Sighting
 
 SETTLED_S = 0.1  # the least between two looks, once the picture has come to rest
 RESTLESS_S = 1.0  # the same, while it keeps changing
+TURNING_S, SAME_VIEW = 0.3, 0.7  # the same, once less than this share of the view is the same
+SAME_PLACE = 0.5  # the overlap of two boxes
 WIDER = 1.1  # a range that has grown by this much is looked at afresh
 CHANGED = 0.1  # of a box
 SHARED = 0.3  # of a mask
 
 
-@dataclass(frozen=True, eq=False)
-class _Looked:
+@dataclass(eq=False)
+class _Look:
     key: Keyframe
     far_m: float
-    objects: list[Carried]
+    objects: Future[list[Carried]]
+    moved: Doubles = field(default_factory=STILL.copy)  # the background, since then
 
 
 class TwoSpeedFinder:
     def __init__(self, looker: Looker) -> None:
         self._looker = looker
         self._familiar: Familiar | None = None
-        self._looked: _Looked | None = None
-        self._pending: Future[_Looked] | None = None
+        self._looked: _Look | None = None
+        self._pending: _Look | None = None
         self._rested_s = 0.0
         self._is_outdated = False
 
@@ -47,6 +50,8 @@ class TwoSpeedFinder:
     def __call__(self, frame: Frame, room: Room, far_m: float, motion: Motion) -> Findings:
         quick = GeometricFindings(frame, room, far_m)
         self._rested_s += motion.gap_s
+        for look in filter(None, (self._looked, self._pending)):
+            look.moved = motion.transform @ look.moved
         # Live, a look comes too late to start afresh at each jolt of the camera.
         if motion.is_break if self._looker.is_live else motion.is_cut:
             self._looked, self._is_outdated = None, True
@@ -56,16 +61,17 @@ class TwoSpeedFinder:
             if not self._looker.can_see(key):
                 self._looked = None
                 return quick
-            self._pending = self._looker.start(self._plan(key, quick, findings))
+            self._pending = _Look(key, far_m, self._looker.start(self._plan(quick, findings)))
             self._is_outdated = False
-            if self._pending.done():
+            if self._pending.objects.done():
                 findings = self._carried_to(quick)
         return findings or quick
 
     def _carried_to(self, quick: GeometricFindings) -> "CarriedFindings | None":
-        if (pending := self._pending) and pending.done():
-            self._pending, self._rested_s = None, 0.0
-            self._looked = pending.result()
+        if (pending := self._pending) and pending.objects.done():
+            self._looked, self._pending, self._rested_s = None, None, 0.0
+            pending.objects.result()  # raises what went wrong
+            self._looked = pending
         return CarriedFindings(self._looked, quick) if self._looked else None
 
     def _is_due(self, findings: "CarriedFindings | None", motion: Motion) -> bool:
@@ -75,11 +81,12 @@ class TwoSpeedFinder:
             return False
         # A paused recording is given again and again, with no time going by.
         is_calm = motion.is_at_rest and (self._rested_s >= SETTLED_S or not motion.gap_s)
-        return is_calm or self._rested_s >= RESTLESS_S or motion.is_cut
+        longest_s = RESTLESS_S if findings.shared_view > SAME_VIEW else TURNING_S
+        return is_calm or self._rested_s >= longest_s or motion.is_cut
 
     def _plan(
-        self, key: Keyframe, quick: GeometricFindings, before: "CarriedFindings | None"
-    ) -> "partial[_Looked]":
+        self, quick: GeometricFindings, before: "CarriedFindings | None"
+    ) -> "partial[list[Carried]]":
         """What has not changed is kept as it is. The rest may be done on another thread."""
         frame, room, far_m = quick.frame, quick.room, quick.far_m
         wanted, kept, expected = None, [], []
@@ -94,11 +101,11 @@ class TwoSpeedFinder:
                 for seen in again:
                     wanted[seen.cells.slices] |= seen.mask
 
-        def look(familiar: Familiar | None) -> _Looked:
+        def look(familiar: Familiar | None) -> list[Carried]:
             close = CloseLook(self._looker.at(frame), GeometricFindings(frame, room, far_m), wanted)
             new = close.objects(expected, familiar)
             regions = [*kept, *(each for each in new if not _is_among(each, kept))]
-            return _Looked(key, far_m, [Carried(frame, region) for region in regions])
+            return [Carried(frame, room.cloud, region) for region in regions]
 
         return partial(look, self._familiar)
 
@@ -106,12 +113,13 @@ class TwoSpeedFinder:
 class CarriedFindings:
     """The last look's objects where they are now. Depth stands in where the picture has changed."""
 
-    def __init__(self, looked: _Looked, quick: GeometricFindings) -> None:
+    def __init__(self, looked: _Look, quick: GeometricFindings) -> None:
         self._quick, self.since = quick, looked.key.motion_to(quick.frame)
         self.has_wider_range = quick.far_m > WIDER * looked.far_m
         frame, cloud = quick.frame, quick.room.cloud
-        objects = looked.objects if frame.bounds == looked.key.bounds else []
-        found = {each: each.find(frame, cloud, self.since) for each in objects}
+        self.shared_view = carried(frame.bounds, looked.moved).iou(frame.bounds)
+        objects = looked.objects.result() if frame.bounds == looked.key.bounds else []
+        found = {each: each.find(frame, cloud, self.since, looked.moved) for each in objects}
         self.seen = {each: seen for each, seen in found.items() if seen}
         self._missed = [each.box for each, seen in found.items() if not seen]
 
@@ -131,7 +139,7 @@ class CarriedFindings:
     def _stands_in(self, seen: Sighting) -> bool:
         """For something new, or for an object that no longer looks as it did."""
         is_new = self.since.is_still and self.since.changed_share(seen.box) > CHANGED
-        has_turned = any(seen.box.iou(box) > SHARED for box in self._missed)
+        has_turned = any(seen.box.iou(box) > SAME_PLACE for box in self._missed)
         return (is_new or has_turned) and self._is_unexplained(seen)
 
     def _is_unexplained(self, seen: Sighting) -> bool:

@@ -38,7 +38,7 @@ class Pipeline:
         """Find, track and locate the objects."""
         if (recognizer := self.recognizer) is not self._adviser:
             self._adviser = recognizer
-            self._two_speeds.ask(recognizer.knows if recognizer else None)
+            self._two_speeds.ask(recognizer.familiarity if recognizer else None)
         return Result(frame, self.scene.update(frame))
 
     def name(self, tracked: Result) -> Result:

@@ -47,11 +47,10 @@ class Recognizer:
             self._score(frame, list(waits))
         return {track.id: self._naming(self._memories[track.id]) for track in visible}
 
-    def knows(self, frame: Frame, regions: Sequence[Region]) -> list[bool]:
-        """Which of these would be named at first sight. Any thread may ask."""
+    def familiarity(self, frame: Frame, regions: Sequence[Region]) -> list[float]:
+        """Positive for each that would be named. Any thread may ask."""
         scores, _ = self.engine.score_regions(frame, regions, self.model.heads)
-        views = (Evidence.first(scores[[row]], True, self.strictness) for row in range(len(scores)))
-        return [view.verdict(self.strictness) is not None for view in views]
+        return scores.margin(self.strictness).tolist()
 
     def _wait_s(self, track: Track) -> float | None:
         """How much longer scoring it can wait, or None if there is no need."""

@@ -20,10 +20,17 @@ UNCUT = 0.8, 0.15  # of its outline, by the picture's edge
 EDGED = 0.2, 0.95  # of its outline, in depth or in colour
 AGREES = 0.5, 0.9  # its overlap with what depth alone finds
 NOTCHED = 0.97, 0.87  # of its convex hull that it fills
+BEHIND = 1.4, 1.8  # times the distance of the other objects
 # What is left of a score or a weight in each case.
-PRINTED, UNMEASURED, CHIPPED, SHADED, HEAPED, PAIRED = 0.85, 0.7, 0.3, 0.4, 0.6, 0.85
-TINTED, TINTED_BESIDE = 0.2, 1.5  # how far a shadow's colour strays; more where it reflects a thing
+PRINTED = 0.85  # its outline is only one of colour, on something else
+UNMEASURED = 0.7  # it has no depth
+REMOTE = 0.6  # it is in the background
+SHADED = 0.4  # it may be a shadow
+CHIPPED = 0.3  # it may be a leftover of its neighbour
+PAIRED, HEAPED = 0.8, 0.6  # depth finds several objects in it; and it has notches
+TINTED, TINTED_BESIDE = 0.2, 0.8  # how far a shadow's colour strays; more where it reflects a thing
 CONFIRMED = 0.1  # is added to the score of what depth finds too
+APART = 0.7  # of its outline
 NEAR = 5  # grid pixels
 
 
@@ -48,6 +55,7 @@ class Candidate:
         score = ramp(self.quality, QUALITY) * stands_out * ramp(rim.cut, UNCUT) * ramp(edged, EDGED)
         score *= ramp(self._share(scene.beyond), (1, 0.9))
         score *= _down_to(UNMEASURED, (1 - self._share(scene.room.cloud.z)) ** 3)
+        score *= _down_to(REMOTE, ramp(self._distance_m / scene.usual_m, BEHIND))
         if not self._alone:
             score *= _down_to(SHADED, self._shadiness) * _down_to(CHIPPED, self._chippiness)
         return score and score + CONFIRMED * self._together
@@ -55,7 +63,12 @@ class Candidate:
     @cached_property
     def weight(self) -> float:
         """How much of the picture it explains as one object."""
-        return self.score and self.pixels * self.score**0.5 * self._wholeness
+        return self.score and self.pixels * self.score * self._wholeness
+
+    @cached_property
+    def is_content(self) -> bool:
+        """It stands in or on a solid object, and is no part of that."""
+        return self._rim.in_front > APART and self._beside > APART
 
     @property
     def _wholeness(self) -> float:
@@ -83,9 +96,13 @@ class Candidate:
         return cv2.findNonZero(self.mask.view(np.uint8))
 
     @cached_property
-    def _pixel_m(self) -> float:
+    def _distance_m(self) -> float:
         z = self._scene.z[self.box.slices][self.mask]
-        return float(np.partition(z, len(z) // 2)[len(z) // 2]) / self._scene.room.cloud.focal
+        return float(np.partition(z, len(z) // 2)[len(z) // 2])
+
+    @property
+    def _pixel_m(self) -> float:
+        return self._distance_m / self._scene.room.cloud.focal
 
     @property
     def _breadth_m(self) -> float:
@@ -118,7 +135,7 @@ class Candidate:
 
     @cached_property
     def _beside(self) -> float:
-        """The share of its surroundings that solid objects take, or if it is flat, a table's edge."""
+        """The share of its surroundings that is solid objects or, if it is flat, a table's edge."""
         solids = self._scene.solids
         around = self.box.widened(NEAR).intersection(Box(0, 0, *solids.shape[::-1]))
         own = self.cells.mask_in(around).view(np.uint8)

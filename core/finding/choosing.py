@@ -7,7 +7,7 @@ import numpy as np
 from core.finding.candidates import Candidate
 
 LEAST_SCORE = 0.5
-SAME = 0.7  # the overlap of two readings of one thing
+SAME = 0.75  # the overlap of two readings of one thing
 MOST_SHARED = 0.3  # of the smaller of two objects
 
 
@@ -25,11 +25,19 @@ def choose(candidates: Iterable[Candidate], favors: Mapping[Candidate, float]) -
         if weights[each] > sum(weights[rival] for rival in rivals):
             chosen = [other for other in chosen if other not in rivals] + [each]
     # One may have lost to another that lost in its turn.
-    for each in sorted(good, key=scores.__getitem__, reverse=True):
-        if not any(overlap(each, other) for other in chosen):
-            chosen.append(each)
+    chosen = apart([*chosen, *sorted(good, key=scores.__getitem__, reverse=True)])
     # Weight favours the larger of two readings of one thing, which is the one with its shadow.
-    return [max(_readings(each, good), key=scores.__getitem__) for each in chosen]
+    best = [max(_readings(each, good), key=scores.__getitem__) for each in chosen]
+    return apart(sorted(best, key=lambda each: -each.pixels))
+
+
+def apart(candidates: Iterable[Candidate]) -> list[Candidate]:
+    """Each that overlaps none of those kept before it."""
+    kept: list[Candidate] = []
+    for each in candidates:
+        if not any(overlap(each, other) for other in kept):
+            kept.append(each)
+    return kept
 
 
 def _readings(chosen: Candidate, candidates: list[Candidate]) -> list[Candidate]:
@@ -45,5 +53,8 @@ def _shared(first: Candidate, second: Candidate) -> int:
 
 
 def overlap(first: Candidate, second: Candidate) -> bool:
-    most = MOST_SHARED * min(first.pixels, second.pixels)
-    return first.box.intersection(second.box).area > most and _shared(first, second) > most
+    small, large = (first, second) if first.pixels < second.pixels else (second, first)
+    most = MOST_SHARED * small.pixels
+    if first.box.intersection(second.box).area <= most or _shared(first, second) <= most:
+        return False
+    return not (small.pixels < MOST_SHARED * large.pixels and small.is_content)

@@ -7,7 +7,7 @@ import numpy as np
 
 from core.finding import prompts as where
 from core.finding.candidates import Candidate
-from core.finding.choosing import choose, overlap
+from core.finding.choosing import apart, choose, overlap
 from core.finding.geometric import GeometricFindings
 from core.finding.segmenter import Look, Outline, Prompt
 from core.finding.standing_out import StandingOut, standing_out
@@ -54,9 +54,9 @@ class CloseLook:
         chosen = choose(self._candidates, favors)
         if familiar and (doubtful := self._in_doubt(chosen)):
             margins = familiar(self._quick.frame, [self._region(each) for each in doubtful])
-            favors |= dict.fromkeys(
-                _most_familiar(dict(zip(doubtful, margins, strict=True))), FAMILIAR
-            )
+            known = {each: m for each, m in zip(doubtful, margins, strict=True) if m > 0}
+            best = apart(sorted(known, key=known.__getitem__, reverse=True))
+            favors |= dict.fromkeys(best, FAMILIAR)
             chosen = choose(self._candidates, favors)
         return [self._region(each) for each in chosen if self._is_wanted(each.box, each.mask)]
 
@@ -130,15 +130,6 @@ class CloseLook:
         return (
             region or Sighting(cloud, chosen.box, chosen.mask, cloud.to_frame(chosen.box)).region()
         )
-
-
-def _most_familiar(margins: dict[Candidate, float]) -> list[Candidate]:
-    """Those that would be named, and that overlap none that is more familiar."""
-    best: list[Candidate] = []
-    for each in sorted(margins, key=margins.__getitem__, reverse=True):
-        if margins[each] > 0 and not any(overlap(each, other) for other in best):
-            best.append(each)
-    return best
 
 
 def candidate(outline: Outline, scene: StandingOut) -> Candidate | None:

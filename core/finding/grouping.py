@@ -14,7 +14,7 @@ NEAR_M = 0.02  # at 1 m
 # Curvatures, per metre.
 HOLLOW = 4.0
 STRAIGHT = 10.0
-LOW_M = 0.04  # a cap's peak or a bowl's foot is no taller
+LOW_M = 0.04  # an appendage that stands on the table is no taller
 HIDDEN_M = 0.2  # the furthest that one end of a half-hidden thing reaches beyond the other
 PLAIN = 0.1  # the chance that two of its pixels share a colour bin
 
@@ -25,7 +25,6 @@ def join_faces(parts: list[Part]) -> list[Part]:
 
 def join_pieces(parts: list[Part]) -> list[Part]:
     parts = _join(parts, _share_a_rim)
-    parts = _join(parts, _is_under_a_rim)
     parts = _join(parts, _is_appendage)
     _join_across_occluders(parts)
     return [part for part in parts if part.labels]
@@ -64,25 +63,16 @@ def _share_a_rim(part: Part, other: Part, border: Border) -> bool:
         # The sides of the rim are seen edge on, and often give no reading.
         near_enough = gap < max(near, inside.longest_m / 3)
         is_round = outside.curvature < -HOLLOW
-        return near_enough and (border.touching > 0 or is_round or _alike(part, other, 0.5))
+        return near_enough and (border.touching > 0 or is_round)
     # Far away a hollow is lost in the noise, but it still does not bulge as the outside does.
     lining = outside.curvature < -STRAIGHT < 2 * inside.curvature and inside.pixels < outside.pixels
-    return gap < near and not inside.stands and (lining or _alike(part, other, 0.8))
+    return gap < near and not inside.stands and lining
 
 
 def _is_in_line(inside: Part, outside: Part) -> bool:
     """Whether nearly all of the inside's columns in the picture are the outside's too."""
     (left, right), (front_left, front_right) = inside.columns, outside.columns
     return min(right, front_right) - max(left, front_left) > 0.7 * (right - left)
-
-
-def _is_under_a_rim(part: Part, other: Part, border: Border) -> bool:
-    """The outside of a shallow bowl shows beneath its inside, and lies within its rim."""
-    if other.curvature <= HOLLOW:
-        return False
-    beneath = part.top < other.top + NEAR_M / 2 and part.bottom > other.bottom - LOW_M
-    hidden = border.behind + border.concave > border.in_front
-    return beneath and hidden and part.overhang_m(other) < NEAR_M / 2
 
 
 def _is_appendage(part: Part, other: Part, border: Border) -> bool:
@@ -94,7 +84,7 @@ def _is_appendage(part: Part, other: Part, border: Border) -> bool:
     if part.pixels > 0.7 * other.pixels or (part.stands and part.top - part.bottom > LOW_M):
         return False
     joined = border.touching > 0 or part.gap_m(other) < 0
-    return joined and part.breadth_m < LOW_M and _is_plain(other) and _alike(part, other, 0.7)
+    return joined and part.breadth_m < LOW_M and _have_one_color(part, other)
 
 
 def _join_across_occluders(parts: list[Part]) -> None:
@@ -117,15 +107,10 @@ def _continue_each_other(first: Part, second: Part) -> bool:
     depth = max(first.depth_with_m(first), second.depth_with_m(second))
     if first.overhang_m(second) > HIDDEN_M or second.overhang_m(first) > HIDDEN_M:
         return False
-    widening = first.depth_with_m(second) - depth
-    return widening < NEAR_M / 2 or (widening < depth / 2 + NEAR_M and _alike(first, second, 0.5))
+    return first.depth_with_m(second) - depth < NEAR_M / 2
 
 
-def _is_plain(part: Part) -> bool:
-    """Any two printed packets have much the same mix of colours."""
-    return float(part.palette @ part.palette) > PLAIN
-
-
-def _alike(first: Part, second: Part, least: float) -> bool:
-    """In the dark everything is black, which says nothing."""
-    return first.palette[BLACK] < 0.6 and likeness(first.palette, second.palette) > least
+def _have_one_color(part: Part, owner: Part) -> bool:
+    """Any two printed packets have much the same mix of colours, and in the dark all is black."""
+    is_plain = float(owner.palette @ owner.palette) > PLAIN and part.palette[BLACK] < 0.6
+    return is_plain and likeness(part.palette, owner.palette) > 0.7

@@ -40,6 +40,7 @@ class StandingOut:
     covered: Mask  # all that stands out, and what that encloses
     solids: Labels  # the objects that depth alone finds
     solid_sizes: NDArray[np.intp]
+    usual_m: float  # the distance of most of those
 
 
 def standing_out(quick: GeometricFindings) -> StandingOut:
@@ -79,6 +80,7 @@ def standing_out(quick: GeometricFindings) -> StandingOut:
         covered=covered & ~quick.limbs,
         solids=solids,
         solid_sizes=np.bincount(solids.ravel()),
+        usual_m=float(np.median(z[solids > 0])) if quick.objects else np.inf,
     )
 
 

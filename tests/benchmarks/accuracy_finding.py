@@ -22,6 +22,7 @@ from tests.benchmarks.accuracy_scene import found_boxes, hits, share
 from tests.benchmarks.scenes import default_engine, lessons_of
 from tests.benchmarks.table import Row
 
+TOTE_LENS = Intrinsics(616.52, 616.52, 311.35, 231.09)
 # Each case's files, lens, depth units per metre, model-labelled boxes, and how many must be found.
 CASES = {
     "shelf-bin": (
@@ -30,7 +31,7 @@ CASES = {
         3,
     ),
     "full-tote": (
-        ("test-image.color.png", "test-image.depth.png", Intrinsics(616.52, 616.52, 311.35, 231.09), 10_000),
+        ("test-image.color.png", "test-image.depth.png", TOTE_LENS, 10_000),
         [
             *[(155, 105, 262, 246), (183, 110, 350, 292), (298, 106, 468, 256)],
             *[(415, 104, 478, 322), (340, 205, 367, 288), (352, 240, 425, 305)],

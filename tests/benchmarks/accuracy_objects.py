@@ -5,7 +5,6 @@ from functools import cache
 
 import cv2
 import numpy as np
-from training.features.outlines import outlined
 
 from core.frame import Box, Frame, Region
 from core.models.inputs import prepare
@@ -14,6 +13,7 @@ from tests.benchmarks.accuracy_naming import hits
 from tests.benchmarks.scenes import Lessons, default_engine, lessons_of
 from tests.benchmarks.table import Row
 from training.datasets.reading import read_dataset
+from training.features.outlines import outlined
 
 DRAWS = 10
 LIGHTS = {

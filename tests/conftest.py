@@ -57,9 +57,10 @@ def _small_project(tmp_path_factory, engine):
     from core.cameras.demo import Simulation
     from core.project.project import Project
     from core.project.recorder import Recorder
+    from tests.depth_only import depth_only
     from training.teach import Learner
 
-    project = Project(tmp_path_factory.mktemp("small") / "project")
+    project = depth_only(Project(tmp_path_factory.mktemp("small") / "project"))
     recorder = Recorder(project, "table")
     for time_s in range(0, 16, 2):
         frame, things = Simulation().render(time_s)
@@ -72,5 +73,5 @@ def _small_project(tmp_path_factory, engine):
 
 @pytest.fixture
 def small_project(_small_project, tmp_path):
-    """A copy of a project with one session of the demo's table, and one model."""
+    """A copy of a project with one session of the demo's table, and one model. Depth only."""
     return type(_small_project)(shutil.copytree(_small_project.folder, tmp_path / "a copy"))

@@ -20,6 +20,8 @@ import numpy as np
 import pytest
 
 from core.cameras.demo import Simulation
+from core.engines import segmenters
+from core.engines.choice import open_segmenter
 from core.engines.cpu import compiled_folder
 from core.models.architecture import STREAM_NAMES
 from core.project.project import Project
@@ -125,7 +127,9 @@ def journey(tmp_path_factory, engine):
     for place in (folder, folder / "path", site):
         add_users_modules(place)
     before = contents(site)
-    for compiled in (compiled_folder(engine.streams, name) for name in STREAM_NAMES):
+    open_segmenter("cpu")
+    networks = [compiled_folder(engine.streams, name) for name in STREAM_NAMES]
+    for compiled in (*networks, *map(segmenters.compiled_folder, segmenters.HALVES)):
         shutil.copytree(compiled, folder / "cache" / compiled.relative_to(cache_folder()))
 
     log = folder / "calls.log"

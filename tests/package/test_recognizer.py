@@ -17,6 +17,7 @@ from core.frame import Box
 from core.pipeline.json_lines import fields_of
 from core.project.project import Project
 from tests.core.cameras.reading import wait_until
+from tests.depth_only import looking_closely
 
 TABLE = Simulation()
 LENS = (570, 570, 319.5, 239.5)
@@ -25,7 +26,8 @@ RGB, DEPTH = np.zeros((480, 640, 3), np.uint8), np.full((480, 640), 900, np.uint
 
 @pytest.fixture(scope="module")
 def project(_small_project, tmp_path_factory):
-    return Project(shutil.copytree(_small_project.folder, tmp_path_factory.mktemp("py") / "茶"))
+    folder = shutil.copytree(_small_project.folder, tmp_path_factory.mktemp("py") / "茶")
+    return looking_closely(Project(folder))
 
 
 @pytest.fixture(scope="module")
@@ -36,7 +38,7 @@ def recognizer(project):
 
 def test_it_gives_what_the_pipeline_gives(recognizer, project):
     frame = TABLE.frame(0)
-    runner = Runner(project)
+    runner = Runner(project, "cpu")
     ModelKeeper(project, runner.pipeline, "cpu", print).load()
     expected = runner.step(frame)
     result = recognizer.recognize(frame.rgb, frame.depth_mm, LENS, time=0)

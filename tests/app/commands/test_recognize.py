@@ -10,8 +10,9 @@ import numpy as np
 import pytest
 
 from core.cameras.demo import Simulation
-from core.project.scene_settings import SceneSettings
+from core.project.project import Project
 from tests.commands import MAIN, command_line, refusal, run
+from tests.depth_only import depth_only, looking_closely, set_scene
 
 FIELDS = {"id", "box", "label", "confidence", "scores", "position_m", "size_m"}
 
@@ -33,6 +34,7 @@ def test_from_import_to_recognition_on_real_scenes(table_scene, kitchen_scene, t
     report = json.loads(run("evaluate", kitchen_scene, *project, "--json").stdout)
     assert report["samples"] == 319
     assert report["accuracy"]["fused"] > 0.9
+    depth_only(Project(tmp_path / "project"))
     replay = lines(
         run("recognize", "--camera", kitchen_scene, "--box", "200,150,330,280", *project)
     )
@@ -43,7 +45,7 @@ def test_from_import_to_recognition_on_real_scenes(table_scene, kitchen_scene, t
 
 
 def test_without_a_box_it_finds_names_and_locates(small_project):
-    (line,) = lines(run(*recognize(small_project, "--frames", 1)))
+    (line,) = lines(run(*recognize(looking_closely(small_project), "--frames", 1)))
     assert (line["frame"], line["status"], line["coordinates"]) == (0, "ok", "camera")
     assert all(each.keys() >= FIELDS for each in line["objects"])
     found = {each["label"]: each["position_m"] for each in line["objects"]}
@@ -54,8 +56,7 @@ def test_without_a_box_it_finds_names_and_locates(small_project):
 
 def test_it_follows_the_projects_settings(small_project):
     lifted = ((1, 0, 0, 0), (0, 1, 0, 0), (0, 0, 1, 10), (0, 0, 0, 1))
-    changes = {"scene": SceneSettings(transform=lifted)}
-    small_project.save_settings(small_project.settings().model_copy(update=changes))
+    set_scene(small_project, transform=lifted)
     (line,) = lines(run(*recognize(small_project, "--frames", 1)))
     assert line["coordinates"] == "world"
     assert min(each["position_m"][2] for each in line["objects"]) > 10

@@ -11,10 +11,10 @@ from scipy.spatial.transform import Rotation
 
 from core.cameras.demo import Simulation
 from core.locating.transform import as_matrix
-from core.project.scene_settings import SceneSettings
 from tests.commands import MAIN, command_line
 from tests.core.cameras.reading import wait_until
 from tests.core.ros2.peers import FRAME_ID, Driver, Listener, number_of
+from tests.depth_only import set_scene
 
 
 def stamp_of(header):
@@ -25,8 +25,7 @@ def stamp_of(header):
 def test_subscribers_get_what_is_printed_under_the_cameras_stamp_and_frame(small_project):
     table = Simulation(moving=False)
     frame, to_table = table.frame(0), table.camera_to_table(0)
-    changes = {"scene": SceneSettings(transform=as_matrix(to_table))}
-    small_project.save_settings(small_project.settings().model_copy(update=changes))
+    set_scene(small_project, transform=as_matrix(to_table))
     listeners = [
         Listener("rt/arm/detections_2d", "vision_msgs/msg/Detection2DArray"),
         Listener("rt/arm/detections_3d", "vision_msgs/msg/Detection3DArray"),

@@ -12,7 +12,7 @@ from training.teach import Learner
 
 @pytest.fixture
 def running(small_project):
-    runner, said = Runner(small_project), []
+    runner, said = Runner(small_project, "cpu"), []
     models = ModelKeeper(small_project, runner.pipeline, "cpu", said.append)
     models.load()
     return runner, models, said

@@ -1,5 +1,6 @@
 """Someone at the window, with a mouse and a keyboard. The tests and the benchmarks share them."""
 
+import threading
 import time
 
 from PySide6.QtCore import QPointF, Qt
@@ -25,6 +26,10 @@ def wait_until(condition, patience_s=PATIENCE_S):
 def pause(seconds):
     end = time.monotonic() + seconds
     wait_until(lambda: time.monotonic() > end, seconds + PATIENCE_S)
+
+
+def is_looking():
+    return any(thread.name == "close look" for thread in threading.enumerate())
 
 
 class User:
@@ -75,12 +80,23 @@ class User:
             bench.models.work,
             bench.models.listing,
             bench.projects.work,
+            bench.segmenter.work,
         )
         return bench.models.started and not any(queue.busy for queue in queues)
 
     def settle(self):
         wait_until(self.is_idle)
         assert not self.bench.models.failure
+        assert not self.bench.segmenter.failure
+
+    def await_close_look(self):
+        """At a paused picture. One look may lead to another."""
+        self.settle()
+        while True:
+            wait_until(lambda: not is_looking())
+            self._ask_tracking(lambda _: True)
+            if not is_looking():
+                return self.bench.live.settle()
 
     def pause_at(self, index):
         wait_until(self.bench.live.frame)
@@ -104,11 +120,12 @@ class User:
             return captured.frame.index == index and captured.number > after
 
         wait_until(lambda: is_it(self.bench.live.snapshot.captured))
-        tracked = []
-        while not any(tracked):
-            done = len(tracked)
-            self.bench.live.edit(lambda _, now: is_it(now.captured), tracked.append)
-            wait_until(lambda done=done: len(tracked) > done)
+        wait_until(lambda: self._ask_tracking(is_it))
+
+    def _ask_tracking(self, question):
+        answers = []
+        self.bench.live.edit(lambda _, now: question(now.captured), answers.append)
+        return wait_until(lambda: answers)[0]
 
     def on_screen(self, x, y):
         return self.view.viewportTransform().map(QPointF(x, y)).toPoint()

@@ -9,8 +9,7 @@ from hypothesis import strategies as st
 from core.cameras.demo import Simulation
 from core.finding.masks import mask_in_box
 from core.frame import Box, Frame, Intrinsics
-from core.pipeline.pipeline import Pipeline
-from core.project.scene_settings import RegionOfInterest, SceneSettings
+from core.project.scene_settings import RegionOfInterest
 from tests.benchmarks import accuracy_scene
 from tests.core.solids import (
     BLUE,
@@ -22,15 +21,14 @@ from tests.core.solids import (
     Viewpoint,
     standing,
 )
+from tests.depth_only import depth_pipeline
 
 CARTON = standing(-0.15, 0, (0.12, 0.06, 0.18))
 BALL = Ball((0.15, -0.1, 0.04), 0.04)
 
 
 def found_in(frame, **settings):
-    return [
-        track.region.box for track in Pipeline(SceneSettings(**settings)).scene.update(frame).tracks
-    ]
+    return [track.region.box for track in depth_pipeline(**settings).scene.update(frame).tracks]
 
 
 def assert_finds(objects, room=(TABLE, WALL), viewpoint=None, noise=0.0012, **settings):
@@ -107,7 +105,7 @@ def test_objects_on_a_shelf_and_on_the_floor():
 def test_an_object_held_up_before_a_wall_is_measured_upright():
     held = Block((0, -0.3, 0.6), (0.12, 0.05, 0.2), BLUE)
     frame, boxes = Viewpoint(0, at=(0, 0, 0.6)).shoot(WALL, held)
-    view = Pipeline(SceneSettings()).scene.update(frame)
+    view = depth_pipeline().scene.update(frame)
     (track,) = view.tracks
     assert track.region.box.iou(boxes[held]) > 0.9
     assert track.size_m[2] == pytest.approx(0.2, abs=0.015)
@@ -168,7 +166,7 @@ def test_any_frame_gives_regions_inside_it(height, width, coarseness, farthest, 
     box = Box(
         int(left * width), int(top * height), int(right * width) + 1, int(bottom * height) + 1
     )
-    scene = Pipeline(SceneSettings()).scene
+    scene = depth_pipeline().scene
     drawn = {scene.pin(box), scene.follow(frame, box)}
     tracks = scene.update(frame).tracks
     assert drawn <= {track.id for track in tracks}

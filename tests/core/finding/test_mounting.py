@@ -7,8 +7,8 @@ from tests.benchmarks.accuracy_mounting import found, turned
 from tests.core.solids import BLUE, GREEN, TABLE, WALL, Viewpoint, standing
 
 
-def tracks(frame):
-    return Pipeline(SceneSettings()).step(frame).view.tracks
+def tracks(frame, **settings):
+    return Pipeline(SceneSettings(**settings)).step(frame).view.tracks
 
 
 @pytest.mark.parametrize("quarters", range(4))
@@ -18,7 +18,7 @@ def test_sizes_are_upright_however_the_camera_is_turned(quarters):
         for x, color in ((-0.25, BLUE), (0, GREEN), (0.25, BLUE))
     ]
     frame, _ = turned(Viewpoint(width=640).shoot(TABLE, WALL, *things)[0], [], quarters)
-    assert [track.size_m for track in tracks(frame)] == [
+    assert [track.size_m for track in tracks(frame, look_closely=False)] == [
         pytest.approx((0.14, 0.06, 0.1), abs=0.015)
     ] * 3
 

@@ -11,10 +11,10 @@ from pydantic import ValidationError
 
 from core.locating import board
 from core.locating.transform import as_matrix, read_transform
-from core.pipeline.pipeline import Pipeline
 from core.project.scene_settings import SceneSettings
 from core.system.errors import UserError
 from tests.core.solids import TABLE, WALL, Viewpoint, standing
+from tests.depth_only import depth_pipeline
 
 CARTON = standing(0.1, 0.05, (0.16, 0.07, 0.12))
 TRANSFORM = ((0, -1, 0, 0.5), (1, 0, 0, -0.25), (0, 0, 1, 1.125), (0, 0, 0, 1))
@@ -23,7 +23,7 @@ TRANSFORM = ((0, -1, 0, 0.5), (1, 0, 0, -0.25), (0, 0, 1, 1.125), (0, 0, 0, 1))
 @pytest.mark.parametrize("viewpoint", [Viewpoint(35, 30), Viewpoint(60, -50), Viewpoint(90, 10)])
 def test_position_and_size_in_the_users_coordinates(viewpoint):
     frame, _ = viewpoint.shoot(TABLE, WALL, CARTON)
-    view = Pipeline(SceneSettings(transform=as_matrix(viewpoint.to_world))).scene.update(frame)
+    view = depth_pipeline(transform=as_matrix(viewpoint.to_world)).scene.update(frame)
     (track,) = view.tracks
     assert view.coordinates == "world"
     assert view.surface.camera_height_m == pytest.approx(viewpoint.to_world[2, 3], abs=0.003)
@@ -37,7 +37,7 @@ def test_position_and_size_in_the_users_coordinates(viewpoint):
 def test_a_box_over_a_hole_in_the_depth_has_no_position():
     frame, boxes = Viewpoint().shoot(TABLE, WALL, CARTON)
     depth = np.where((frame.rgb == CARTON.color).all(2), 0, frame.depth_mm).astype(np.uint16)
-    scene = Pipeline(SceneSettings()).scene
+    scene = depth_pipeline().scene
     scene.pin(boxes[CARTON].grown(0.2))
     (track,) = scene.update(replace(frame, depth_mm=depth)).tracks
     assert (track.position_m, track.size_m, track.lost) == (None, None, False)

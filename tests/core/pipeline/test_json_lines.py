@@ -11,10 +11,9 @@ from scipy.spatial.transform import Rotation
 
 from core.frame import Box
 from core.pipeline.json_lines import json_line
-from core.pipeline.pipeline import Pipeline
-from core.project.scene_settings import SceneSettings
 from core.run_lengths import run_lengths
 from tests.core.solids import TABLE, WALL, Viewpoint, standing
+from tests.depth_only import depth_pipeline
 
 CARTON = standing(0.1, 0.05, (0.16, 0.07, 0.12))
 
@@ -27,7 +26,7 @@ def decoded(mask):
 def test_a_line_has_all_that_a_grasp_needs_in_the_coordinates_of_the_frames_pose():
     viewpoint = Viewpoint(40, 30)
     frame, _ = viewpoint.shoot(TABLE, WALL, CARTON)
-    result = Pipeline(SceneSettings()).step(replace(frame, to_world=viewpoint.to_world))
+    result = depth_pipeline().step(replace(frame, to_world=viewpoint.to_world))
     line = json.loads(json_line(result, with_masks=True))
     (carton,) = line["objects"]
     assert line["coordinates"] == "world"

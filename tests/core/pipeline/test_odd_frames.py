@@ -1,6 +1,7 @@
 """Whatever frames come, and whatever is drawn on them, the pipeline gives boxes inside them."""
 
 import math
+from itertools import cycle
 
 import cv2
 import numpy as np
@@ -10,6 +11,7 @@ from hypothesis import strategies as st
 from core.frame import Box, Frame, Intrinsics
 from core.pipeline.pipeline import Pipeline
 from core.project.scene_settings import SceneSettings
+from tests.depth_only import depth_pipeline
 
 SIZES = (160, 120), (320, 240), (120, 160), (33, 17), (8, 8), (2, 2), (1, 1), (1, 90), (90, 1)
 LOOKS = "plain", "dark", "white", "noise", "no depth", "sparse depth", "farthest"
@@ -60,10 +62,23 @@ events = st.tuples(
 )
 
 
-@settings(max_examples=100, deadline=None, derandomize=True)
+@settings(max_examples=100)
 @given(st.sampled_from(SIZES), st.lists(events, min_size=4, max_size=12))
 def test_every_box_lies_in_its_frame(size, events):
-    pipeline, shift, track_id = Pipeline(SceneSettings()), 0, 0
+    check_boxes(depth_pipeline(), size, events)
+
+
+def test_so_does_every_box_of_a_close_look():
+    sizes, looks, gaps_s = cycle(SIZES), cycle(LOOKS), cycle(GAPS_S)
+    events = [
+        (action, next(sizes), next(looks), 4, next(gaps_s), (0.17, 0.31, 0.22, 0.29))
+        for action in 2 * ACTIONS
+    ]
+    check_boxes(Pipeline(SceneSettings()), SIZES[0], events)
+
+
+def check_boxes(pipeline, size, events):
+    shift, track_id = 0, 0
     scene, frame = pipeline.scene, frame_of(size, "plain", 0, 0.0)
     for action, new_size, look, moved, gap_s, fractions in events:
         if action == "follow":
@@ -75,7 +90,7 @@ def test_every_box_lies_in_its_frame(size, events):
         elif action == "interrupt":
             scene.interrupt()
         elif action == "toggle finding":
-            scene.settings = SceneSettings(find=not scene.settings.find)
+            scene.settings = scene.settings.model_copy(update={"find": not scene.settings.find})
         if action != "again":
             size, shift = new_size or size, shift + moved
             frame = frame_of(size, look, shift, frame.time_s + gap_s)

@@ -9,6 +9,7 @@ from core.pipeline.pipeline import Pipeline
 from core.project.scene_settings import RegionOfInterest, SceneSettings
 from core.regions.sighting import Sighting
 from tests.core.solids import BLUE, TABLE, WALL, Block, Viewpoint, standing
+from tests.depth_only import depth_pipeline
 
 
 @dataclass
@@ -28,7 +29,7 @@ class BlueThings:
 
 
 def test_another_finder_gets_its_objects_tracked_and_located():
-    usual, by_colour = Pipeline(SceneSettings()), Pipeline(SceneSettings(), finder=BlueThings)
+    usual, by_colour = depth_pipeline(), Pipeline(SceneSettings(), finder=BlueThings)
     for x in (-0.1, -0.08, -0.06):
         card = Block((x, 0, 0), (0.14, 0.1, 0.001), BLUE)
         frame, boxes = Viewpoint(width=640).shoot(TABLE, WALL, card)

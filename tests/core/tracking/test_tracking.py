@@ -6,10 +6,10 @@ import pytest
 
 from core.cameras.demo import Simulation
 from core.frame import Box
-from core.pipeline.pipeline import Pipeline
 from core.project.scene_settings import SceneSettings
 from core.system.errors import UserError
 from tests.core.solids import BLUE, GREEN, TABLE, WALL, Ball, Block, Viewpoint, standing
+from tests.depth_only import depth_pipeline
 
 CARTON = standing(-0.15, 0, (0.1, 0.06, 0.14))
 TWIN = standing(0.05, 0, (0.1, 0.06, 0.14))
@@ -36,7 +36,7 @@ def track_with(view, track_id):
 
 @pytest.fixture
 def scene():
-    return Pipeline(SceneSettings()).scene
+    return depth_pipeline().scene
 
 
 def test_twins_keep_their_ids_and_their_look_while_the_camera_pans(scene):
@@ -66,7 +66,7 @@ def test_an_id_outlasts_a_short_occlusion_but_not_a_long_one(scene, rate, hidden
 def test_a_moving_object_is_followed_and_keeps_its_id_at_any_rate(scene, rate):
     slid = [standing(-0.15 + 0.2 * step / rate, 0, CARTON.size) for step in range(rate // 2 + 1)]
     shots = [shoot(each) for each in slid]
-    frames, following = timed([frame for frame, _ in shots], rate), Pipeline(SceneSettings()).scene
+    frames, following = timed([frame for frame, _ in shots], rate), depth_pipeline().scene
     following.follow(frames[0], shots[0][1][slid[0]])
     for frame, (_, boxes), solid in zip(frames, shots, slid, strict=True):
         assert track_at(scene.update(frame), boxes[solid]).id == 1
@@ -82,7 +82,7 @@ def test_after_a_cut_nothing_is_held_back_and_only_the_same_things_keep_their_id
         shoot(*halves, bystander, Ball((0.1, -0.2, 0.08), 0.08)),
     )
     old, new = scene.update(before), scene.update(after)
-    alone = Pipeline(SceneSettings()).scene.update(after)
+    alone = depth_pipeline().scene.update(after)
     assert {t.region.box for t in new.tracks} == {t.region.box for t in alone.tracks}
     kept = {track.id for track in old.tracks} & {track.id for track in new.tracks}
     assert kept == {track_at(new, boxes[bystander]).id}
@@ -127,7 +127,7 @@ def test_boxes_outside_the_picture(scene):
 
 @pytest.mark.parametrize("settings", [{}, {"find": False}, {"far_m": 0.4}])
 def test_a_followed_box_goes_with_its_object(settings):
-    scene = Pipeline(SceneSettings(**settings)).scene
+    scene = depth_pipeline(**settings).scene
     frame, boxes = shoot(CARTON)
     followed = scene.follow(frame, boxes[CARTON].grown(0.4))
     for step in range(1, 7):
@@ -159,7 +159,7 @@ def test_a_lost_object_is_not_mistaken_for_its_twin_and_is_taken_back(scene, ins
 def test_a_twin_that_stands_close_by_is_not_taken_for_it(scene):
     close = standing(-0.03, 0, CARTON.size)
     frame, boxes = shoot(CARTON, close)
-    scene.settings = SceneSettings(find=False)
+    scene.settings = SceneSettings(find=False, look_closely=False)
     scene.follow(frame, boxes[CARTON])
     views = map(scene.update, timed([frame, shoot(close)[0], shoot(close)[0]], 30))
     assert [view.tracks[0].lost for view in views] == [False, True, True]

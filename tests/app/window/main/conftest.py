@@ -26,5 +26,5 @@ def user(open_window, recording, tmp_path):
     """At an empty project, paused on the recording's first frame."""
     user = open_window(recording.folder, tmp_path / "project")
     user.pause_at(0)
-    user.settle()
+    user.await_close_look()
     return user

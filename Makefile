@@ -3,6 +3,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 
+# The tests start hundreds of processes, and each would compile the source again.
+unexport PYTHONDONTWRITEBYTECODE
+
 APP_PACKAGES := python3-venv fonts-dejavu-core libdbus-1-3 libegl1 libfontconfig1 libgl1 \
 	libglib2.0-0 libusb-1.0-0 libxcb-cursor0 libxcb-icccm4 libxcb-keysyms1 libxcb-shape0 \
 	libxkbcommon0 libxkbcommon-x11-0
@@ -16,12 +19,16 @@ plan=$$(LC_ALL=C apt-get --simulate --no-upgrade install $(1) 2>/dev/null) \
 	|| { $(SUDO) apt-get update -q && $(SUDO) apt-get install -y -q --no-upgrade $(1); }
 endef
 
-.PHONY: demo test lint
+.PHONY: demo test warm lint
 demo: .venv/app-installed
 	$(BIN)/python main.py --camera demo
 
-test: lint
-	$(BIN)/python -m pytest
+test: .venv/test-installed
+	$(MAKE) --jobs=2 --no-print-directory lint warm
+	$(BIN)/python -m pytest --numprocesses=2
+
+warm: .venv/test-installed
+	$(BIN)/python -m tests.warming
 
 lint: .venv/test-installed
 	$(BIN)/ruff check

@@ -15,6 +15,7 @@ from core.project.recorder import Recorder
 from core.system.folders import demo_project
 from tests.commands import command_line, refusal, run
 from tests.core.project.making import counts, record_simulation
+from tests.depth_only import depth_only
 from tests.training.datasets.making import write_crop
 
 
@@ -81,6 +82,7 @@ def test_record_finds_an_object_where_no_box_is_given(project, replay):
 
 
 def test_record_says_how_often_an_object_was_lost(project, vanishing):
+    depth_only(project)
     options = "--label=block", "--box=80,45,110,75", "--project", project.folder
     assert "“block” was lost in 3 frames" in run("record", "--camera", vanishing, *options).stdout
     assert counts(project) == {"block": 2}

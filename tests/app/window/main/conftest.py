@@ -5,6 +5,7 @@ import pytest
 from core.cameras.demo import Simulation
 from core.project.project import Project
 from core.project.recorder import Recorder
+from tests.depth_only import depth_only
 
 FRAMES = 12
 
@@ -23,7 +24,16 @@ def recording(tmp_path_factory):
 
 @pytest.fixture
 def user(open_window, recording, tmp_path):
-    """At an empty project, paused on the recording's first frame."""
+    """At an empty project that finds by depth alone, paused on the recording's first frame."""
+    user = open_window(recording.folder, depth_only(Project(tmp_path / "project")).folder)
+    user.pause_at(0)
+    user.settle()
+    return user
+
+
+@pytest.fixture
+def newcomer(open_window, recording, tmp_path):
+    """The same with every default, in a project that is not on disk yet."""
     user = open_window(recording.folder, tmp_path / "project")
     user.pause_at(0)
     user.await_close_look()

@@ -7,15 +7,18 @@ from core.models import definition
 from core.project.versions.store import ModelStore
 from tests.app.window.user import wait_until
 from tests.core.models.pinning import released_project
+from tests.depth_only import depth_only
 from tests.training.teaching import class_ids, teach
+from training.versions.opening import open_model
 
 
 @pytest.fixture
 def project(tmp_path):
-    return released_project(tmp_path / "released")
+    return depth_only(released_project(tmp_path / "released"))
 
 
 def test_the_window_catches_up_at_its_start_and_while_it_is_open(open_window, recording, project):
+    open_model(project, None, "cpu")  # refitted for this release, it knows the mug
     project.delete_class(class_ids(project)["mug"])
     user = open_window(recording.folder, project.folder)
     user.pause_at(0)

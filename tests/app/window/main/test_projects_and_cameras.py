@@ -65,11 +65,11 @@ def test_a_folder_that_is_no_project_or_too_new_is_refused(user, tmp_path):
     assert user.project.folder == present
 
 
-def test_the_demo_teaches_nothing_to_a_users_project(user):
-    user.choose("Demo table")
-    wait_until(lambda: user.bench.camera.source.name == "demo" and user.marks())
-    user.settle()
-    assert not user.project.folder.exists()
+def test_the_demo_teaches_nothing_to_a_users_project(newcomer):
+    newcomer.choose("Demo table")
+    wait_until(lambda: newcomer.bench.camera.source.name == "demo" and newcomer.marks())
+    newcomer.settle()
+    assert not newcomer.project.folder.exists()
     assert not demo_project().exists()
 
 

@@ -8,6 +8,7 @@ from core.project.project import Project
 from core.project.recorder import Recorder
 from core.project.versions.store import ModelStore
 from tests.app.window.user import LEFT, wait_until
+from tests.depth_only import depth_only
 
 CONTROL = Qt.KeyboardModifier.ControlModifier
 
@@ -16,17 +17,21 @@ def bars(user):
     return sorted(user.window.object_panel.bars.classes)
 
 
-def test_the_first_class_works_alone_and_the_next_leaves_it_intact(user, recording):
+def test_the_first_class_works_alone_and_the_next_leaves_it_intact(newcomer, recording):
     mug, box = recording.boxes["mug"], recording.boxes["box"]
-    user.teach(mug, "mug")
-    wait_until(lambda: bars(user) == [user.name_on(mug)] == ["mug"])
-    user.teach(box, "<b>oats</b>")
+    newcomer.teach(mug, "mug")
+    wait_until(lambda: bars(newcomer) == [newcomer.name_on(mug)] == ["mug"])
+    newcomer.teach(box, "<b>oats</b>")
     wait_until(
-        lambda: bars(user) == [user.name_on(box), user.name_on(mug)] == ["<b>oats</b>", "mug"]
+        lambda: (
+            bars(newcomer)
+            == [newcomer.name_on(box), newcomer.name_on(mug)]
+            == ["<b>oats</b>", "mug"]
+        )
     )
-    assert user.listed("classes") == ["<b>oats</b>", "mug"]
-    assert user.window.object_panel.title.text() == "<b>oats</b>"
-    assert "More would help" in user.notice
+    assert newcomer.listed("classes") == ["<b>oats</b>", "mug"]
+    assert newcomer.window.object_panel.title.text() == "<b>oats</b>"
+    assert "More would help" in newcomer.notice
 
 
 def test_a_tapped_space_is_typed_and_a_held_one_teaches(user, recording):
@@ -77,14 +82,14 @@ def test_the_button_teaches_and_known_names_are_completed(user, recording):
     toolbar.name.completer().popup().hide()
 
 
-def test_teaching_says_what_it_lacks(user, recording):
-    user.hold_space()
-    user.release_space()
-    assert "click the object" in user.notice
-    user.click(recording.boxes["mug"])
-    user.push(user.window.toolbar.teach)
-    assert "name first" in user.notice
-    assert not user.project.folder.exists()
+def test_teaching_says_what_it_lacks(newcomer, recording):
+    newcomer.hold_space()
+    newcomer.release_space()
+    assert "click the object" in newcomer.notice
+    newcomer.click(recording.boxes["mug"])
+    newcomer.push(newcomer.window.toolbar.teach)
+    assert "name first" in newcomer.notice
+    assert not newcomer.project.folder.exists()
 
 
 def test_background_is_not_saved_once_the_object_is_lost(open_window, recording, tmp_path):
@@ -93,7 +98,9 @@ def test_background_is_not_saved_once_the_object_is_lost(open_window, recording,
     for index in range(7):  # the last is not reached, since it would end the lesson
         recorder.add((full if index < 2 else bare).frame(index / 30), [], wait=True)
     recorder.stop()
-    user = open_window(source.sessions()[0].folder, tmp_path / "project")
+    user = open_window(
+        source.sessions()[0].folder, depth_only(Project(tmp_path / "project")).folder
+    )
     user.pause_at(0)
 
     def play_on():
@@ -131,12 +138,12 @@ def test_closing_in_mid_lesson_loses_nothing(user, recording, open_window):
     wait_until(lambda: "mug" in user.names())
 
 
-def test_a_project_that_cannot_be_written_stops_the_lesson_with_a_message(user, recording):
-    user.project.folder.write_text("in the way")
-    user.name(recording.boxes["mug"], "mug")
-    user.hold_space()
-    assert "is a file" in user.dialog(QMessageBox).text()
-    wait_until(lambda: user.bench.collecting.activity is Activity.WATCHING)
+def test_a_project_that_cannot_be_written_stops_the_lesson_with_a_message(newcomer, recording):
+    newcomer.project.folder.write_text("in the way")
+    newcomer.name(recording.boxes["mug"], "mug")
+    newcomer.hold_space()
+    assert "is a file" in newcomer.dialog(QMessageBox).text()
+    wait_until(lambda: newcomer.bench.collecting.activity is Activity.WATCHING)
 
 
 def test_edits_reach_the_live_names_and_can_be_undone(user, recording):

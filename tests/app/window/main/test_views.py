@@ -31,19 +31,21 @@ def test_a_dragged_box_stays_upright_and_in_the_frame(dx, dy, edges):
         assert (result.width, result.height) == (box.width, box.height)
 
 
-def test_boxes_are_drawn_moved_resized_and_deleted_with_the_mouse(user):
-    user.drag((120, 90), (20, 20))
-    user.drag((500, 20), (700, 90))
-    wait_until(lambda: has_box_near(user, 20, 20, 120, 90) and has_box_near(user, 500, 20, 640, 90))
-    user.drag((70, 50), (100, 60))
-    wait_until(lambda: has_box_near(user, 50, 30, 150, 100))
-    user.drag((150, 100), (170, 120))
-    wait_until(lambda: has_box_near(user, 50, 30, 170, 120))
+def test_boxes_are_drawn_moved_resized_and_deleted_with_the_mouse(newcomer):
+    newcomer.drag((120, 90), (20, 20))
+    newcomer.drag((500, 20), (700, 90))
+    wait_until(
+        lambda: has_box_near(newcomer, 20, 20, 120, 90) and has_box_near(newcomer, 500, 20, 640, 90)
+    )
+    newcomer.drag((70, 50), (100, 60))
+    wait_until(lambda: has_box_near(newcomer, 50, 30, 150, 100))
+    newcomer.drag((150, 100), (170, 120))
+    wait_until(lambda: has_box_near(newcomer, 50, 30, 170, 120))
 
-    user.click(Box(50, 30, 170, 120))
-    user.press(Qt.Key.Key_Delete)
-    wait_until(lambda: len(user.drawn_boxes()) == 1)
-    assert has_box_near(user, 500, 20, 640, 90)
+    newcomer.click(Box(50, 30, 170, 120))
+    newcomer.press(Qt.Key.Key_Delete)
+    wait_until(lambda: len(newcomer.drawn_boxes()) == 1)
+    assert has_box_near(newcomer, 500, 20, 640, 90)
 
 
 def test_a_sliver_of_a_drag_draws_nothing(user):

@@ -11,8 +11,9 @@ import torch
 
 from core.cameras.demo import Simulation
 from core.engines.choice import open_engine
-from core.engines.cpu import NETWORK_FILE, compiled_folder
+from core.engines.cpu import compiled_folder
 from core.engines.engine import LARGEST_BATCH
+from core.engines.saved import NETWORK_FILE
 from core.frame import Region
 from core.models.inputs import prepare, stack
 from core.models.probes import agreement

@@ -148,7 +148,9 @@ def test_the_picture_goes_on_while_naming_is_stuck_and_stale_frames_are_dropped(
         free.wait()
         return {}
 
-    user.bench.live.pipeline.set_recognizer(SimpleNamespace(name=name, model=None))
+    user.bench.live.pipeline.set_recognizer(
+        SimpleNamespace(name=name, model=None, familiarity=None)
+    )
     try:
         wait_until(lambda: named)
         for _ in range(4):

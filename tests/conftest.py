@@ -39,6 +39,21 @@ def kitchen_scene(data):
     return data / "washington-scenes/kitchen_small/kitchen_small_1"
 
 
+@pytest.fixture
+def thinned(tmp_path):
+    """Copies a scene with fewer frames, since each takes a look by the segmenter to learn from."""
+
+    def thinned(scene, step):
+        (copy := tmp_path / "thinned" / scene.name).mkdir(parents=True)
+        shutil.copy(scene.with_suffix(".mat"), copy.parent)
+        for depth in sorted(scene.glob("*_depth.png"))[::step]:
+            for path in (depth, *scene.glob(depth.name.replace("_depth.png", ".*"))):
+                shutil.copy(path, copy)
+        return copy
+
+    return thinned
+
+
 @pytest.fixture(scope="session")
 def engine():
     """The default streams on the CPU engine."""

@@ -27,12 +27,12 @@ def lines(result):
     return [json.loads(line) for line in result.stdout.splitlines()]
 
 
-def test_from_import_to_recognition_on_real_scenes(table_scene, kitchen_scene, tmp_path):
+def test_from_import_to_recognition_on_real_scenes(table_scene, kitchen_scene, thinned, tmp_path):
     project = "--project", tmp_path / "project"
-    run("import", table_scene, *project)
+    run("import", thinned(table_scene, 8), *project)
     assert "contiguous stretch" in run("train", *project).stdout
-    report = json.loads(run("evaluate", kitchen_scene, *project, "--json").stdout)
-    assert report["samples"] == 319
+    report = json.loads(run("evaluate", thinned(kitchen_scene, 8), *project, "--json").stdout)
+    assert report["samples"] == 44
     assert report["accuracy"]["fused"] > 0.9
     depth_only(Project(tmp_path / "project"))
     replay = lines(

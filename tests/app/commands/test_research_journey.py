@@ -16,7 +16,7 @@ batch_size = 4
 
 
 def test_import_compare_encodings_change_a_recipe_interrupt_resume_and_report(
-    data, kitchen_scene, tmp_path
+    data, kitchen_scene, thinned, tmp_path
 ):
     project = ["--project", tmp_path / "project"]
     on_cpu = ["--device=cpu", *project]
@@ -24,7 +24,7 @@ def test_import_compare_encodings_change_a_recipe_interrupt_resume_and_report(
         data / "washington-objects",
         data / "washington-depth-300/testinstance_ids.txt",
     )
-    for dataset in (objects, kitchen_scene):
+    for dataset in (objects, thinned(kitchen_scene, 20)):
         run("import", dataset, *project)
 
     crossval = ["crossval", splits.parent, "--splits", splits, *on_cpu]

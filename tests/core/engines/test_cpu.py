@@ -19,11 +19,12 @@ from core.models.inputs import prepare, stack
 from core.models.probes import agreement
 from core.system.errors import UserError
 from core.system.processes import child_environment
-from core.system.progress import Cancelled
+from core.system.progress import Cancelled, quietly
 from tests.benchmarks.demo_model import demo_views
 from tests.benchmarks.scenes import default_engine
 from training.datasets.reading import read_dataset
 from training.features.extraction import sample_features
+from training.features.outlines import with_masks
 
 
 @pytest.fixture(scope="module")
@@ -39,8 +40,8 @@ def only_color_compiled(engine, tmp_path, monkeypatch):
     shutil.copytree(color, compiled_folder(engine.streams, "color"))
 
 
-def test_real_crops_give_the_features_of_plain_pytorch(engine, kitchen_scene):
-    samples = read_dataset(kitchen_scene).samples[::8]
+def test_real_crops_give_the_features_of_plain_pytorch(engine, kitchen_scene, thinned):
+    samples = with_masks(read_dataset(thinned(kitchen_scene, 8)).samples, "cpu", quietly)
     ours, plain = (sample_features(samples, each) for each in (engine, default_engine(exact=True)))
     assert agreement(ours.color, plain.color) > 0.985
     assert agreement(ours.depth, plain.depth) > 0.985

@@ -6,7 +6,7 @@ from typing import Self
 from core.models.heads import Scores
 
 # In units of strictness.
-CLOSE_CALL = 0.07
+CLOSE_CALL = 0.025
 HYSTERESIS = 0.04
 
 

@@ -58,7 +58,7 @@ def test_fine_tuning_survives_closing_and_killing_and_keeps_what_is_taught(qtbot
     stage = next(iter(wizard.recipe_page.editor.fields.values()))
     for key, text in (ENDLESS | {"batch_size": "2"}).items():
         type_into(stage[key], text)
-    press(qtbot, wizard, "Next", "Start training")
+    press(qtbot, wizard, "Next", "Add noise", "Start training")
     wait(qtbot, lambda: losses(wizard) or button(wizard, "Start over"))
     press(qtbot, wizard, "Close")
     noise, training = queue.jobs()

@@ -70,7 +70,7 @@ def test_noise_is_previewed_and_a_bad_source_is_explained(qtbot, project, tmp_pa
     press(qtbot, wizard, "Next", "Next")
     wait(qtbot, lambda: page.names[0].text())
 
-    assert page.use_noise.isChecked()
+    assert (page.use_noise.isEnabled(), page.use_noise.isChecked()) == (True, False)
     assert {name.text() for name in page.names} <= {"mug", "ball"}
     assert any(
         clean.pixmap().toImage() != noisy.pixmap().toImage() for _, clean, noisy in page.pictures

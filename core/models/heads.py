@@ -155,7 +155,8 @@ class Heads:
         margin = of_classes.blended(margins) + CUT_ALLOWANCE * xp.sign(cut)
         margin = margin - OUT_OF_THE_QUESTION * (1 - of_classes.color) * (1 - of_classes.depth)
 
-        fused = sight.blended(logits)
+        # With both streams blind nothing is named, but a poor picture still ranks the classes.
+        fused = sight.blended(logits) + (1 - sight.color) * (1 - sight.depth) * logits[1]
         if self.has_blind_spots:
             both, log_chances = seen[0] * seen[1], -xp.log(1 + xp.exp(-ODDS_AT_THRESHOLD - margin))
             single = [Group(seen[n] - both, logits[1 + n]) for n in range(len(seen))]

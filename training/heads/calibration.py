@@ -13,7 +13,7 @@ PRIOR_STRENGTH = 0.002
 ERRORS_TO_HALVE_IT = 30
 NEWTON_STEPS = 8
 
-RAISING = 3  # both kinds of evidence must agree to raise a threshold, so it may go further
+RAISING = 2  # both kinds of evidence must agree to raise a threshold, so it may go further
 MISSED = 0.17  # of revisits, which meet a class that lacks a third of its views
 
 
@@ -28,11 +28,11 @@ class Limits(NamedTuple):
 
 # For both streams together, and for each alone.
 OBJECT_LIMITS = (
-    Limits(-0.7, 2.6, 0.6, 2.8),
+    Limits(-0.7, 2.6, 1.0, 2.8),
     Limits(-0.7, 1.8, 0.5, 2.0),
     Limits(-0.3, 0.3, 0.15, 0.5),
 )
-KIND_LIMITS = Limits(-0.8, 0.4, 0.3, 1.2), Limits(-0.7, 0.3, 0.3, 1.0), Limits(-0.3, 0.1, 0.1, 0.3)
+KIND_LIMITS = Limits(-1.9, 0.8, 0.6, 2.4), Limits(-1.6, 0.6, 0.6, 2.0), Limits(-0.6, 0.2, 0.2, 0.6)
 
 
 class Weighted(NamedTuple):
@@ -51,9 +51,9 @@ def fit_gains(
     """
     rows = np.flatnonzero(weights)
     rows = rows[:: 1 + len(rows) * outputs[0].shape[1] // MOST_SCORES]
-    gains = prior = np.array(usual)
+    gains = prior = usual.astype(np.float32)
     if not len(rows):
-        return prior.astype(np.float32)
+        return prior
     scores = np.stack([each[rows] for each in outputs], axis=2)
     share, right = weights[rows] / weights[rows].sum(), scores[np.arange(len(rows)), labels[rows]]
     errors = np.count_nonzero((scores @ prior).argmax(axis=1) != labels[rows])

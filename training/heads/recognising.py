@@ -1,6 +1,7 @@
 """Fitting the likeness to each class: its views, what counts, and where "unknown" begins."""
 
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
@@ -9,13 +10,18 @@ from core.frame import Floats
 from core.models.architecture import STREAM_NAMES, StreamName
 from core.models.cues import WHOLE
 from core.models.heads import each_head
-from core.models.likeness import ASPECTS, likeness, objection, points_of, telling
+from core.models.likeness import ASPECTS, Aspect, likeness, objection, points_of, telling
 from core.samples import Scope
 from training.datasets.holdout import Indices
 from training.heads import meaning
 from training.heads.calibration import KIND_LIMITS, OBJECT_LIMITS, Limits, Weighted, fit_threshold
 from training.heads.views import Views
 
+READERS: dict[str, tuple[StreamName, ...]] = {  # the streams that each head reads
+    "fusion": STREAM_NAMES,
+    "color": ("color",),
+    "depth": ("depth",),
+}
 CROWDED = -0.9, 0.0  # a sample's likeness in look to another class: from none to a look-alike's
 MANY = 0.3, 0.8  # of the classes have a look-alike: too few to matter, and most
 VARIED = 0.3, 0.7  # the spread of a class's looks: from as good as one view to all its sides
@@ -38,11 +44,11 @@ class Likenesses:
 
     def __init__(self, lessons: Lessons, scopes: Sequence[Scope]) -> None:
         self._lessons, whole = lessons, lessons.cues[:, WHOLE]
-        self._views, self._alike, self._objections = {}, {}, {}
-        for name, aspect in ASPECTS.items():
-            points = points_of(aspect, lessons.embedded, lessons.cues)
-            self._views[name] = Views(points, lessons.labels, lessons.preferred[aspect.stream])
-            found = self._views[name].leaving_out(lessons.folds)
+        self._views = {name: _views(lessons, aspect) for name, aspect in ASPECTS.items()}
+        self._alike, self._objections = {}, {}
+        with ThreadPoolExecutor(len(STREAM_NAMES), "heads") as pool:
+            distances = pool.map(lambda each: each.leaving_out(lessons.folds), self._views.values())
+        for (name, aspect), found in zip(ASPECTS.items(), distances, strict=True):
             self._alike[name] = likeness(np, aspect, found)
             self._objections[name] = objection(aspect, found, whole)
         self._holds = {
@@ -105,16 +111,8 @@ class Likenesses:
         return scores.max(axis=1, where=is_other, initial=-np.inf)
 
     def _seen(self, name: StreamName) -> Floats:
-        return np.sign(np.bincount(self._lessons.labels, self._lessons.weights[name])).astype(
-            np.float32
-        )
-
-
-READERS: dict[str, tuple[StreamName, ...]] = {
-    "fusion": STREAM_NAMES,
-    "color": ("color",),
-    "depth": ("depth",),
-}
+        totals = np.bincount(self._lessons.labels, self._lessons.weights[name])
+        return (totals > 0).astype(np.float32)
 
 
 def counter_tensors(
@@ -127,6 +125,11 @@ def counter_tensors(
         tensors |= Views(points_of(aspect, embedded, cues), rows, rows).tensors(f"counter.{name}")
         tensors[f"counter.{name}.weights"] = np.full(len(rows), weights[name], np.float32)
     return tensors
+
+
+def _views(lessons: Lessons, aspect: Aspect) -> Views:
+    points = points_of(aspect, lessons.embedded, lessons.cues)
+    return Views(points, lessons.labels, lessons.preferred[aspect.stream])
 
 
 def _variety(looks: Views, samples: int) -> Floats:

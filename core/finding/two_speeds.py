@@ -17,9 +17,10 @@ from core.regions.findings import Findings
 from core.regions.motion import STILL, Keyframe, Motion, carried
 from core.regions.sighting import Sighting
 
-SETTLED_S = 0.1  # the least between two looks, once the picture has come to rest
-RESTLESS_S = 1.0  # the same, while it keeps changing
-TURNING_S, SAME_VIEW = 0.3, 0.7  # the same, once less than this share of the view is the same
+SETTLED_S = 0.06  # for which a changed picture must stay as it is before it is looked at
+RESTLESS_S = 1.0  # between looks, while it keeps changing
+TURNING_S = 0.3  # the same, once the camera has turned away
+SAME_VIEW, TURNED_VIEW = 0.9, 0.7  # of the last look's view is still in the picture
 SAME_PLACE = 0.5  # the overlap of two boxes
 WIDER = 1.1  # a range that has grown by this much is looked at afresh
 CHANGED = 0.1  # of a box
@@ -40,7 +41,8 @@ class TwoSpeedFinder:
         self._familiar: Familiar | None = None
         self._looked: _Look | None = None
         self._pending: _Look | None = None
-        self._rested_s = 0.0
+        self._settling: Keyframe | None = None
+        self._rested_s = self._settled_s = 0.0
         self._is_outdated = False
 
     def ask(self, familiar: Familiar | None) -> None:
@@ -56,13 +58,13 @@ class TwoSpeedFinder:
         if motion.is_break if self._looker.is_live else motion.is_cut:
             self._looked, self._is_outdated = None, True
         findings = self._carried_to(quick)
-        if self._pending is None and self._is_due(findings, motion):
+        if self._pending is None and self._is_due(frame, findings, motion):
             key = Keyframe(frame)
             if not self._looker.can_see(key):
                 self._looked = None
                 return quick
             self._pending = _Look(key, far_m, self._looker.start(self._plan(quick, findings)))
-            self._is_outdated = False
+            self._is_outdated, self._settling = False, None
             if self._pending.objects.done():
                 findings = self._carried_to(quick)
         return findings or quick
@@ -74,15 +76,27 @@ class TwoSpeedFinder:
             self._looked = pending
         return CarriedFindings(self._looked, quick) if self._looked else None
 
-    def _is_due(self, findings: "CarriedFindings | None", motion: Motion) -> bool:
+    def _is_due(self, frame: Frame, findings: "CarriedFindings | None", motion: Motion) -> bool:
         if findings is None or self._is_outdated or findings.has_wider_range:
             return True
-        if findings.since.is_at_rest:
+        if not findings.since.has_changes and findings.shared_view > SAME_VIEW:
+            self._settling = None
             return False
-        # A paused recording is given again and again, with no time going by.
-        is_calm = motion.is_at_rest and (self._rested_s >= SETTLED_S or not motion.gap_s)
-        longest_s = RESTLESS_S if findings.shared_view > SAME_VIEW else TURNING_S
-        return is_calm or self._rested_s >= longest_s or motion.is_cut
+        longest_s = RESTLESS_S if findings.shared_view > TURNED_VIEW else TURNING_S
+        is_paused = not motion.gap_s  # the same frame is given again
+        return (
+            is_paused
+            or motion.is_cut
+            or self._rested_s >= longest_s
+            or self._is_calm(frame, motion)
+        )
+
+    def _is_calm(self, frame: Frame, motion: Motion) -> bool:
+        if self._settling and motion.is_at_rest and self._settling.motion_to(frame).is_at_rest:
+            self._settled_s += motion.gap_s
+        else:
+            self._settling, self._settled_s = Keyframe(frame), 0.0
+        return self._settled_s >= SETTLED_S
 
     def _plan(
         self, quick: GeometricFindings, before: "CarriedFindings | None"
@@ -125,7 +139,7 @@ class CarriedFindings:
 
     @cached_property
     def objects(self) -> list[Sighting]:
-        if self.since.is_at_rest or not (self._missed or self.since.is_still):
+        if not (self._missed or (self.since.is_still and self.since.has_changes)):
             return list(self.seen.values())
         return [*self.seen.values(), *filter(self._stands_in, self._quick.objects)]
 

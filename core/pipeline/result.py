@@ -28,6 +28,7 @@ class Track:
     age_s: float = 0.0  # since it was first seen
     changes: int = 0  # counts up when it is worth recognising again
     breaks: int = 0  # counts up when it may have become another object
+    overlooked: bool = False  # drawn, and finding would not report what it holds
     position_m: Vector | None = None
     size_m: Vector | None = None  # length, width, height
     footprint: Footprint | None = None

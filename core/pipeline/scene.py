@@ -26,6 +26,7 @@ from core.tracking.target import Target
 from core.tracking.tracker import Tracker
 
 HARDLY_ANY = 0.05  # of a picture
+SAME_OBJECT = 0.5  # the overlap of two boxes
 RETREAT = 1.2  # of its distance: a followed object may go out of range
 
 
@@ -120,7 +121,9 @@ class Scene:
         for target in self._tracker.targets.values():
             seen = None if target.is_on_probation else pairs.get(target)
             if seen and (target.kind != "found" or self._is_wanted(seen, frame, drawn)):
-                tracks.append(self._located(target, seen, room))
+                is_drawn = settings.find and target.kind != "found"
+                overlooked = is_drawn and not _is_found(seen, findings)
+                tracks.append(replace(self._located(target, seen, room), overlooked=overlooked))
             elif target.kind == "followed":
                 last = Region(_pulled_into(target.box, frame.bounds))
                 tracks.append(_track(target, last, lost=True))
@@ -180,6 +183,11 @@ class Scene:
 
 def _track(target: Target, region: Region, lost: bool = False) -> Track:
     return Track(target.id, region, target.kind, lost, target.age_s, target.changes, target.breaks)
+
+
+def _is_found(drawn: Sighting, findings: Findings) -> bool:
+    box = (drawn.region().tight() or drawn).box
+    return any(each.box.iou(box) > SAME_OBJECT for each in findings.objects)
 
 
 def _pulled_into(box: Box, bounds: Box) -> Box:

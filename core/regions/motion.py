@@ -56,8 +56,12 @@ class Motion:
         return bool(np.abs(self.transform @ corners - corners).max() < JITTER * width)
 
     @cached_property
+    def has_changes(self) -> bool:
+        return bool(cv2.countNonZero(self.changes) >= FEWEST_CHANGES)
+
+    @property
     def is_at_rest(self) -> bool:
-        return self.is_still and cv2.countNonZero(self.changes) < FEWEST_CHANGES
+        return self.is_still and not self.has_changes
 
     def changed_share(self, box: Box) -> float:
         if not box.area:

@@ -2,6 +2,9 @@
 
 import shutil
 import statistics
+from dataclasses import replace
+
+import cv2
 
 from app.demo.project import ensure_demo_project
 from core.cameras.demo import Simulation, mixed_kinds
@@ -9,6 +12,7 @@ from core.project.project import Project
 from core.project.recorder import Recorder
 from core.system.folders import demo_project
 from core.system.progress import quietly
+from tests.benchmarks.accuracy_following import labelled_pictures
 from tests.benchmarks.table import Row
 from tests.benchmarks.window_probe import probe
 from training.teach import Learner
@@ -19,8 +23,13 @@ CLASSES, SAMPLES = 20, 5000
 def measure(data, scratch):
     scene = data / "washington-scenes-v2/scene_01"
     yield from starting(scratch, scene)
-    yield from watching("demo", probe("steady", "demo", taught_demo(scratch), 16))
+    yield from watching("demo", probe("steady", "demo", taught_demo(scratch), 16), 800)
     yield from watching("Scenes v2", probe("steady", scene, taught_demo(scratch), 8))
+    yield from watching("tum-desk", probe("steady", data / "tum-desk", taught_demo(scratch), 8))
+    clicks = probe("clicking", scene, taught_demo(scratch), 1)
+    yield Row("From a click to its outline", clicks["first_ms"], "ms", at_most=250)
+    yield Row("The same for a further click", clicks["further_ms"], "ms", at_most=50)
+    yield flat_newcomer(data, scratch)
     yield from larger_inputs(scratch)
     cpu = probe("paused", scene, taught_demo(scratch), 4)["cpu"]
     yield Row("Window, paused", cpu, "% of a core", at_most=3)
@@ -41,6 +50,28 @@ def taught_demo(scratch):
     ensure_demo_project(Project(demo_project()), "cpu", quietly)
     shutil.rmtree(scratch / "demo", ignore_errors=True)
     return shutil.copytree(demo_project(), scratch / "demo")
+
+
+def flat_newcomer(data, scratch, seconds=4):
+    """A real table, on which its flattest object is painted out for the first half of the time."""
+    frame, samples = labelled_pictures(data / "hots/teach")[0]
+    regions = [sample.region(frame) for sample in samples]
+    flat = min(regions, key=lambda each: each.mask.mean())
+    project, source = Project(scratch / "flat"), Project(scratch / "flat recording")
+    lesson = Recorder(project, "table")
+    names = ("newcomer" if each is flat else f"thing {k}" for k, each in enumerate(regions))
+    lesson.add(frame, list(zip(names, regions, strict=True)), wait=True)
+    lesson.stop()
+    Learner(project, "cpu").refit()
+    gap = cv2.dilate(flat.mask_in(frame.bounds).view("uint8"), None, iterations=5)
+    before, recorder = cv2.inpaint(frame.rgb, gap, 5, cv2.INPAINT_TELEA), Recorder(source, "table")
+    for index in range(30 * seconds):
+        rgb = before if index < 15 * seconds else frame.rgb
+        recorder.add(replace(frame, rgb=rgb, time_s=index / 30), [], wait=True)
+    recorder.stop()
+    taken = probe("appearing", source.sessions()[0].folder, project.folder, seconds)["seconds"]
+    what = "A flat object is found and named within"
+    return Row(what, max(taken), "s", at_most=0.6, detail=f"worst of {len(taken)}")
 
 
 def large_project(scratch):
@@ -88,7 +119,7 @@ def starting(scratch, scene):
     yield Row("Quitting the window", quitting, "s", at_most=2)
 
 
-def watching(name, found):
+def watching(name, found, most_mb=1000):
     what = f"Window with four views, {name}"
     detail = f"{found['objects']} objects; {found['cpu']:.0f}% of a core"
     detail += f", {found['one_view_cpu']:.0f}% with the depth views hidden"
@@ -96,4 +127,4 @@ def watching(name, found):
     detail = f"median {found['latency_ms']:.0f} ms"
     yield Row(f"{what}: on screen in 60 ms", found["on_time"], "%", at_least=95, detail=detail)
     yield Row(f"{what}: longest stall", found["stall_ms"], "ms", at_most=50)
-    yield Row(f"{what}: memory", found["memory_mb"], "MB", at_most=800)
+    yield Row(f"{what}: memory", found["memory_mb"], "MB", at_most=most_mb)

@@ -11,6 +11,7 @@ import subprocess
 import sys
 import time
 import traceback
+from dataclasses import replace
 from pathlib import Path
 
 ON_TIME_S = 0.060
@@ -89,6 +90,7 @@ def start(window, seconds):
 
 def warm_up(window):
     run_loop(until=lambda: window.object_panel.bars.classes and not window.bench.models.work.busy)
+    run_loop(until=lambda: window.bench.segmenter.is_ready)
     run_loop(2)
 
 
@@ -174,6 +176,46 @@ def correcting(window, seconds):
         taken.append(time.perf_counter() - began)
         run_loop(seconds)
     return {"corrections": taken}
+
+
+def clicking(window, seconds):
+    """Milliseconds from a click to its outline, for the first in a picture and a further one."""
+    warm_up(window)
+    bench, taken = window.bench, []
+    bench.camera.feed.pause()
+    for index in range(0, 30, 6):
+        bench.camera.feed.seek(index)
+        run_loop(seconds)
+        x, y = bench.boxes.featured().region.box.centre
+        looker = bench.live.pipeline._pipeline.looker
+        looker.at(replace(bench.live.frame(), rgb=~bench.live.frame().rgb))  # so none is ready
+        for click in bench.boxes.outline, lambda x, y: bench.boxes.refine(x + 3, y, True):
+            done, began = [], time.perf_counter()
+            connection = bench.boxes.selected.connect(lambda _, done=done: done.append(True))
+            click(x, y)
+            run_loop(until=lambda done=done: done)
+            taken.append(1000 * (time.perf_counter() - began))
+            bench.boxes.disconnect(connection)
+            run_loop(0.3)
+        bench.boxes.select(None)
+    return {"first_ms": max(taken[::2]), "further_ms": max(taken[1::2])}
+
+
+def appearing(window, seconds):
+    """Seconds until the "newcomer", which is there for the second half of a recording, is named."""
+    warm_up(window)
+    live, middle, taken = window.bench.live, round(seconds * 30 / 2), []
+    for _ in range(3):
+        run_loop(until=lambda: live.frame().index < middle)
+        run_loop(until=lambda: live.frame().index >= middle)
+        began = live.snapshot.captured.arrived_s
+
+        def is_named():
+            return any(each.label == "newcomer" for each in live.snapshot.namings.values())
+
+        run_loop(until=is_named)
+        taken.append(time.perf_counter() - began)
+    return {"seconds": taken}
 
 
 def soak(window, seconds):

@@ -189,6 +189,9 @@ def _next_step(bench: Workbench) -> Notice:
 def _about_selection(bench: Workbench, track: Track) -> Notice:
     if track.lost:
         return Notice("The box has lost its object. Drag it back on, or press Delete.")
+    if track.overlooked and (name := bench.live.snapshot.label(track.id)):
+        text = f"{_quoted(name)} is named only in this box: finding does not single it out here."
+        return Notice(f"{text} Give it more room, or a plainer background.", tone="warning")
     if track.position_m is None:
         return Notice("It has no depth. It may be too near for the camera, or black or shiny.")
     if bench.camera.state is CameraState.ENDED:

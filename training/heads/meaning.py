@@ -11,7 +11,7 @@ OBJECT = {"look": 1.9, "palette": 2.3, "form": 0.1, "size": 0.4, "bulges": 1.0}
 KIND = {"look": 4.0, "palette": 0.0, "form": 1.6, "size": 0.0, "bulges": 0.0}
 # Most pairs of one object's views lie within the first squared distance; those of several do not
 # lie within the second.
-SPREADS = {"palette": (0.6, 0.9), "size": (0.7, 1.2)}
+SPREADS = {"palette": (0.85, 1.1), "size": (0.7, 1.2)}
 MOST_PAIRS = 0.7
 
 

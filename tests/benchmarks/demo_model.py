@@ -9,6 +9,7 @@ from core.models.model import Model
 from core.models.sample_set import SampleSet
 from core.samples import FrameFiles, Sample
 from training.heads.fitting import fit_heads
+from training.heads.guidance import Guidance
 
 
 def demo_views(seeds, times, kinds=TAUGHT_KINDS):
@@ -32,7 +33,10 @@ def demo_model(engine, seeds=(1, 2, 3), times=(0, 3, 6, 9, 12)):
         [prepare(frame, thing.region, architecture) for _, frame, thing in views]
     )
     samples = [described(thing.kind, seed, n) for n, (seed, _, thing) in enumerate(views)]
-    return Model(None, engine.streams, fit_heads(features, samples, architecture), SampleSet())
+    # Each seed has other objects, and the tests show it those of yet another.
+    kinds = Guidance(dict.fromkeys(TAUGHT_KINDS, "kind"))
+    heads = fit_heads(features, samples, architecture, kinds)
+    return Model(None, engine.streams, heads, SampleSet())
 
 
 def frame_to_scores(engine, heads, frame, boxes):

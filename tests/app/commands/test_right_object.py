@@ -13,6 +13,8 @@ from core.project.project import Project
 from tests.benchmarks.accuracy_following import STEP, is_on, labelled_pictures, panned
 from tests.benchmarks.accuracy_scene import labelled_frames
 from tests.commands import run
+from tests.depth_only import looking_closely
+from training.teach import Learner
 
 
 def save(frames, folder):
@@ -42,6 +44,9 @@ def without_ids(objects):
 def test_an_object_that_takes_the_place_of_a_like_one_gets_its_own_name(
     data, small_project, tmp_path
 ):
+    for each in small_project.classes():  # these are not the can and the ball that it was taught
+        small_project.set_scope(each.id, "kind")
+    Learner(small_project, "cpu").refit()
     ball, can, empty = (each.load() for each in list_frames(data / "cases/can-then-ball").frames)
     lines = recognized(save([can] * 3 + [empty] * 10 + [ball] * 3, tmp_path / "in"), small_project)
     assert [names(objects) for objects in lines] == [["can"]] * 3 + [[]] * 10 + [["ball"]] * 3
@@ -56,7 +61,7 @@ def test_a_pinned_box_is_renamed_when_its_content_is_swapped(small_project, tmp_
 
 @pytest.mark.parametrize("case", ["stills-drop-objects", "stills-keep-old-name"])
 def test_unrelated_pictures_give_what_each_gives_alone(data, small_project, tmp_path, case):
-    together = recognized(data / "cases" / case, small_project)
+    together = recognized(data / "cases" / case, looking_closely(small_project))
     for files, objects in list(
         zip(list_frames(data / "cases" / case).frames, together, strict=True)
     )[1:]:

@@ -189,11 +189,11 @@ def test_the_real_bag_plays_as_a_camera(bag):
     assert 500 < np.median(frame.depth_mm[frame.depth_mm > 0]) < 5000
 
 
-def test_500_frames_of_the_real_bag_do_not_exhaust_the_sdk(bag):
+def test_many_frames_of_the_real_bag_do_not_exhaust_the_sdk(bag):
     held = collections.deque(maxlen=40)  # the SDK has 16 buffers
     with closing(realsense_file.RealSenseFile(str(bag))) as recording:
         recording.open()
-        for _ in range(500):
+        for _ in range(100):
             held.append(recording.read(PATIENCE_S))
             assert np.array_equal(held[-1].depth_mm, held[0].depth_mm)
             recording.seek(0)

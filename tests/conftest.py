@@ -6,8 +6,9 @@ import pytest
 from hypothesis import settings
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-# Idle threads of PyTorch and OpenBLAS would spin on the core that the other worker needs.
-os.environ.update(OMP_WAIT_POLICY="PASSIVE", OPENBLAS_NUM_THREADS="1")
+if "PYTEST_XDIST_WORKER" in os.environ:
+    # The threads of PyTorch and OpenBLAS would spin on the core that the other worker needs.
+    os.environ["OMP_NUM_THREADS"] = "1"
 # ROS 2 stays on loopback, with no multicast, in a domain of this run's own.
 os.environ.update(
     ROS_LOCALHOST_ONLY="1", ROS_DOMAIN_ID=str(1 + os.getpid() % 100), CYCLONEDDS_URI=""

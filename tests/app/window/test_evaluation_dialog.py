@@ -8,6 +8,7 @@ from app.window.dialogs.evaluation_view import ConfusionMatrix
 from app.window.dialogs.label_mapping import LabelMappingDialog
 from core.project.project import Project
 from tests.app.window.wizard.driving import button, cells, message, press, wait
+from tests.depth_only import depth_only
 from tests.training.jobs.benches import dataset, record, train_quickly
 from tests.training.verdicts import report_of
 
@@ -25,7 +26,7 @@ def choose_folder(dialog, folder):
 
 
 def test_a_model_is_scored_and_its_report_saved(qtbot, tmp_path):
-    project = record(Project(tmp_path / "project"))
+    project = record(depth_only(Project(tmp_path / "project")))
     train_quickly(project)
     dialog = shown(qtbot, EvaluationDialog(project, "cpu"))
 

@@ -8,6 +8,7 @@ from core.cameras.demo import Simulation
 from core.project.project import Project
 from core.project.recorder import Recorder
 from core.project.versions.store import ModelStore
+from tests.depth_only import depth_only
 from training.datasets.importing import import_dataset
 from training.datasets.reading import read_dataset
 from training.exports import export_coco, export_yolo
@@ -20,7 +21,7 @@ TIMES_S = (0, 0.5, 1)
 def lessons(tmp_path_factory, engine):
     """With a ball in view that is never taught, and a last frame with nothing left to label."""
     project, simulation = (
-        Project(tmp_path_factory.mktemp("lessons")),
+        depth_only(Project(tmp_path_factory.mktemp("lessons"))),
         Simulation(kinds=(*TAUGHT, "ball")),
     )
     truth = []

@@ -168,9 +168,8 @@ def test_a_resumed_run_ends_with_the_very_same_weights(
 def test_an_anchor_keeps_the_features_near_their_start(samples, small, tmp_path):
     drifts = []
     for anchor in (0.0, 200.0):
-        network, run = watched(
-            small(f"stages.depth.anchor={anchor}"), samples, tmp_path, ("Training: depth", 20)
-        )
+        recipe = small(f"stages.depth.anchor={anchor}", "stages.color.iterations=1")
+        network, run = watched(recipe, samples, tmp_path, ("Training: depth", 20))
         run.loader.encode("depth", run.reporter.progress)
         pictures = next(iter(run.loader.validation(run.recipe.stages["depth"], run.train))).pictures
         start = network.features(pictures)

@@ -6,10 +6,11 @@ from core.project.project import Project
 from tests.app.window.review.driving import answer, click_row, press
 from tests.app.window.user import wait_until
 from tests.core.project.making import counts, record_simulation
+from tests.depth_only import depth_only
 
 
 def test_the_model_puts_a_wrong_label_first_and_the_window_follows_its_fix(open_window, tmp_path):
-    project = Project(tmp_path / "mislabelled")
+    project = depth_only(Project(tmp_path / "mislabelled"))
     for seed in range(3):
         simulation = Simulation(seed, kinds=("ball", "box"), size=(320, 240))
         record_simulation(

@@ -135,15 +135,13 @@ class Candidate:
 
     @cached_property
     def _beside(self) -> float:
-        """The share of its surroundings that is solid objects or, if it is flat, a table's edge."""
-        solids = self._scene.solids
-        around = self.box.widened(NEAR).intersection(Box(0, 0, *solids.shape[::-1]))
+        return self._share_around(self._scene.solids)
+
+    def _share_around(self, picture: NDArray[np.generic]) -> float:
+        around = self.box.widened(NEAR).intersection(Box(0, 0, *picture.shape[::-1]))
         own = self.cells.mask_in(around).view(np.uint8)
         ring = cv2.dilate(own, None, iterations=NEAR) > own
-        taken = solids[around.slices] > 0
-        if self._share(self._scene.raised) < 0.1:
-            taken |= self._scene.beyond[around.slices]
-        return float(taken[ring].mean()) if ring.any() else 0.0
+        return float(np.mean(picture[around.slices][ring] > 0)) if ring.any() else 0.0
 
     @property
     def _shadiness(self) -> float:
@@ -158,8 +156,11 @@ class Candidate:
 
     @property
     def _chippiness(self) -> float:
-        """Something slight at the side of a solid object is a leftover of it."""
-        return ramp(self._breadth_m, (0.03, 0.01)) * ramp(self._beside, (0.1, 0.4))
+        """Something slight at the side of a solid object or of a table is a leftover of it."""
+        beside = self._beside
+        if self._share(self._scene.raised) < 0.1:
+            beside += self._share_around(self._scene.beyond)
+        return ramp(self._breadth_m, (0.03, 0.01)) * ramp(beside, (0.1, 0.4))
 
 
 def ramp(value: float, span: tuple[float, float]) -> float:

@@ -12,6 +12,7 @@ from core.finding.prompts import islands
 from core.finding.segmenter import Click, Look, Outline, Prompt
 from core.finding.standing_out import standing_out
 from core.frame import Box, Region
+from core.regions.sighting import is_covered
 
 MOSTLY = 0.6  # of a mask lies inside its box
 LEAST_COVER = 0.03  # of the box: a pen may lie from corner to corner
@@ -35,16 +36,22 @@ def _inside(box: Box, region: Region | None) -> Region | None:
     return Region(box, mask) if np.count_nonzero(mask) >= least else None
 
 
-def at_clicks(look: Look, quick: GeometricFindings, clicks: Sequence[Click]) -> Region | None:
-    """None for the table or a wall."""
+def at_clicks(
+    look: Look, quick: GeometricFindings, clicks: Sequence[Click], others: Sequence[Box] = ()
+) -> Region | None:
+    """None for the table or a wall. One click does not take in `others`, which have boxes."""
     (readings,) = look.outlines([Prompt(clicks=tuple(clicks))])
-    whole = _whole_object(look, quick, clicks[0], readings) if len(clicks) == 1 else None
+    whole = _whole_object(look, quick, clicks[0], readings, others) if len(clicks) == 1 else None
     best = whole or max(readings, key=lambda each: (_heeded(look, each, clicks), each.quality))
     return best.region(look.width, look.height) if (best.logits > 0).mean() < LARGEST else None
 
 
 def _whole_object(
-    look: Look, quick: GeometricFindings, click: Click, readings: list[Outline]
+    look: Look,
+    quick: GeometricFindings,
+    click: Click,
+    readings: list[Outline],
+    others: Sequence[Box],
 ) -> Outline | None:
     """A click alone tends to give a lid or a label, so the boxes around it are tried too."""
     scene, cloud = standing_out(quick), quick.room.cloud
@@ -54,7 +61,9 @@ def _whole_object(
     around = [Prompt(cloud.to_frame(box)) for box in boxes if box.intersection(place).area]
     readings = [*readings, *chain(*look.outlines(around))]
     found = (candidate(each, scene) for each in readings if _heeded(look, each, [click]))
-    chosen = choose(filter(None, found), {})
+    taken = [cloud.to_grid(box) for box in others]
+    alone = (each for each in found if each and not any(is_covered(b, [each.box]) for b in taken))
+    chosen = choose(alone, {})
     return max(chosen, key=lambda each: each.weight).outline if chosen else None
 
 

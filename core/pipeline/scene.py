@@ -68,7 +68,8 @@ class Scene:
             if len(clicks) == 1:
                 clicks.insert(0, Click(*middle(track.region)))
         quick = GeometricFindings(frame, find_room(frame), FARTHEST_M)
-        if (region := at_clicks(self._looker.at(frame), quick, clicks)) is None:
+        others = [each.box for each in self._tracker.targets.values() if not each.unseen_s]
+        if (region := at_clicks(self._looker.at(frame), quick, clicks, others)) is None:
             return None
         track_id = self.pin(region.box, track.id if track else None)
         self._drawn.outlined[track_id] = Outlined.of(frame, region, clicks)

@@ -49,11 +49,16 @@ class Box(NamedTuple):
         right, bottom = min(self.right, other.right), min(self.bottom, other.bottom)
         return Box(left, top, max(left, right), max(top, bottom))
 
+    def meets(self, other: "Box") -> bool:
+        """Many times quicker than asking for their intersection."""
+        (left, top, right, bottom), (x0, y0, x1, y1) = self, other
+        return left < x1 and x0 < right and top < y1 and y0 < bottom
+
     def union(self, other: "Box") -> "Box":
         return Box(*map(min, self[:2], other[:2]), *map(max, self[2:], other[2:]))
 
     def iou(self, other: "Box") -> float:
-        shared = self.intersection(other).area
+        shared = self.meets(other) and self.intersection(other).area
         return shared / (self.area + other.area - shared) if shared else 0.0
 
     def lies_on(self, other: "Box") -> bool:

@@ -84,6 +84,15 @@ class Candidate:
         hull = cv2.convexHull(self._points)
         return self.pixels / (cv2.contourArea(hull) + cv2.arcLength(hull, True) / 2 + 1)
 
+    def pixels_shared_with(self, other: "Candidate") -> int:
+        """Choosing asks this of every pair, again and again."""
+        return (self._bits & other._bits).bit_count() if self.box.meets(other.box) else 0
+
+    @cached_property
+    def _bits(self) -> int:
+        whole = self.cells.mask_in(Box(0, 0, *self._scene.z.shape[::-1]))
+        return int.from_bytes(np.packbits(whole).tobytes())
+
     def _share(self, picture: NDArray[np.generic]) -> float:
         return np.count_nonzero(picture[self.box.slices][self.mask]) / self.pixels
 

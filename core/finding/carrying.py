@@ -32,7 +32,7 @@ class Carried:
             return Sighting.of(cloud, self.region)
         with_background = carried(self.region.box, moved)
         self.box = with_background.moved(*self._strayed)
-        match = self._template.find(frame, self.box, REACH)
+        match = self._template.match(frame, self.box, REACH)
         if match.score < ALIKE:
             return None
         self.box, self._strayed = match.box, _offset(with_background, match.box)

@@ -2,8 +2,6 @@
 
 from collections.abc import Iterable, Mapping
 
-import numpy as np
-
 from core.finding.candidates import Candidate
 
 LEAST_SCORE = 0.5
@@ -40,21 +38,14 @@ def apart(candidates: Iterable[Candidate]) -> list[Candidate]:
     return kept
 
 
-def _readings(chosen: Candidate, candidates: list[Candidate]) -> list[Candidate]:
-    """Those that are much the same as it."""
-    near = (each for each in candidates if each.box.iou(chosen.box) > SAME / 2)
-    shared = {each: _shared(each, chosen) for each in near}
-    return [each for each, n in shared.items() if n > SAME * (each.pixels + chosen.pixels - n)]
-
-
-def _shared(first: Candidate, second: Candidate) -> int:
-    box = first.box.intersection(second.box)
-    return int(np.count_nonzero(first.cells.mask_in(box) & second.cells.mask_in(box)))
-
-
 def overlap(first: Candidate, second: Candidate) -> bool:
     small, large = (first, second) if first.pixels < second.pixels else (second, first)
-    most = MOST_SHARED * small.pixels
-    if first.box.intersection(second.box).area <= most or _shared(first, second) <= most:
+    if small.pixels_shared_with(large) <= MOST_SHARED * small.pixels:
         return False
     return not (small.pixels < MOST_SHARED * large.pixels and small.is_content)
+
+
+def _readings(chosen: Candidate, candidates: list[Candidate]) -> list[Candidate]:
+    """Those that are much the same as it."""
+    shared = ((each, each.pixels_shared_with(chosen)) for each in candidates)
+    return [each for each, n in shared if n > SAME * (each.pixels + chosen.pixels - n)]

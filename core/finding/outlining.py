@@ -58,7 +58,7 @@ def _whole_object(
     x, y = int(click.x), int(click.y)
     place = cloud.to_grid(Box(x, y, x + 1, y + 1))
     boxes = [*(each.cells for each in quick.objects), *islands(scene.promising)]
-    around = [Prompt(cloud.to_frame(box)) for box in boxes if box.intersection(place).area]
+    around = [Prompt(cloud.to_frame(box)) for box in boxes if box.meets(place)]
     readings = [*readings, *chain(*look.outlines(around))]
     found = (candidate(each, scene) for each in readings if _heeded(look, each, [click]))
     taken = [cloud.to_grid(box) for box in others]

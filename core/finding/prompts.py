@@ -40,7 +40,7 @@ def over_pairs(cloud: Cloud, regions: Sequence[Region]) -> list[Prompt]:
     """Two things that touch may be halves of one. Those that touch most come first."""
     pairs = []
     for first, second in combinations(regions, 2):
-        if first.box.widened(GAP).intersection(second.box).area:
+        if first.box.widened(GAP).meets(second.box):
             both = first.box.union(second.box)
             near = cv2.dilate(first.mask_in(both).view(np.uint8), None, iterations=GAP)
             if contact := np.count_nonzero(near & second.mask_in(both)):

@@ -166,6 +166,6 @@ class CarriedFindings:
 
 def _is_among(region: Region, others: list[Region]) -> bool:
     own = region.mask_in(region.box)
-    near = (other for other in others if other.box.intersection(region.box).area)
+    near = (other for other in others if other.box.meets(region.box))
     shared = sum(np.count_nonzero(other.mask_in(region.box) & own) for other in near)
     return bool(shared > SHARED * np.count_nonzero(own))

@@ -27,14 +27,15 @@ class Template:
 
     def find(self, frame: Frame, expected: Box, reach: float) -> Match:
         """Near `expected`, a box of its size, by up to `reach` of that size on each side."""
-        tries = (self._match(frame, expected.grown((zoom - 1) / 2), reach) for zoom in ZOOMS)
+        tries = (self.match(frame, expected.grown((zoom - 1) / 2), reach) for zoom in ZOOMS)
         return max(tries, key=lambda match: round(match.score / ZOOM_GAIN))
 
     def is_source_of(self, frame: Frame, box: Box) -> bool:
         """Whether the search the other way round comes back here, and not to a neighbour."""
         return Template(frame, box).find(self._frame, self.box, 1.5).box.iou(self.box) > 0.5
 
-    def _match(self, frame: Frame, expected: Box, reach: float) -> Match:
+    def match(self, frame: Frame, expected: Box, reach: float) -> Match:
+        """The same, for a box whose size is known."""
         old, new = self.box.grown(MARGIN), expected.grown(MARGIN)
         # Only what both frames show can be compared.
         shown = _shown(old, self._frame.bounds).intersection(_shown(new, frame.bounds))

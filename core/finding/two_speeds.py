@@ -1,5 +1,6 @@
 """The default finder: a close look when the picture has changed, and quick work in between."""
 
+from collections.abc import Iterable
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 from functools import cached_property, partial
@@ -21,7 +22,8 @@ SETTLED_S = 0.06  # for which a changed picture must stay as it is before it is 
 RESTLESS_S = 1.0  # between looks, while it keeps changing
 TURNING_S = 0.3  # the same, once the camera has turned away
 SAME_VIEW, TURNED_VIEW = 0.9, 0.7  # of the last look's view is still in the picture
-SAME_PLACE = 0.5  # the overlap of two boxes
+MOSTLY = 0.7
+SAME_PLACE = 0.3  # the overlap of two boxes
 WIDER = 1.1  # a range that has grown by this much is looked at afresh
 CHANGED = 0.1  # of a box
 SHARED = 0.3  # of a mask
@@ -131,7 +133,8 @@ class CarriedFindings:
         self._quick, self.since = quick, looked.key.motion_to(quick.frame)
         self.has_wider_range = quick.far_m > WIDER * looked.far_m
         frame, cloud = quick.frame, quick.room.cloud
-        self.shared_view = carried(frame.bounds, looked.moved).iou(frame.bounds)
+        self._view = carried(frame.bounds, looked.moved)
+        self.shared_view = self._view.iou(frame.bounds)
         objects = looked.objects.result() if frame.bounds == looked.key.bounds else []
         found = {each: each.find(frame, cloud, self.since, looked.moved) for each in objects}
         self.seen = {each: seen for each, seen in found.items() if seen}
@@ -139,29 +142,33 @@ class CarriedFindings:
 
     @cached_property
     def objects(self) -> list[Sighting]:
-        if not (self._missed or (self.since.is_still and self.since.has_changes)):
-            return list(self.seen.values())
-        return [*self.seen.values(), *filter(self._stands_in, self._quick.objects)]
+        known = list(self.seen.values())
+        if not (self._missed or self.since.has_changes or self.shared_view < SAME_VIEW):
+            return known
+        entering = [each for each in self._quick.objects if self._is_entering(each)]
+        known = [*_unexplained(known, entering), *entering]
+        return [*known, *_unexplained(filter(self._stands_in, self._quick.objects), known)]
 
     @cached_property
     def parts(self) -> list[Sighting]:
-        return [*self.seen.values(), *filter(self._is_unexplained, self._quick.parts)]
+        return [*self.objects, *_unexplained(self._quick.parts, self.objects)]
 
     def within(self, box: Box) -> Sighting:
         return self._quick.within(box)
 
+    def _is_entering(self, seen: Sighting) -> bool:
+        """The last look did not have enough of it in view."""
+        return seen.box.intersection(self._view).area < MOSTLY * seen.box.area
+
     def _stands_in(self, seen: Sighting) -> bool:
         """For something new, or for an object that no longer looks as it did."""
         is_new = self.since.is_still and self.since.changed_share(seen.box) > CHANGED
-        has_turned = any(seen.box.iou(box) > SAME_PLACE for box in self._missed)
-        return (is_new or has_turned) and self._is_unexplained(seen)
+        return is_new or any(seen.box.iou(box) > SAME_PLACE for box in self._missed)
 
-    def _is_unexplained(self, seen: Sighting) -> bool:
-        return not _is_among(Region(seen.cells, seen.mask), self._cells)
 
-    @cached_property
-    def _cells(self) -> list[Region]:
-        return [Region(seen.cells, seen.mask) for seen in self.seen.values()]
+def _unexplained(sightings: Iterable[Sighting], others: list[Sighting]) -> list[Sighting]:
+    cells = [Region(each.cells, each.mask) for each in others]
+    return [each for each in sightings if not _is_among(Region(each.cells, each.mask), cells)]
 
 
 def _is_among(region: Region, others: list[Region]) -> bool:

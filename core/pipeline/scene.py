@@ -27,6 +27,7 @@ from core.tracking.tracker import Tracker
 
 HARDLY_ANY = 0.05  # of a picture
 SAME_OBJECT = 0.5  # the overlap of two boxes
+LOOSEST = 0.4  # of a drawn box: a mask that takes less is of a detail
 RETREAT = 1.2  # of its distance: a followed object may go out of range
 
 
@@ -87,7 +88,7 @@ class Scene:
         known = self._findings.parts if self._findings else ()
         if part := next((each for each in known if each.box == shown), None):
             return self._tracker.follow(frame, part, True, track_id).id
-        drawn = self._outline_in(frame, shown, track_id).tight() or Region(shown)
+        drawn = self._outline_in(frame, shown, track_id)
         part = drawn_object(drawn, known) or drawn_object(drawn, findings.parts)
         seen = part or findings.within(drawn.box)
         return self._tracker.follow(frame, seen, part is not None, track_id).id
@@ -141,7 +142,8 @@ class Scene:
         known = None if track_id is None else self._drawn.outlined.get(track_id)
         if known and known.clicks and known.region.box == box:
             return known.region
-        return in_boxes(self._looker.at(frame), [box])[0] if self._can_see(frame) else Region(box)
+        found = in_boxes(self._looker.at(frame), [box])[0].tight() if self._can_see(frame) else None
+        return found if found and found.box.area > LOOSEST * box.area else Region(box)
 
     def _outlined(self, frame: Frame, pairs: Pairs, motion: Motion) -> Pairs:
         """Drawn boxes with learned masks, where the finder has given them none."""

@@ -30,6 +30,7 @@ CHIPPED = 0.3  # it may be a leftover of its neighbour
 PAIRED, HEAPED = 0.8, 0.6  # depth finds several objects in it; and it has notches
 TINTED, TINTED_BESIDE = 0.2, 0.8  # how far a shadow's colour strays; more where it reflects a thing
 CONFIRMED = 0.1  # is added to the score of what depth finds too
+CLEAR = 0.9  # a score
 APART = 0.7  # of its outline
 NEAR = 5  # grid pixels
 
@@ -64,6 +65,11 @@ class Candidate:
     def weight(self) -> float:
         """How much of the picture it explains as one object."""
         return self.score and self.pixels * self.score * self._wholeness
+
+    @property
+    def is_clear(self) -> bool:
+        """Depth and the segmenter agree on it."""
+        return self.score > CLEAR and self._alone > 0
 
     @cached_property
     def is_content(self) -> bool:

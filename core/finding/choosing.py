@@ -25,7 +25,7 @@ def choose(candidates: Iterable[Candidate], favors: Mapping[Candidate, float]) -
     # One may have lost to another that lost in its turn.
     chosen = apart([*chosen, *sorted(good, key=scores.__getitem__, reverse=True)])
     # Weight favours the larger of two readings of one thing, which is the one with its shadow.
-    best = [max(_readings(each, good), key=scores.__getitem__) for each in chosen]
+    best = [max(_readings(each, good, chosen), key=scores.__getitem__) for each in chosen]
     return apart(sorted(best, key=lambda each: -each.pixels))
 
 
@@ -45,7 +45,9 @@ def overlap(first: Candidate, second: Candidate) -> bool:
     return not (small.pixels < MOST_SHARED * large.pixels and small.is_content)
 
 
-def _readings(chosen: Candidate, candidates: list[Candidate]) -> list[Candidate]:
-    """Those that are much the same as it."""
-    shared = ((each, each.pixels_shared_with(chosen)) for each in candidates)
-    return [each for each, n in shared if n > SAME * (each.pixels + chosen.pixels - n)]
+def _readings(one: Candidate, among: list[Candidate], chosen: list[Candidate]) -> list[Candidate]:
+    """Those that are much the same as it, and leave its clear neighbours alone."""
+    shared = ((each, each.pixels_shared_with(one)) for each in among)
+    alike = (each for each, n in shared if n > SAME * (each.pixels + one.pixels - n))
+    clear = [other for other in chosen if other is not one and other.is_clear]
+    return [each for each in alike if not any(overlap(each, other) for other in clear)]

@@ -1,48 +1,30 @@
 """The default finder: a close look when the picture has changed, and quick work in between."""
 
-from collections.abc import Iterable
-from concurrent.futures import Future
-from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import partial
 
 import cv2
-import numpy as np
 
-from core.finding.carrying import Carried
+from core.finding.carrying import SAME_VIEW, Carried, CarriedFindings, LastLook, is_among
 from core.finding.close_look import CloseLook, Familiar
 from core.finding.geometric import GeometricFindings
 from core.finding.looker import Looker
 from core.finding.room import Room
-from core.frame import Box, Doubles, Frame, Region
+from core.frame import Frame
 from core.regions.findings import Findings
-from core.regions.motion import STILL, Keyframe, Motion, carried
-from core.regions.sighting import Sighting
+from core.regions.motion import Keyframe, Motion
 
 SETTLED_S = 0.06  # for which a changed picture must stay as it is before it is looked at
 RESTLESS_S = 1.0  # between looks, while it keeps changing
 TURNING_S = 0.3  # the same, once the camera has turned away
-SAME_VIEW, TURNED_VIEW = 0.9, 0.7  # of the last look's view is still in the picture
-MOSTLY = 0.7
-SAME_PLACE = 0.3  # the overlap of two boxes
-WIDER = 1.1  # a range that has grown by this much is looked at afresh
-CHANGED = 0.1  # of a box
-SHARED = 0.3  # of a mask
-
-
-@dataclass(eq=False)
-class _Look:
-    key: Keyframe
-    far_m: float
-    objects: Future[list[Carried]]
-    moved: Doubles = field(default_factory=STILL.copy)  # the background, since then
+TURNED_VIEW = 0.7  # of the last look's view is still in the picture
 
 
 class TwoSpeedFinder:
     def __init__(self, looker: Looker) -> None:
         self._looker = looker
         self._familiar: Familiar | None = None
-        self._looked: _Look | None = None
-        self._pending: _Look | None = None
+        self._looked: LastLook | None = None
+        self._pending: LastLook | None = None
         self._settling: Keyframe | None = None
         self._rested_s = self._settled_s = 0.0
         self._is_outdated = False
@@ -65,20 +47,20 @@ class TwoSpeedFinder:
             if not self._looker.can_see(key):
                 self._looked = None
                 return quick
-            self._pending = _Look(key, far_m, self._looker.start(self._plan(quick, findings)))
+            self._pending = LastLook(key, far_m, self._looker.start(self._plan(quick, findings)))
             self._is_outdated, self._settling = False, None
             if self._pending.objects.done():
                 findings = self._carried_to(quick)
         return findings or quick
 
-    def _carried_to(self, quick: GeometricFindings) -> "CarriedFindings | None":
+    def _carried_to(self, quick: GeometricFindings) -> CarriedFindings | None:
         if (pending := self._pending) and pending.objects.done():
             self._looked, self._pending, self._rested_s = None, None, 0.0
             pending.objects.result()  # raises what went wrong
             self._looked = pending
         return CarriedFindings(self._looked, quick) if self._looked else None
 
-    def _is_due(self, frame: Frame, findings: "CarriedFindings | None", motion: Motion) -> bool:
+    def _is_due(self, frame: Frame, findings: CarriedFindings | None, motion: Motion) -> bool:
         if findings is None or self._is_outdated or findings.has_wider_range:
             return True
         if not findings.since.has_changes and findings.shared_view > SAME_VIEW:
@@ -101,8 +83,8 @@ class TwoSpeedFinder:
         return self._settled_s >= SETTLED_S
 
     def _plan(
-        self, quick: GeometricFindings, before: "CarriedFindings | None"
-    ) -> "partial[list[Carried]]":
+        self, quick: GeometricFindings, before: CarriedFindings | None
+    ) -> partial[list[Carried]]:
         """What has not changed is kept as it is. The rest may be done on another thread."""
         frame, room, far_m = quick.frame, quick.room, quick.far_m
         wanted, kept, expected = None, [], []
@@ -120,59 +102,7 @@ class TwoSpeedFinder:
         def look(familiar: Familiar | None) -> list[Carried]:
             close = CloseLook(self._looker.at(frame), GeometricFindings(frame, room, far_m), wanted)
             new = close.objects(expected, familiar)
-            regions = [*kept, *(each for each in new if not _is_among(each, kept))]
+            regions = [*kept, *(each for each in new if not is_among(each, kept))]
             return [Carried(frame, room.cloud, region) for region in regions]
 
         return partial(look, self._familiar)
-
-
-class CarriedFindings:
-    """The last look's objects where they are now. Depth stands in where the picture has changed."""
-
-    def __init__(self, looked: _Look, quick: GeometricFindings) -> None:
-        self._quick, self.since = quick, looked.key.motion_to(quick.frame)
-        self.has_wider_range = quick.far_m > WIDER * looked.far_m
-        frame, cloud = quick.frame, quick.room.cloud
-        self._view = carried(frame.bounds, looked.moved)
-        self.shared_view = self._view.iou(frame.bounds)
-        objects = looked.objects.result() if frame.bounds == looked.key.bounds else []
-        found = {each: each.find(frame, cloud, self.since, looked.moved) for each in objects}
-        self.seen = {each: seen for each, seen in found.items() if seen}
-        self._missed = [each.box for each, seen in found.items() if not seen]
-
-    @cached_property
-    def objects(self) -> list[Sighting]:
-        known = list(self.seen.values())
-        if not (self._missed or self.since.has_changes or self.shared_view < SAME_VIEW):
-            return known
-        entering = [each for each in self._quick.objects if self._is_entering(each)]
-        known = [*_unexplained(known, entering), *entering]
-        return [*known, *_unexplained(filter(self._stands_in, self._quick.objects), known)]
-
-    @cached_property
-    def parts(self) -> list[Sighting]:
-        return [*self.objects, *_unexplained(self._quick.parts, self.objects)]
-
-    def within(self, box: Box) -> Sighting:
-        return self._quick.within(box)
-
-    def _is_entering(self, seen: Sighting) -> bool:
-        """The last look did not have enough of it in view."""
-        return seen.box.intersection(self._view).area < MOSTLY * seen.box.area
-
-    def _stands_in(self, seen: Sighting) -> bool:
-        """For something new, or for an object that no longer looks as it did."""
-        is_new = self.since.is_still and self.since.changed_share(seen.box) > CHANGED
-        return is_new or any(seen.box.iou(box) > SAME_PLACE for box in self._missed)
-
-
-def _unexplained(sightings: Iterable[Sighting], others: list[Sighting]) -> list[Sighting]:
-    cells = [Region(each.cells, each.mask) for each in others]
-    return [each for each in sightings if not _is_among(Region(each.cells, each.mask), cells)]
-
-
-def _is_among(region: Region, others: list[Region]) -> bool:
-    own = region.mask_in(region.box)
-    near = (other for other in others if other.box.meets(region.box))
-    shared = sum(np.count_nonzero(other.mask_in(region.box) & own) for other in near)
-    return bool(shared > SHARED * np.count_nonzero(own))

@@ -7,7 +7,7 @@ import numpy as np
 
 from core.finding import prompts as where
 from core.finding.candidates import Candidate
-from core.finding.choosing import apart, choose, overlap
+from core.finding.choosing import apart, choose
 from core.finding.geometric import GeometricFindings
 from core.finding.segmenter import Look, Outline, Prompt
 from core.finding.standing_out import StandingOut, standing_out
@@ -21,6 +21,7 @@ MOST_BOXES = 48  # in the first round
 MOST_OF_A_KIND = 8  # prompts, in each later round
 MOST_RETRIES = 14
 MOST_ROUNDS = 5
+MOST_STACKS = 4
 LEAST_QUALITY, FAIR, SURE = 0.5, 0.82, 0.93
 HOPEFUL = 0.25  # the score of a mask that is worth a second try
 COMPACT = 0.7  # of its convex hull
@@ -52,11 +53,8 @@ class CloseLook:
             if each.outline and any(each.box.iou(box) > SAME for box in before)
         }
         chosen = choose(self._candidates, favors)
-        if familiar and (doubtful := self._in_doubt(chosen)):
-            margins = familiar(self._quick.frame, [self._region(each) for each in doubtful])
-            known = {each: m for each, m in zip(doubtful, margins, strict=True) if m > 0}
-            best = apart(sorted(known, key=known.__getitem__, reverse=True))
-            favors |= dict.fromkeys(best, FAMILIAR)
+        if familiar:
+            favors |= dict.fromkeys(self._recognised(chosen, familiar), FAMILIAR)
             chosen = choose(self._candidates, favors)
         return [self._region(each) for each in chosen if self._is_wanted(each.box, each.mask)]
 
@@ -113,15 +111,22 @@ class CloseLook:
     def _is_wanted(self, box: Box, mask: Mask) -> bool:
         return bool(self._wanted[box.slices][mask].any())
 
-    def _in_doubt(self, chosen: list[Candidate]) -> list[Candidate]:
-        """The best other readings, and the chosen ones that they would replace."""
-        hopes = [each for each in self._candidates if each.outline and each.score > HOPEFUL]
-        others = {each.box: each for each in sorted(hopes, key=lambda each: each.score)}
-        best = sorted(others, key=lambda box: -others[box].score)
-        rivals = [
-            others[box] for box in where.new_boxes(best, [c.box for c in chosen], MOST_OF_A_KIND)
-        ]
-        return rivals + [each for each in chosen if any(overlap(each, rival) for rival in rivals)]
+    def _recognised(self, chosen: list[Candidate], familiar: Familiar) -> list[Candidate]:
+        """Of the chosen and the best other readings, those that the model knows best."""
+
+        def margins_of(candidates: list[Candidate]) -> dict[Candidate, float]:
+            regions = list(map(self._region, candidates))
+            found = familiar(self._quick.frame, regions) if regions else ()
+            return dict(zip(candidates, found, strict=True))
+
+        margins = margins_of(chosen + _best_others(self._candidates, chosen))
+        # What it does not know may be a stack of things that it does.
+        unknown = [each for each in chosen if margins[each] <= 0][:MOST_STACKS]
+        ends = [end for each in unknown for end in where.halves(each.cells)]
+        new = self._ask([where.click_on(self._cloud, end) for end in ends])
+        margins |= margins_of(_best_others(new, list(margins)))
+        known = (each for each, margin in margins.items() if margin > 0)
+        return apart(sorted(known, key=margins.__getitem__, reverse=True))
 
     def _region(self, chosen: Candidate) -> Region:
         """At the frame's resolution."""
@@ -130,6 +135,13 @@ class CloseLook:
         return (
             region or Sighting(cloud, chosen.box, chosen.mask, cloud.to_frame(chosen.box)).region()
         )
+
+
+def _best_others(candidates: list[Candidate], taken: list[Candidate]) -> list[Candidate]:
+    hopes = [each for each in candidates if each.outline and each.score > HOPEFUL]
+    by_box = {each.box: each for each in sorted(hopes, key=lambda each: each.score)}
+    best = sorted(by_box, key=lambda box: -by_box[box].score)
+    return [by_box[box] for box in where.new_boxes(best, [e.box for e in taken], MOST_OF_A_KIND)]
 
 
 def candidate(outline: Outline, scene: StandingOut) -> Candidate | None:

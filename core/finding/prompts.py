@@ -70,6 +70,16 @@ def click_on(cloud: Cloud, region: Region) -> Prompt:
     return Prompt(clicks=(_click(cloud, *middle(region)),))
 
 
+def halves(region: Region) -> list[Region]:
+    """Its two ends, along its box's longer side."""
+    box, (x, y) = region.box, map(round, region.box.centre)
+    if box.width > box.height:
+        boxes = box._replace(right=x), box._replace(left=x)
+    else:
+        boxes = box._replace(bottom=y), box._replace(top=y)
+    return [Region(each, region.mask_in(each)) for each in boxes]
+
+
 def middle(region: Region) -> tuple[int, int]:
     """The pixel that lies deepest inside it."""
     x, y = cv2.minMaxLoc(_widths(region.mask_in(region.box)))[3]

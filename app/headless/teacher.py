@@ -5,8 +5,8 @@ import time
 from core.engines.engine import Engine
 from core.frame import Frame, Region
 from core.models.model import Model
+from core.project.lesson import Lesson
 from core.project.project import Project
-from core.project.recorder import Recorder
 from core.system.errors import UserError
 from training.teach import Learner
 
@@ -18,15 +18,15 @@ class Teacher:
 
     def __init__(self, project: Project, device: str) -> None:
         self._project, self._learner = project, Learner(project, device)
-        self._lesson: Recorder | None = None
+        self._lesson: Lesson | None = None
         self._subject: object = None
 
     def teach(self, label: str, frame: Frame, region: Region) -> tuple[Model, Engine]:
         """Returns once the view is on disk, and the active model has learnt it."""
         subject = label, frame.bounds, frame.intrinsics
-        if self._lesson is None or subject != self._subject or self._lesson.status().error:
+        if self._lesson is None or subject != self._subject or not self._is_kept(self._lesson):
             self.finish()
-            self._lesson, self._subject = Recorder(self._project, label, "taught"), subject
+            self._lesson, self._subject = Lesson(self._project, label), subject
         before = self._lesson.status().saved
         self._lesson.add(frame, [(label, region)], wait=True)
         while (status := self._lesson.status()).saved == before:
@@ -42,3 +42,8 @@ class Teacher:
         lesson, self._lesson = self._lesson, None
         if lesson:
             lesson.stop()
+
+    def _is_kept(self, lesson: Lesson) -> bool:
+        """Not once it has failed, or another program has undone it."""
+        kept = (each.id for each in self._project.sessions())
+        return not lesson.status().error and lesson.session_id in kept

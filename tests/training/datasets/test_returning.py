@@ -156,6 +156,7 @@ def test_another_project_takes_nothing_by_name_alone(project, content, tmp_path)
 def test_a_first_release_name_needs_the_very_picture_if_it_brings_depth(project, tmp_path):
     files, before = project.frames(1)[0].files, project.samples()
     tools.put(tmp_path / "set/labels/0001_000000.txt", "0 0.5 0.5 0.25 0.25")
+    tools.put(tmp_path / "set/classes.txt", "mug")
     (tmp_path / "set/images").mkdir()
     Image.open(files.color).save(tmp_path / "set/images/0001_000000.png")
     assert add(project, tmp_path / "set").revisions
@@ -197,3 +198,18 @@ def test_another_dataset_with_new_labels_is_taken_on_request(tmp_path):
     assert "bowl" not in counts(project)
     add(project, tmp_path / "set", calibration, replace_labels=True)
     assert counts(project) == {"bowl": 2, "mug": 2}
+
+
+def test_yolo_labels_without_their_names_rename_nothing(project, tmp_path):
+    out, before = export_yolo(project, tmp_path / "out").folder, labels(project)
+    shutil.copytree(out / "labels", tmp_path / "back/labels")
+    with pytest.raises(UserError, match="only numbers"):
+        add(project, tmp_path / "back")
+    assert labels(project) == before
+
+
+def test_a_picture_with_too_many_labels_is_skipped(project, content):
+    before = labels(project)
+    content["annotations"] += content["annotations"][:1] * 2000
+    (reason,) = bring_back(project, content).dataset.skipped
+    assert ("over 2,000 labels" in reason, labels(project)) == (True, before)

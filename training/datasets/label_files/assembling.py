@@ -106,6 +106,11 @@ def _locate(
     stamp = Stamp.read(original_stem(name))
     stored = known.find(stamp, color, has_depth=depth is not None)
     if stored:
+        if not picture.has_names:  # or its labels would all become "class 0" and so on
+            raise UserError(
+                f"{picture.source} has only numbers for the project's classes. Put their "
+                "data.yaml or classes.txt beside the folder of labels."
+            )
         if color and color.is_file() and not shows(color, stored):
             raise UserError(f"{color} no longer shows what was exported. Leave out augmentation.")
         # Its own files are read only because they may correct the calibration.

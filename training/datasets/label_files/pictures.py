@@ -1,6 +1,6 @@
 """What label files say, before any picture has been looked for."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
@@ -16,6 +16,8 @@ from core.system.errors import UserError
 from training.datasets.dataset import Label
 from training.datasets.label_files.coco_format import Capture, RunLengths
 from training.datasets.outlines import Polygons, filled
+
+MAX_SHAPES = 2000  # of one picture; each may need a mask as large as that
 
 _SAME_OBJECT_IOU = 0.8  # of a box and an outline whose classes differ
 
@@ -41,20 +43,25 @@ class LabelledPicture:
     root: Path | None = None  # the folder that the names start from, if they are paths
     hint: str = ""  # the name of the pictures' folder, perhaps
     has_twins: bool = False  # Label Studio makes two shapes of an object's box and its outline
+    has_names: bool = True  # for its classes, and not only numbers
     is_whole: bool = True  # none of its shapes was unreadable
     slack_px: int = 0  # how far the format's rounding may move a side
 
     def labels(self, size: Size, skipped: list[str]) -> list[Label]:
         """For the picture at this size."""
+        if len(self.shapes) > MAX_SHAPES:
+            raise UserError(f"{self.source} gives {self.names[0]} over {MAX_SHAPES:,} labels.")
+        parts = self._parts(size, skipped)
+        return [part.label() for part in (_joined(list(parts)) if self.has_twins else parts)]
+
+    def _parts(self, size: Size, skipped: list[str]) -> Iterator["_Part"]:
         width, height = (1, 1) if self.in_fractions else self.canvas or size
         zoom, bounds = (size[0] / width, size[1] / height), Box(0, 0, *size)
-        parts = []
         for shape in self.shapes:
             try:
-                parts.append(_Part.of(shape, zoom, bounds))
+                yield _Part.of(shape, zoom, bounds)
             except UserError as error:
                 self.leave_out(skipped, f"{self.source}, in {self.names[0]}: {error}")
-        return [part.label() for part in (_joined(parts) if self.has_twins else parts)]
 
     def leave_out(self, skipped: list[str], reason: str) -> None:
         skipped.append(reason)

@@ -62,6 +62,7 @@ def read(tree: Tree, progress: Progress, chosen: Path | None = None) -> LabelFil
         named = classes.get(home) or (next(iter(classes.values())) if len(classes) == 1 else None)
         own_notes = notes[home].get(original_stem(path.stem), FrameNotes())
         picture = LabelledPicture([path.stem], path, in_fractions=True, capture=own_notes)
+        picture.has_names = named is not None
         picture.has_twins = "notes.json" in tree[home]  # Label Studio's
         _read_rows(picture, named, own_notes.model_labelled, found.skipped)
         found.pictures.append(picture)

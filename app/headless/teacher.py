@@ -45,5 +45,5 @@ class Teacher:
 
     def _is_kept(self, lesson: Lesson) -> bool:
         """Not once it has failed, or another program has undone it."""
-        kept = (each.id for each in self._project.sessions())
+        kept = {each.id for each in self._project.sessions()}
         return not lesson.status().error and lesson.session_id in kept

@@ -67,12 +67,7 @@ class Service:
         box = Box(*sides).intersection(frame.bounds)
         if min(box.width, box.height) < SMALLEST_SIDE:
             raise InputError(f"The box {tuple(sides)} is too small, or lies outside the frame.")
-        scene = self._runner.pipeline.scene
-        pinned = scene.pin(box)
-        try:
-            (region,) = (each.region for each in scene.update(frame).tracks if each.id == pinned)
-        finally:
-            scene.remove(pinned)
+        region = self._runner.pipeline.scene.region_in(frame, box)
         model, engine = self._teacher.teach(label, frame, region)
         self._models.use(model, engine)
         return model.card.id

@@ -15,7 +15,7 @@ from core.system.progress import Progress, quietly
 
 Runner = TypeVar("Runner")
 
-_segmenters: dict[str, Segmenter] = {}
+_opened: list[Segmenter] = []
 _opening = threading.Lock()
 
 
@@ -34,15 +34,18 @@ def open_engine(
 
 
 def open_segmenter(device: str = "auto", progress: Progress = quietly) -> Segmenter:
-    """A process has one for each device, which finding, drawn boxes and training share."""
+    """A process has one, which finding, drawn boxes and training share: the first call decides.
+
+    Where the GPU will not run it, the CPU does.
+    """
     from core.engines import segmenters
 
     with _opening:
-        if device not in _segmenters:
-            on_gpu, _ = _on_gpu(lambda: segmenters.on_gpu(progress), device, progress)
-            shared = on_gpu or _segmenters.get("cpu") or segmenters.on_cpu(progress)
-            _segmenters[device] = _segmenters["cuda" if on_gpu else "cpu"] = shared
-        return _segmenters[device]
+        if not _opened:
+            wish = "cpu" if device == "cpu" else "auto"
+            on_gpu, _ = _on_gpu(lambda: segmenters.on_gpu(progress), wish, progress)
+            _opened.append(on_gpu or segmenters.on_cpu(progress))
+        return _opened[0]
 
 
 def _on_gpu(

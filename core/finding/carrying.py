@@ -71,8 +71,8 @@ class LastLook:
 class CarriedFindings:
     """The last look's objects where they are now. Depth stands in where the picture has changed."""
 
-    def __init__(self, looked: LastLook, quick: GeometricFindings) -> None:
-        self._quick, self.since = quick, looked.key.motion_to(quick.frame)
+    def __init__(self, looked: LastLook, quick: GeometricFindings, key: Keyframe) -> None:
+        self._quick, self.since = quick, looked.key.motion_to(key)
         self.has_wider_range = quick.far_m > WIDER * looked.far_m
         frame, cloud = quick.frame, quick.room.cloud
         self._view = carried(frame.bounds, looked.moved)

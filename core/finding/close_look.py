@@ -27,7 +27,7 @@ HOPEFUL = 0.25  # the score of a mask that is worth a second try
 COMPACT = 0.7  # of its convex hull
 LARGEST = 0.4  # of the picture
 SAME = 0.8  # the overlap of two boxes
-FAMILIAR, AS_BEFORE = 2.0, 1.2  # favours
+FAMILIAR, AS_BEFORE = 4.0, 1.2  # favours
 
 
 class CloseLook:

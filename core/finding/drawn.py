@@ -38,7 +38,12 @@ class DrawnMasks:
         self.outlined: dict[int, Outlined] = {}  # by track id
         self._looker = looker
         self._pending: Future[dict[int, Outlined]] | None = None
+        self._replaced: dict[int, Outlined] = {}
         self._rested_s = 0.0
+
+    def is_clicked(self, track_id: int) -> bool:
+        """The user has made its outline, which is kept for as long as it can be."""
+        return track_id in self.outlined and bool(self.outlined[track_id].clicks)
 
     def keep_only(self, track_ids: Collection[int]) -> None:
         self.outlined = {key: each for key, each in self.outlined.items() if key in track_ids}
@@ -47,10 +52,16 @@ class DrawnMasks:
         """The outlines that fit these boxes."""
         self._rested_s += motion.gap_s
         self._collect()
-        stale = {key: box for key, box in boxes.items() if self._change(key, frame, box) > FRESH}
+        changes = {key: self._change(key, frame, box) for key, box in boxes.items()}
+        stale = {
+            key: boxes[key]
+            for key, change in changes.items()
+            if change > (USABLE if self.is_clicked(key) else FRESH)
+        }
         is_due = self._rested_s >= RESTLESS_S or motion.is_cut or not motion.gap_s
         is_due = is_due or not stale.keys() <= self.outlined.keys()
         if stale and is_due and not self._pending and self._looker.can_see(Keyframe(frame)):
+            self._replaced = dict(self.outlined)
             self._pending = self._looker.start(lambda: self._look(frame, stale))
             self._collect()
         usable = (key for key, box in boxes.items() if self._change(key, frame, box) < USABLE)
@@ -62,7 +73,9 @@ class DrawnMasks:
     def _collect(self) -> None:
         if (pending := self._pending) and pending.done():
             self._pending, self._rested_s = None, 0.0
-            self.outlined |= pending.result()
+            for key, outlined in pending.result().items():
+                if self.outlined.get(key) is self._replaced.get(key):  # no click came meanwhile
+                    self.outlined[key] = outlined
 
     def _look(self, frame: Frame, boxes: dict[int, Box]) -> dict[int, Outlined]:
         regions = in_boxes(self._looker.at(frame), list(boxes.values()))

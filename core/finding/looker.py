@@ -33,11 +33,12 @@ class Looker:
 
     def at(self, frame: Frame) -> Look:
         """The last look serves again while the picture stays as it was."""
+        key = Keyframe(frame)
         with self._lock:
-            if self._last is None or not self._last[0].motion_to(frame).is_at_rest:
+            if self._last is None or not self._last[0].motion_to(key).is_at_rest:
                 segmenter = self.segmenter()
                 assert segmenter
-                self._last = Keyframe(frame), segmenter.look_at(frame.rgb)
+                self._last = key, segmenter.look_at(frame.rgb)
             return self._last[1]
 
     def start(self, work: Callable[[], Outcome]) -> Future[Outcome]:

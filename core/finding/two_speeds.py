@@ -34,33 +34,33 @@ class TwoSpeedFinder:
         self._familiar, self._is_outdated = familiar, True
 
     def __call__(self, frame: Frame, room: Room, far_m: float, motion: Motion) -> Findings:
-        quick = GeometricFindings(frame, room, far_m)
+        quick, key = GeometricFindings(frame, room, far_m), Keyframe(frame)
         self._rested_s += motion.gap_s
         for look in filter(None, (self._looked, self._pending)):
             look.moved = motion.transform @ look.moved
-        # Live, a look comes too late to start afresh at each jolt of the camera.
-        if motion.is_break if self._looker.is_live else motion.is_cut:
+        if not self._looker.can_see(key):
             self._looked, self._is_outdated = None, True
-        findings = self._carried_to(quick)
-        if self._pending is None and self._is_due(frame, findings, motion):
-            key = Keyframe(frame)
-            if not self._looker.can_see(key):
-                self._looked = None
-                return quick
+            return quick
+        # Live, a look comes too late to start afresh at each jolt of the camera.
+        is_new = motion.is_break if self._looker.is_live else motion.is_cut
+        if is_new and not (self._looked and self._looked.key.motion_to(key).is_at_rest):
+            self._looked, self._is_outdated = None, True
+        findings = self._carried_to(quick, key)
+        if self._pending is None and self._is_due(key, findings, motion):
             self._pending = LastLook(key, far_m, self._looker.start(self._plan(quick, findings)))
             self._is_outdated, self._settling = False, None
             if self._pending.objects.done():
-                findings = self._carried_to(quick)
+                findings = self._carried_to(quick, key)
         return findings or quick
 
-    def _carried_to(self, quick: GeometricFindings) -> CarriedFindings | None:
+    def _carried_to(self, quick: GeometricFindings, key: Keyframe) -> CarriedFindings | None:
         if (pending := self._pending) and pending.objects.done():
             self._looked, self._pending, self._rested_s = None, None, 0.0
             pending.objects.result()  # raises what went wrong
             self._looked = pending
-        return CarriedFindings(self._looked, quick) if self._looked else None
+        return CarriedFindings(self._looked, quick, key) if self._looked else None
 
-    def _is_due(self, frame: Frame, findings: CarriedFindings | None, motion: Motion) -> bool:
+    def _is_due(self, key: Keyframe, findings: CarriedFindings | None, motion: Motion) -> bool:
         if findings is None or self._is_outdated or findings.has_wider_range:
             return True
         if not findings.since.has_changes and findings.shared_view > SAME_VIEW:
@@ -69,17 +69,14 @@ class TwoSpeedFinder:
         longest_s = RESTLESS_S if findings.shared_view > TURNED_VIEW else TURNING_S
         is_paused = not motion.gap_s  # the same frame is given again
         return (
-            is_paused
-            or motion.is_cut
-            or self._rested_s >= longest_s
-            or self._is_calm(frame, motion)
+            is_paused or motion.is_cut or self._rested_s >= longest_s or self._is_calm(key, motion)
         )
 
-    def _is_calm(self, frame: Frame, motion: Motion) -> bool:
-        if self._settling and motion.is_at_rest and self._settling.motion_to(frame).is_at_rest:
+    def _is_calm(self, key: Keyframe, motion: Motion) -> bool:
+        if self._settling and motion.is_at_rest and self._settling.motion_to(key).is_at_rest:
             self._settled_s += motion.gap_s
         else:
-            self._settling, self._settled_s = Keyframe(frame), 0.0
+            self._settling, self._settled_s = key, 0.0
         return self._settled_s >= SETTLED_S
 
     def _plan(

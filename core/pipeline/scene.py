@@ -8,6 +8,7 @@ from core.finding.drawn import DrawnMasks, Outlined
 from core.finding.finder import Finder
 from core.finding.geometric import GeometricFindings, by_depth
 from core.finding.looker import Looker
+from core.finding.masks import mask_in_box
 from core.finding.outlining import at_clicks, in_boxes
 from core.finding.prompts import middle
 from core.finding.room import Room, find_room
@@ -26,7 +27,7 @@ from core.tracking.target import Target
 from core.tracking.tracker import Tracker
 
 HARDLY_ANY = 0.05  # of a picture
-SAME_OBJECT = 0.5  # the overlap of two boxes
+SAME_OBJECT, SAME_OUTLINE = 0.5, 0.9  # overlaps of two boxes
 LOOSEST = 0.4  # of a drawn box: a mask that takes less is of a detail
 RETREAT = 1.2  # of its distance: a followed object may go out of range
 
@@ -83,15 +84,12 @@ class Scene:
             raise UserError(f"The box {tuple(box)} holds no part of the picture.")
         if frame is not self._last:
             self.update(frame)
-        room = find_room(frame)
-        findings = GeometricFindings(frame, room, FARTHEST_M)
-        known = self._findings.parts if self._findings else ()
-        if part := next((each for each in known if each.box == shown), None):
-            return self._tracker.follow(frame, part, True, track_id).id
-        drawn = self._outline_in(frame, shown, track_id)
-        part = drawn_object(drawn, known) or drawn_object(drawn, findings.parts)
-        seen = part or findings.within(drawn.box)
-        return self._tracker.follow(frame, seen, part is not None, track_id).id
+        return self._tracker.follow(frame, *self._held_by(frame, shown, track_id), track_id).id
+
+    def region_in(self, frame: Frame, box: Box) -> Region:
+        """A box that lies in the frame, with the mask that it would get if it were drawn."""
+        region = in_boxes(self._looker.at(frame), [box])[0] if self._can_see(frame) else Region(box)
+        return Region(box, mask_in_box(frame, box)) if region.mask is None else region
 
     def release(self, track_id: int) -> None:
         """Hand a followed object back to finding, under the same id."""
@@ -137,18 +135,29 @@ class Scene:
     def _can_see(self, frame: Frame) -> bool:
         return self.settings.look_closely and self._looker.can_see(Keyframe(frame))
 
-    def _outline_in(self, frame: Frame, box: Box, track_id: int | None) -> Region:
-        """The user's own, if they have clicked one together."""
-        known = None if track_id is None else self._drawn.outlined.get(track_id)
-        if known and known.clicks and known.region.box == box:
-            return known.region
-        found = in_boxes(self._looker.at(frame), [box])[0].tight() if self._can_see(frame) else None
-        return found if found and found.box.area > LOOSEST * box.area else Region(box)
+    def _held_by(self, frame: Frame, box: Box, track_id: int | None) -> tuple[Sighting, bool]:
+        """What a box is around, and whether the finder singles that out."""
+        quick = GeometricFindings(frame, find_room(frame), FARTHEST_M)
+        known = self._findings.parts if self._findings else ()
+        own = None if track_id is None else self._drawn.outlined.get(track_id)
+        if own and own.clicks and own.region.box == box:
+            is_part = any(each.box.iou(box) > SAME_OUTLINE for each in known)
+            return Sighting.of(quick.room.cloud, own.region), is_part
+        if part := next((each for each in known if each.box == box), None):
+            return part, True
+        drawn = in_boxes(self._looker.at(frame), [box])[0].tight() if self._can_see(frame) else None
+        drawn = drawn if drawn and drawn.box.area > LOOSEST * box.area else Region(box)
+        part = drawn_object(drawn, known) or drawn_object(drawn, quick.parts)
+        return part or quick.within(drawn.box), part is not None
 
     def _outlined(self, frame: Frame, pairs: Pairs, motion: Motion) -> Pairs:
         """Drawn boxes with learned masks, where the finder has given them none."""
         self._drawn.keep_only(self._tracker.targets)
-        drawn = {t.id: seen for t, seen in pairs.items() if t.kind != "found" and not seen.exact}
+        drawn = {
+            target.id: seen
+            for target, seen in pairs.items()
+            if target.kind != "found" and (self._drawn.is_clicked(target.id) or not seen.exact)
+        }
         boxes = {key: seen.box.intersection(frame.bounds) for key, seen in drawn.items()}
         outlined: Pairs = {}
         for key, outline in self._drawn.update(frame, boxes, motion).items():

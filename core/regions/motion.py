@@ -1,7 +1,7 @@
 """How the picture has moved since the last frame, and whether it continues that frame at all."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import cv2
@@ -14,9 +14,11 @@ SIZE = (96, 72)  # of the thumbnails that are compared
 CORNERS, FEWEST_CORNERS = 40, 8
 TOLERANCE = 20  # out of 255: a larger change in a thumbnail is no noise
 FINE_TOLERANCE, FEWEST_CHANGES = 14, 3  # the same, and the pixels, that a pen or a glass makes
+DEPTH_PARTS = 25  # a step of one such part of the distance is no noise
 JITTER = 0.004  # of the picture's width
 BLANK = 40  # out of 255, from a picture's darkest place to its brightest
 MOST_CHANGED = 0.05  # of the picture, between neighbouring frames of a video
+MOST_GAIN = 2  # between two exposures of one picture
 DARK = 12  # out of 255: a picture with less contrast says less than its depth does
 USUAL_GAP_S = 1 / 30  # between frames whose times do not say
 LONGEST_GAP_S = 1.0  # in which anything may have been swapped unseen
@@ -81,25 +83,36 @@ def carried(box: Box, transform: Doubles) -> Box:
 
 
 class Keyframe:
-    """A frame that later ones are compared with, so that slow changes add up."""
+    """A small copy of a frame, to compare with later ones, so that slow changes add up."""
 
     def __init__(self, frame: Frame) -> None:
-        self.bounds, self._thumbnail = frame.bounds, _colors(frame)
+        self.bounds, self._colors = frame.bounds, _colors(frame)
+        self._depth = cv2.resize(frame.depth_mm, SIZE, interpolation=cv2.INTER_NEAREST)
 
-    @property
+    @cached_property
     def is_blank(self) -> bool:
         """As in the dark."""
-        return bool(np.ptp(self._thumbnail.reshape(-1, 3), axis=0).max() < BLANK)
+        ranges = (cv2.minMaxLoc(channel)[:2] for channel in cv2.split(self._colors))
+        return all(most - least < BLANK for least, most in ranges)
 
-    def motion_to(self, frame: Frame) -> Motion:
-        if frame.bounds != self.bounds:
-            return Motion(STILL, 0.0, EVERYTHING, frame.bounds)
-        new = _colors(frame)
-        if cv2.norm(self._thumbnail, new, cv2.NORM_INF) <= FINE_TOLERANCE:
-            return Motion.none(frame.bounds)
-        affine = _affine(self._thumbnail, new)
-        changes = _changes(self._thumbnail, new, affine, FINE_TOLERANCE)
-        return Motion(_in_frame(affine, self.bounds), 0.0, changes, self.bounds)
+    def motion_to(self, later: "Keyframe") -> Motion:
+        readings = sorted(cv2.countNonZero(each._depth) for each in (self, later))
+        if later.bounds != self.bounds or readings[0] < readings[1] / 2:
+            return Motion(STILL, 0.0, EVERYTHING, later.bounds)
+        motion = Motion.none(self.bounds)
+        if cv2.norm(self._colors, later._colors, cv2.NORM_INF) > FINE_TOLERANCE:
+            affine = _affine(self._colors, later._colors)
+            changes = _changes(self._colors, later._colors, affine, FINE_TOLERANCE)
+            motion = Motion(_in_frame(affine, self.bounds), 0.0, changes, self.bounds)
+        if not motion.is_still:
+            return motion
+        return replace(motion, changes=motion.changes | self._steps_to(later))
+
+    def _steps_to(self, later: "Keyframe") -> NDArray[np.uint8]:
+        """Where depth has changed over more than an outline's flicker, whatever the colours do."""
+        nearer = cv2.min(self._depth, later._depth)
+        steps = (cv2.absdiff(self._depth, later._depth) > nearer // DEPTH_PARTS) & (nearer > 0)
+        return cv2.morphologyEx(steps * np.uint8(255), cv2.MORPH_OPEN, None)
 
 
 class MotionEstimator:
@@ -163,7 +176,7 @@ def _changes(
     old = cv2.warpAffine(old, affine, SIZE, borderMode=cv2.BORDER_REPLICATE)
     shared = cv2.warpAffine(EVERYTHING, affine, SIZE, flags=cv2.INTER_NEAREST)
     gain = sum(cv2.mean(new, shared)) / max(sum(cv2.mean(old, shared)), 1)
-    old = cv2.convertScaleAbs(old, alpha=gain)
+    old = cv2.convertScaleAbs(old, alpha=min(max(gain, 1 / MOST_GAIN), MOST_GAIN))
     brighter = cv2.subtract(cv2.erode(new, None), old), cv2.subtract(new, cv2.dilate(old, None))
     darker = cv2.subtract(cv2.erode(old, None), new), cv2.subtract(old, cv2.dilate(new, None))
     change = cv2.max(cv2.max(*brighter), cv2.max(*darker))

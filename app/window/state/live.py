@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from core.pipeline.scene import Scene
 
 SETTLE_MS = 80  # figures that change any faster cannot be read
+PAUSED_MS = 250  # without a frame: the last one will stay, and so is worth a close look
 
 
 class LiveState(QObject):
@@ -37,6 +38,9 @@ class LiveState(QObject):
             on_change=partial(relay.post, self._settle_soon),
             on_error=lambda error: relay.post(partial(_raise, error)),
         )
+        self._flowing = QTimer(self, singleShot=True, interval=PAUSED_MS)
+        self._flowing.timeout.connect(self.pipeline.track_again)
+        self.pipeline.on_looked = partial(relay.post, self._show_look)
 
     def frame(self) -> Frame | None:
         return self.snapshot.captured.frame if self.snapshot.captured else None
@@ -68,9 +72,15 @@ class LiveState(QObject):
     def close(self) -> None:
         self._relay.close()
         self._settling.stop()
+        self._flowing.stop()
         self.pipeline.stop()
 
+    def _show_look(self) -> None:
+        if not self._flowing.isActive():  # or else the next frame will
+            self.pipeline.track_again()
+
     def _take_picture(self) -> None:
+        self._flowing.start()
         self.snapshot = self.pipeline.snapshot()
         self.picture.emit()
         self._settle_soon()

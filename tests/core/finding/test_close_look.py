@@ -107,6 +107,24 @@ def test_in_the_dark_depth_alone_finds_and_the_segmenter_rests(shots):
     assert (len(found), watched.looks) == (1, 0)
 
 
+def test_nothing_lingers_when_the_lights_go_out_live(shots):
+    watched, done = Watched(), threading.Event()
+    assert len(watched.see(shots[1][0])) == 2
+    watched.pipeline.looker.go_live(done.set)
+    empty, _ = VIEW.shoot(TABLE, WALL)
+    assert watched.see(replace(empty, rgb=empty.rgb * 0), times=2) == ()
+
+
+def test_a_change_in_depth_alone_brings_a_look(shots):
+    frame, boxes = shots[0]
+    watched = Watched()
+    assert watched.see(replace(frame, depth_mm=frame.depth_mm * 0)) == ()
+    assert hits(boxes_of(watched.see(frame, times=5)), [boxes[CARTON]]) == 1
+    grey = standing(-0.15, 0, (0.1, 0.08, 0.12), TABLE.color)
+    frame, boxes = VIEW.shoot(TABLE, WALL, CARTON, grey)
+    assert hits(boxes_of(watched.see(frame, times=5)), [boxes[CARTON], boxes[grey]]) == 2
+
+
 def test_a_shadow_is_no_object(shots):
     frame, boxes = shots[0]
     foot, shade = boxes[CARTON], np.zeros(frame.depth_mm.shape, np.float32)
@@ -144,6 +162,8 @@ def test_clicks_outline_a_thing_add_to_it_and_take_from_it():
     last = click(CARD, is_on=False, track=both)
     assert last.region.box.iou(boxes[other]) > 0.8
     assert (first.id, watched.looks) == (last.id, 1)
+    watched.pipeline.scene.follow(watched.frame, last.region.box, last.id)
+    assert overlap(watched.see(frame, times=3)[0].region, last.region) > 0.97
     assert watched.pipeline.scene.outline(watched.frame, Click(320, 440)) is None
 
 

@@ -84,6 +84,7 @@ class LivePipeline:
     ) -> None:
         self.collector: Collector | None = None
         self.on_named: Callable[[Tracked, Result], object] = lambda tracked, result: None
+        self.on_looked: Callable[[], object] = lambda: None
         self.naming_meter = Meter()
         self._on_picture, self._on_change = on_picture, on_change
         self._numbers = itertools.count(1)
@@ -163,18 +164,22 @@ class LivePipeline:
 
         self._tracking.call(apply)
 
+    def track_again(self) -> None:
+        """A paused recording sends no frame that would show what has changed."""
+        self.edit(lambda scene, tracked: None)
+
     def set_scene_settings(self, settings: SceneSettings) -> None:
         if settings != self._scene_settings:
             self._scene_settings = settings
-            self._track_again()
+            self.track_again()
 
     def set_segmenter(self, segmenter: "Segmenter") -> None:
         self._segmenter = segmenter
-        self._track_again()
+        self.track_again()
 
     def set_recognizer(self, recognizer: "Recognizer | None") -> None:
         self._recognizer = recognizer
-        self._track_again()
+        self.track_again()
 
     def preview(self, track_id: int | None) -> None:
         """Crop this object even while there is no model to name it."""
@@ -200,12 +205,8 @@ class LivePipeline:
 
         pipeline = Pipeline(self._scene_settings)
         pipeline.looker.segmenter = lambda: self._segmenter
-        pipeline.looker.go_live(self._track_again)
+        pipeline.looker.go_live(lambda: self.on_looked())
         return pipeline
-
-    def _track_again(self) -> None:
-        """A paused recording sends no frame that would show what has changed."""
-        self.edit(lambda scene, tracked: None)
 
     def _track_new(self, captured: Captured) -> None:
         if self._tracked is not None and self._tracked.captured.shot != captured.shot:

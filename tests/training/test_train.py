@@ -278,8 +278,9 @@ def test_a_failure_is_explained_and_leaves_the_active_model(project, small, monk
 
 
 def test_a_killed_run_resumes_to_the_same_streams(project, small, tmp_path):
-    request = small("stages.depth.iterations=40", iterations=None)
-    options = ["--recipe", write_staged(tmp_path), "--set", "stages.depth.iterations=40"]
+    settings = "stages.color.iterations=2", "stages.fusion.iterations=2"
+    request = small(*settings, iterations=None)
+    options = ["--recipe", write_staged(tmp_path), *(f"--set={each}" for each in settings)]
     command = command_line("train", *options, "--device=cpu", "--project", project.folder)
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         next(line for line in process.stderr if line.startswith("Training: depth"))

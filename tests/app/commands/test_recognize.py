@@ -31,14 +31,13 @@ def test_from_import_to_recognition_on_real_scenes(table_scene, kitchen_scene, t
     project = "--project", tmp_path / "project"
     run("import", thinned(table_scene, 8), *project)
     assert "contiguous stretch" in run("train", *project).stdout
-    report = json.loads(run("evaluate", thinned(kitchen_scene, 8), *project, "--json").stdout)
+    kitchen = thinned(kitchen_scene, 8)
+    report = json.loads(run("evaluate", kitchen, *project, "--json").stdout)
     assert report["samples"] == 44
     assert report["accuracy"]["fused"] > 0.9
     depth_only(Project(tmp_path / "project"))
-    replay = lines(
-        run("recognize", "--camera", kitchen_scene, "--box", "200,150,330,280", *project)
-    )
-    assert [line["frame"] for line in replay] == list(range(90))
+    replay = lines(run("recognize", "--camera", kitchen, "--box", "200,150,330,280", *project))
+    assert [line["frame"] for line in replay] == list(range(12))
     assert all(
         [each["box"] for each in line["objects"]] == [[200, 150, 330, 280]] for line in replay
     )

@@ -70,7 +70,9 @@ def test_unrelated_pictures_give_what_each_gives_alone(data, small_project, tmp_
             shutil.copy(path, folder)
         (alone,) = recognized(folder, small_project)
         assert alone
-        assert without_ids(objects) == without_ids(alone)
+        for ours, theirs in zip(without_ids(objects), without_ids(alone), strict=True):
+            # An object that is in both pictures keeps its heading, which moves its centre a little.
+            assert ours == (*theirs[:2], pytest.approx(theirs[2], abs=0.001))
 
 
 def recorded(frames, boxes, tmp_path):

@@ -13,7 +13,7 @@ from core.project.project import Project
 from tests.benchmarks.accuracy_following import STEP, is_on, labelled_pictures, panned
 from tests.benchmarks.accuracy_scene import labelled_frames
 from tests.commands import run
-from tests.depth_only import looking_closely
+from tests.depth_only import set_scene
 from training.teach import Learner
 
 
@@ -59,9 +59,14 @@ def test_a_pinned_box_is_renamed_when_its_content_is_swapped(small_project, tmp_
     assert (names(lines[2]), names(lines[-1])) == (["can"], ["ball"])
 
 
-@pytest.mark.parametrize("case", ["stills-drop-objects", "stills-keep-old-name"])
-def test_unrelated_pictures_give_what_each_gives_alone(data, small_project, tmp_path, case):
-    together = recognized(data / "cases" / case, looking_closely(small_project))
+@pytest.mark.parametrize(
+    ("case", "closely"), [("stills-drop-objects", False), ("stills-keep-old-name", True)]
+)
+def test_unrelated_pictures_give_what_each_gives_alone(
+    data, small_project, tmp_path, case, closely
+):
+    set_scene(small_project, look_closely=closely)
+    together = recognized(data / "cases" / case, small_project)
     for files, objects in list(
         zip(list_frames(data / "cases" / case).frames, together, strict=True)
     )[1:]:

@@ -102,7 +102,7 @@ def start_fine_tuning(user):
     push(wizard, "Next", "finetune", "Edit the stages")
     for key in ("iterations", "batch_size"):
         type_into(wizard.recipe_page.editor.fields["depth"][key], "2")
-    push(wizard, "Next")
+    push(wizard, "Next", "Add noise")
     assert wizard.noise_page.use_noise.isChecked()
     push(wizard, "Start")
     wait_until(lambda: button(wizard, "Cancel job"))

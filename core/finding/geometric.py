@@ -84,7 +84,7 @@ def by_depth(frame: Frame, room: Room, far_m: float, _: Motion) -> GeometricFind
 
 def _is_object(part: Part, lower: list[Part], room: Room) -> bool:
     """It rests on a surface or on a lower object, or is held in the air."""
-    if _is_glimpse(part) or (is_slight(part) and not part.stands):
+    if _is_glimpse(part) or _is_relief(part, room) or (is_slight(part) and not part.stands):
         return False
     rises = _rises(part, room)
     if part.breadth_m < LEG_M and rises and rises[0] < -EDGE_M:
@@ -126,6 +126,15 @@ def _is_glimpse(part: Part) -> bool:
     """A corner of something that is hidden or out of the picture cannot be named or measured."""
     hidden = sum(border.behind + border.concave for border in part.borders.values()) / 2
     return part.share(p.CUT) > 0.45 or (part.breadth_m < GLIMPSE_M and hidden > part.outline / 3)
+
+
+def _is_relief(part: Part, room: Room) -> bool:
+    """A bump in a wall, or in the sensor's view of it."""
+    if part.share(p.ON_ROOM) < 0.5:
+        return False
+    noise_m = room.waviness * part.distance_m**2
+    walls = (sheet for sheet in room.sheets if not sheet.supports)
+    return any(abs(wall.height_of(*part.centre)) < THINNEST_M + 4 * noise_m for wall in walls)
 
 
 def _is_clear(part: Part) -> bool:

@@ -78,7 +78,9 @@ def _deleted_classes(project: Project, model: Model) -> list[int]:
     """Their places among the model's."""
     if _is_blank(project):
         return []
-    present = {None, *(each.id for each in project.classes())}
+    present: set[int | None] = {each.id for each in project.classes()}
+    if not model.card.automatic:  # in a refit, a class has no id only if it went meanwhile
+        present.add(None)
     return [place for place, each in enumerate(model.card.classes) if each.id not in present]
 
 

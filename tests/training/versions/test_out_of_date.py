@@ -156,3 +156,13 @@ def test_a_refit_does_not_overrule_a_choice_made_meanwhile(released):
             ModelStore(released).activate(trained)
 
     assert Learner(released, "cpu").refit(choose).model.card.id == trained
+
+
+def test_a_class_that_is_deleted_during_a_refit_is_not_named(small_project):
+    def delete_it(activity, *_):
+        if activity == "Fitting the heads":
+            small_project.delete_class(class_ids(small_project)["duck"])
+
+    teach(small_project, "duck", times=[0])
+    Learner(small_project, "cpu").refit(delete_it)
+    assert "duck" not in open_model(small_project, None, "cpu").heads.classes

@@ -36,14 +36,33 @@ def _inside(box: Box, region: Region | None) -> Region | None:
     return Region(box, mask) if np.count_nonzero(mask) >= least else None
 
 
-def at_clicks(
-    look: Look, quick: GeometricFindings, clicks: Sequence[Click], others: Sequence[Box] = ()
+def at_click(
+    look: Look, quick: GeometricFindings, click: Click, others: Sequence[Box] = ()
 ) -> Region | None:
-    """None for the table or a wall. One click does not take in `others`, which have boxes."""
-    (readings,) = look.outlines([Prompt(clicks=tuple(clicks))])
-    whole = _whole_object(look, quick, clicks[0], readings, others) if len(clicks) == 1 else None
-    best = whole or max(readings, key=lambda each: (_heeded(look, each, clicks), each.quality))
-    return best.region(look.width, look.height) if (best.logits > 0).mean() < LARGEST else None
+    """None for the table or a wall. It does not take in `others`, which have boxes."""
+    (readings,) = look.outlines([Prompt(clicks=(click,))])
+    whole = _whole_object(look, quick, click, readings, others)
+    return _region(look, whole or max(readings, key=lambda each: each.quality))
+
+
+def refined(look: Look, before: Region, clicks: Sequence[Click]) -> Region | None:
+    """After one more click. If the segmenter will not heed them all, its piece is pasted or cut."""
+    last = clicks[-1]
+    readings, pieces = look.outlines(
+        [Prompt(clicks=tuple(clicks)), Prompt(clicks=(Click(*last[:2]),))]
+    )
+    if heeding := [each for each in readings if _heeded(look, each, clicks) == len(clicks)]:
+        return _region(look, max(heeding, key=lambda each: each.quality))
+    if (piece := _region(look, min(pieces, key=lambda each: (each.logits > 0).sum()))) is None:
+        return None
+    both = before.box.union(piece.box)
+    old, new = before.mask_in(both), piece.mask_in(both)
+    return Region(both, old | new if last.is_on else old & ~new).tight()
+
+
+def _region(look: Look, outline: Outline) -> Region | None:
+    is_small = (outline.logits > 0).mean() < LARGEST
+    return outline.region(look.width, look.height) if is_small else None
 
 
 def _whole_object(

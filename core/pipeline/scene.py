@@ -9,7 +9,7 @@ from core.finding.finder import Finder
 from core.finding.geometric import GeometricFindings, by_depth
 from core.finding.looker import Looker
 from core.finding.masks import mask_in_box
-from core.finding.outlining import at_clicks, in_boxes
+from core.finding.outlining import at_click, in_boxes, refined
 from core.finding.prompts import middle
 from core.finding.room import Room, find_room
 from core.finding.segmenter import Click
@@ -62,16 +62,17 @@ class Scene:
         """
         if not self._can_see(frame):
             return None
-        clicks = [click]
+        look, clicks = self._looker.at(frame), [click]
         if track:
-            before = self._drawn.outlined.get(track.id)
-            is_in_place = before and before.region.box == track.region.box
-            clicks[:0] = before.clicks if before and is_in_place else ()
-            if len(clicks) == 1:
-                clicks.insert(0, Click(*middle(track.region)))
-        quick = GeometricFindings(frame, find_room(frame), FARTHEST_M)
-        others = [each.box for each in self._tracker.targets.values() if not each.unseen_s]
-        if (region := at_clicks(self._looker.at(frame), quick, clicks, others)) is None:
+            own = self._drawn.outlined.get(track.id)
+            earlier = own.clicks if own and own.region.box == track.region.box else ()
+            clicks[:0] = earlier or [Click(*middle(track.region))]
+            region = refined(look, track.region, clicks)
+        else:
+            others = [each.box for each in self._tracker.targets.values() if not each.unseen_s]
+            quick = GeometricFindings(frame, find_room(frame), FARTHEST_M)
+            region = at_click(look, quick, click, others)
+        if region is None:
             return None
         track_id = self.pin(region.box, track.id if track else None)
         self._drawn.outlined[track_id] = Outlined.of(frame, region, clicks)

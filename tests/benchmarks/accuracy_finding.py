@@ -8,7 +8,7 @@ import numpy as np
 from core.cameras.folders.layouts import list_frames
 from core.engines.choice import open_segmenter
 from core.finding.geometric import GeometricFindings
-from core.finding.outlining import at_clicks, in_boxes
+from core.finding.outlining import at_click, in_boxes
 from core.finding.prompts import middle
 from core.finding.room import find_room
 from core.finding.segmenter import Click
@@ -91,7 +91,7 @@ def outlining(pictures):
         quick = GeometricFindings(frame, find_room(frame), FARTHEST_M)
         boxed += map(overlap, true, in_boxes(look, [each.box for each in true]))
         for each in true:
-            region = at_clicks(look, quick, [Click(*middle(each))])
+            region = at_click(look, quick, Click(*middle(each)))
             clicked.append(overlap(each, region) if region else 0)
     for how, overlaps, target in ("a true box", boxed, 93), ("one click", clicked, 80):
         good = sum(each >= 0.75 for each in overlaps)

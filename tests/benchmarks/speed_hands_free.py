@@ -6,7 +6,7 @@ from core.cameras.demo import TAUGHT_KINDS, Simulation
 from core.cameras.folders.layouts import list_frames
 from tests.benchmarks.accuracy_hands_free import Watcher
 from tests.benchmarks.demo_model import demo_model, frame_to_scores
-from tests.benchmarks.scenes import SCENES_V2, TABLE, both_ways, default_engine
+from tests.benchmarks.scenes import SCENES_V2, both_ways, default_engine
 from tests.benchmarks.speed_engine import five_boxes
 from tests.benchmarks.table import Row, median_ms, speedup
 
@@ -20,12 +20,12 @@ def measure(data, scratch):
     for title, model, frames, target in [
         ("Scenes v2", real, loaded(data / SCENES_V2), 2.5),
         ("the demo", demo, [simulation.frame(index / 30) for index in range(150)], 2.5),
-        ("table_1", real, loaded(data / TABLE), None),
+        ("tum-desk", real, loaded(data / "tum-desk"), None),
     ]:
         whole, afresh = median_ms(
             lambda model=model, frames=frames: watch(model, frames),
             lambda model=model: frame_to_scores(engine, model.heads, frame, boxes),
-            rounds=450 // len(frames),
+            rounds=max(150 // len(frames), 2),
         )
         what = f"Hands-free on {title}, against five boxes afresh"
         yield speedup(what, whole / len(frames), afresh, at_least=target)

@@ -3,17 +3,19 @@
 from collections.abc import Sequence
 from itertools import chain
 
+import cv2
 import numpy as np
 
 from core.finding.choosing import choose
-from core.finding.close_look import LARGEST, candidate
+from core.finding.close_look import FAIR, LARGEST, candidate
 from core.finding.geometric import GeometricFindings
 from core.finding.prompts import islands
-from core.finding.segmenter import Click, Look, Outline, Prompt
+from core.finding.segmenter import Click, Look, Outline, Prompt, without_specks
 from core.finding.standing_out import standing_out
 from core.frame import Box, Region
 from core.regions.sighting import is_covered
 
+MOST_RIVALS = 4
 MOSTLY = 0.6  # of a mask lies inside its box
 LEAST_COVER = 0.03  # of the box: a pen may lie from corner to corner
 
@@ -42,7 +44,7 @@ def at_click(
     """None for the table or a wall. It does not take in `others`, which have boxes."""
     (readings,) = look.outlines([Prompt(clicks=(click,))])
     whole = _whole_object(look, quick, click, readings, others)
-    return _region(look, whole or max(readings, key=lambda each: each.quality))
+    return whole or _region(look, max(readings, key=lambda each: each.quality))
 
 
 def refined(look: Look, before: Region, clicks: Sequence[Click]) -> Region | None:
@@ -51,13 +53,16 @@ def refined(look: Look, before: Region, clicks: Sequence[Click]) -> Region | Non
     readings, pieces = look.outlines(
         [Prompt(clicks=tuple(clicks)), Prompt(clicks=(Click(*last[:2]),))]
     )
-    if heeding := [each for each in readings if _heeded(look, each, clicks) == len(clicks)]:
-        return _region(look, max(heeding, key=lambda each: each.quality))
+    for outline in sorted(readings, key=lambda each: -each.quality):
+        if outline.quality > FAIR and (region := _heeding(look, outline, clicks)):
+            return region
     if (piece := _region(look, min(pieces, key=lambda each: (each.logits > 0).sum()))) is None:
         return None
     both = before.box.union(piece.box)
     old, new = before.mask_in(both), piece.mask_in(both)
-    return Region(both, old | new if last.is_on else old & ~new).tight()
+    if last.is_on:
+        return Region(both, old | new)
+    return Region(both, without_specks(old & (cv2.dilate(new.view(np.uint8), None) == 0))).tight()
 
 
 def _region(look: Look, outline: Outline) -> Region | None:
@@ -71,20 +76,24 @@ def _whole_object(
     click: Click,
     readings: list[Outline],
     others: Sequence[Box],
-) -> Outline | None:
+) -> Region | None:
     """A click alone tends to give a lid or a label, so the boxes around it are tried too."""
     scene, cloud = standing_out(quick), quick.room.cloud
-    x, y = int(click.x), int(click.y)
-    place = cloud.to_grid(Box(x, y, x + 1, y + 1))
-    boxes = [*(each.cells for each in quick.objects), *islands(scene.promising)]
-    around = [Prompt(cloud.to_frame(box)) for box in boxes if box.meets(place)]
-    readings = [*readings, *chain(*look.outlines(around))]
-    found = (candidate(each, scene) for each in readings if _heeded(look, each, [click]))
+    place = cloud.to_grid(click.pixel)
+    solids = [each.cells for each in quick.objects]
+    around = [box for box in (*solids, *islands(scene.promising)) if box.meets(place)]
+    # Whatever else those boxes hold gets its chance to be an object of its own.
+    rivals = [box for box in solids if box not in around and is_covered(box, around)]
+    prompts = [Prompt(cloud.to_frame(box)) for box in around + rivals[:MOST_RIVALS]]
+    found = (candidate(each, scene) for each in chain(readings, *look.outlines(prompts)))
     taken = [cloud.to_grid(box) for box in others]
     alone = (each for each in found if each and not any(is_covered(b, [each.box]) for b in taken))
-    chosen = choose(alone, {})
-    return max(chosen, key=lambda each: each.weight).outline if chosen else None
+    near = (each.outline for each in choose(alone, {}) if each.box.meets(place))
+    return next(filter(None, (each and _heeding(look, each, [click]) for each in near)), None)
 
 
-def _heeded(look: Look, outline: Outline, clicks: Sequence[Click]) -> int:
-    return sum(outline.covers(x / look.width, y / look.height) == is_on for x, y, is_on in clicks)
+def _heeding(look: Look, outline: Outline, clicks: Sequence[Click]) -> Region | None:
+    """Its region, if that holds the clicks that are on the object and no others."""
+    region = _region(look, outline)
+    heeds = region and all(region.mask_in(each.pixel).item() == each.is_on for each in clicks)
+    return region if heeds else None

@@ -25,6 +25,10 @@ class Click(NamedTuple):
     y: float
     is_on: bool = True  # the object, as opposed to what must be left out
 
+    @property
+    def pixel(self) -> Box:
+        return Box(0, 0, 1, 1).moved(int(self.x), int(self.y))
+
 
 class Prompt(NamedTuple):
     box: Box | None = None
@@ -43,11 +47,6 @@ class Outline:
 
     logits: Floats  # over the whole picture, coarsely; positive on the object
     quality: float  # the network's guess at its overlap with the true mask
-
-    def covers(self, across: float, down: float) -> bool:
-        """The place is given in shares of the picture."""
-        row, column = (np.clip([down, across], 0, 0.999) * self.logits.shape).astype(int)
-        return bool(self.logits[row, column] > 0)
 
     def region(self, width: int, height: int) -> Region | None:
         """In a picture of this size, without specks. None if nothing is left."""

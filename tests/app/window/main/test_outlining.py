@@ -13,7 +13,7 @@ def test_a_click_outlines_what_has_no_box_and_further_clicks_change_it(newcomer,
     wait_until(lambda: not user.marks())
 
     user.click(boxes["can"])
-    (can,) = wait_until(user.drawn_boxes)
+    (can,) = wait_until(lambda: [mark.box for mark in user.marks() if mark.selected])
     assert can.iou(boxes["can"]) > 0.8
 
     place = user.on_screen(*boxes["ball"].centre)

@@ -2,6 +2,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
+# Python compiles the few modules that are used. Compiling all of them would double the wait.
+PIP_OPTIONS := --quiet --no-compile --editable
 
 # The tests start hundreds of processes, and each would compile the source again.
 unexport PYTHONDONTWRITEBYTECODE
@@ -39,10 +41,10 @@ lint: .venv/test-installed
 .venv/app-installed: pyproject.toml
 	$(call apt_install,$(APP_PACKAGES))
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --editable .
+	$(BIN)/python -m pip install $(PIP_OPTIONS) .
 	touch $@
 
 .venv/test-installed: .venv/app-installed
 	$(call apt_install,$(TEST_PACKAGES))
-	$(BIN)/python -m pip install --quiet --editable ".[test,kinect1]"
+	$(BIN)/python -m pip install $(PIP_OPTIONS) ".[test,kinect1]"
 	touch $@

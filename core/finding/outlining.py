@@ -88,8 +88,8 @@ def _whole_object(
     found = (candidate(each, scene) for each in chain(readings, *look.outlines(prompts)))
     taken = [cloud.to_grid(box) for box in others]
     alone = (each for each in found if each and not any(is_covered(b, [each.box]) for b in taken))
-    near = (each.outline for each in choose(alone, {}) if each.box.meets(place))
-    return next(filter(None, (each and _heeding(look, each, [click]) for each in near)), None)
+    near = filter(None, (each.outline for each in choose(alone, {}) if each.box.meets(place)))
+    return next(filter(None, (_heeding(look, each, [click]) for each in near)), None)
 
 
 def _heeding(look: Look, outline: Outline, clicks: Sequence[Click]) -> Region | None:

@@ -21,13 +21,14 @@ plan=$$(LC_ALL=C apt-get --simulate --no-upgrade install $(1) 2>/dev/null) \
 	|| { $(SUDO) apt-get update -q && $(SUDO) apt-get install -y -q --no-upgrade $(1); }
 endef
 
-.PHONY: demo test warm lint
+.PHONY: demo test test-all warm lint
 demo: .venv/app-installed
 	$(BIN)/python main.py --camera demo
 
-test: .venv/test-installed
+test: SELECTION := -m "not slow"
+test test-all: .venv/test-installed
 	$(MAKE) --jobs=2 --no-print-directory lint warm
-	$(BIN)/python -m pytest --numprocesses=2
+	$(BIN)/python -m pytest --numprocesses=2 $(SELECTION)
 
 warm: .venv/test-installed
 	$(BIN)/python -m tests.warming

@@ -168,12 +168,14 @@ def journey(tmp_path_factory, engine):
     )
 
 
+@pytest.mark.slow
 def test_the_installed_command_opens_the_window_trains_and_recognises(journey):
     assert journey.taught == 1
     assert "2 classes" in journey.trained
     assert {each["label"] for each in journey.objects} == {"ball", "box"}
 
 
+@pytest.mark.slow
 def test_only_fusionsight_is_installed_and_importing_it_changes_nothing(journey):
     assert journey.installed == {"fusionsight"}
     path, modules = json.loads(journey.python("-c", IMPORTING))
@@ -181,6 +183,7 @@ def test_only_fusionsight_is_installed_and_importing_it_changes_nothing(journey)
     assert {name.partition(".")[0] for name in modules} - sys.stdlib_module_names == {"fusionsight"}
 
 
+@pytest.mark.slow
 def test_the_module_runs_and_starts_the_cameras_processes(journey):
     def cameras(printed):
         return {each["camera"]: each["cause"] for each in json.loads(printed)}
@@ -189,6 +192,7 @@ def test_the_module_runs_and_starts_the_cameras_processes(journey):
     assert found == cameras(run("cameras", "--json").stdout)
 
 
+@pytest.mark.slow
 def test_the_examples_for_robots_run_beside_the_users_own_modules(journey, tmp_path):
     frame, things = journey.simulation.render(0)
     np.savez(tmp_path / "a.npz", frame.rgb, frame.depth_mm, journey.simulation.camera_to_table(0))
@@ -211,10 +215,12 @@ def test_the_examples_for_robots_run_beside_the_users_own_modules(journey, tmp_p
     assert (journey.site / "fusionsight/py.typed").exists()
 
 
+@pytest.mark.slow
 def test_a_background_job_runs(journey):
     assert journey.python("-c", QUEUEING, journey.project.folder) == "True\n"
 
 
+@pytest.mark.slow
 def test_every_resource_is_installed_and_nothing_is_written_beside_them(journey):
     source = journey.site / "fusionsight" / "_source"
     resources = [path for path in CHECKOUT.glob("resources/*/*") if path.suffix != ".pyc"]
@@ -223,6 +229,7 @@ def test_every_resource_is_installed_and_nothing_is_written_beside_them(journey)
     assert contents(journey.site) == journey.before
 
 
+@pytest.mark.slow
 def test_no_connection_is_attempted_and_no_port_is_opened(journey, tmp_path):
     if journey.calls is None:
         pytest.skip("needs strace and network namespaces")

@@ -277,6 +277,7 @@ def test_a_failure_is_explained_and_leaves_the_active_model(project, small, monk
     assert left <= {"run.json", "checkpoint.safetensors"}
 
 
+@pytest.mark.slow
 def test_a_killed_run_resumes_to_the_same_streams(project, small, tmp_path):
     settings = "stages.color.iterations=2", "stages.fusion.iterations=2"
     request = small(*settings, iterations=None)
@@ -319,6 +320,7 @@ def test_the_same_training_cannot_run_twice_at_once(project):
     assert ModelStore(project).ids() == [1]
 
 
+@pytest.mark.slow
 def test_the_estimate_is_measured_and_grows_with_the_stages(project, small):
     seconds = estimate_seconds(project, small("stages.depth.iterations=10000000").recipe, "cpu")
 

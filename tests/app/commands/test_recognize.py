@@ -27,6 +27,7 @@ def lines(result):
     return [json.loads(line) for line in result.stdout.splitlines()]
 
 
+@pytest.mark.slow
 def test_from_import_to_recognition_on_real_scenes(table_scene, kitchen_scene, thinned, tmp_path):
     project = "--project", tmp_path / "project"
     run("import", thinned(table_scene, 8), *project)
@@ -61,6 +62,7 @@ def test_it_follows_the_projects_settings(small_project):
     assert min(each["position_m"][2] for each in line["objects"]) > 10
 
 
+@pytest.mark.slow
 def test_a_live_cameras_first_line_is_fresh_even_while_kernels_compile(small_project, tmp_path):
     command = command_line("recognize", "--camera", "demo", "--project", small_project.folder)
     environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "empty")}

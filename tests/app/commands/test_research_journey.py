@@ -3,6 +3,8 @@
 import json
 import subprocess
 
+import pytest
+
 from tests.commands import command_line, run
 
 RECIPE = """
@@ -15,6 +17,7 @@ batch_size = 4
 """
 
 
+@pytest.mark.slow
 def test_import_compare_encodings_change_a_recipe_interrupt_resume_and_report(
     data, kitchen_scene, thinned, tmp_path
 ):

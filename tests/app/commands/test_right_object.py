@@ -105,6 +105,7 @@ def test_record_saves_nothing_else_once_an_object_has_left(data, tmp_path):
         assert all(is_on(found, box.moved(-STEP * index, 0)) for index, found in saved.items())
 
 
+@pytest.mark.slow
 def test_record_saves_nothing_else_from_a_sparse_video(kitchen_scene, tmp_path):
     frames, truths = zip(*labelled_frames(kitchen_scene)[11:40], strict=True)
     instances = [("bowl", 4), ("coffee_mug", 5)]

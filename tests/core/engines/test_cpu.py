@@ -40,6 +40,7 @@ def only_color_compiled(engine, tmp_path, monkeypatch):
     shutil.copytree(color, compiled_folder(engine.streams, "color"))
 
 
+@pytest.mark.slow
 def test_real_crops_give_the_features_of_plain_pytorch(engine, kitchen_scene, thinned):
     samples = with_masks(read_dataset(thinned(kitchen_scene, 8)).samples, "cpu", quietly)
     ours, plain = (sample_features(samples, each) for each in (engine, default_engine(exact=True)))
@@ -81,6 +82,7 @@ def test_a_look_that_fails_halfway_leaves_the_engine_ready(engine, inputs, demo_
 
 
 @pytest.mark.usefixtures("only_color_compiled")
+@pytest.mark.slow
 def test_a_damaged_compiled_stream_is_rebuilt(engine, inputs):
     folder = compiled_folder(engine.streams, "depth")
     shutil.copytree(compiled_folder(engine.streams, "color"), folder)

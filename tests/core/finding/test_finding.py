@@ -178,6 +178,7 @@ def test_any_frame_gives_regions_inside_it(height, width, coarseness, farthest, 
         assert track.position_m is None or np.isfinite([*track.position_m, *track.size_m]).all()
 
 
+@pytest.mark.slow
 def test_real_clutter_is_found(data):
     assert all(row.met for row in accuracy_scene.finding_in_clutter(data))
 

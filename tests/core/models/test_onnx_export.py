@@ -2,6 +2,7 @@ import json
 import os
 
 import numpy as np
+import pytest
 
 from core.cameras.demo import Simulation
 from core.engines.choice import open_engine
@@ -13,6 +14,7 @@ from training.teach import Learner
 from training.versions.opening import open_model
 
 
+@pytest.mark.slow
 def test_onnx_runtime_gives_the_apps_scores(small_project, tmp_path):
     """With a class taught in the dark, and one deleted since, so that every step is in it."""
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"

@@ -121,6 +121,7 @@ def test_a_saved_name_cannot_point_elsewhere(small_project, name):
         ModelStore(small_project).read(1)
 
 
+@pytest.mark.slow
 def test_a_frozen_mobilenet_keeps_its_features_and_runs_without_torch(small_project):
     outcome = train(small_project, TrainingRequest(recipe=recipe_with(MOBILENET, 96)), device="cpu")
     assert outcome.validation.accuracy["color"] > 0.9
@@ -143,6 +144,7 @@ assert not {{"torch", "timm", "huggingface_hub"}} & set(sys.modules)
     assert names >= set(store.load().heads.classes)
 
 
+@pytest.mark.slow
 def test_a_fine_tuned_model_is_saved_and_exported(small_project, tmp_path, monkeypatch):
     monkeypatch.setenv("ORT_DISABLE_TELEMETRY", "1")
     import onnxruntime

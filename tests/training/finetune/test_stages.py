@@ -72,6 +72,7 @@ class Checksums(Curves):
 
 
 @pytest.mark.parametrize("name", ["eitel2015", "aakerberg2017"])
+@pytest.mark.slow
 def test_a_shortened_paper_recipe_learns_on_real_data_and_leaves_frozen_layers(
     name, data, tmp_path
 ):

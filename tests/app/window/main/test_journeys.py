@@ -117,6 +117,7 @@ def project(tmp_path, monkeypatch):
     end_all(project)
 
 
+@pytest.mark.slow
 def test_at_the_bench(project, open_window, data):
     scene = data / "washington-scenes-v2/scene_01"
     user = open_window(scene, project.folder)

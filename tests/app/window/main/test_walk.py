@@ -1,6 +1,9 @@
+import pytest
+
 from tests.app.window.walk import Walk, check_consistent
 
 
+@pytest.mark.slow
 def test_a_random_walk_raises_nothing_and_leaves_sound_projects(newcomer, recording, tmp_path):
     folders = [newcomer.project.folder, tmp_path / "other"]
     newcomer.teach(recording.boxes["mug"], "mug")

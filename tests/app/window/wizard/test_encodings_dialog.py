@@ -1,3 +1,5 @@
+import pytest
+
 from app.window.wizard.encodings_dialog import EncodingsDialog
 from core.depth.encodings import ENCODINGS
 from core.project.project import Project
@@ -5,6 +7,7 @@ from tests.app.window.wizard.driving import cells, open_wizard, press, wait
 from tests.training.jobs.benches import record
 
 
+@pytest.mark.slow
 def test_the_wizard_compares_every_encoding_and_saves_nothing(qtbot, tmp_path):
     project = record(record(Project(tmp_path / "project"), frames=2), seed=1, frames=2)
     wizard = open_wizard(qtbot, project)

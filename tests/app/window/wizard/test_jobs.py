@@ -1,3 +1,4 @@
+import pytest
 from PySide6.QtCore import Qt
 
 from app.window.dialogs.evaluation import EvaluationDialog
@@ -49,6 +50,7 @@ def finished_job(project, model_id, comparison=None):
     return folder.path.name
 
 
+@pytest.mark.slow
 def test_fine_tuning_survives_closing_and_killing_and_keeps_what_is_taught(qtbot, project):
     first = train_quickly(project).model_id
     queue, store = JobQueue(project), ModelStore(project)

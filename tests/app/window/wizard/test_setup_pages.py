@@ -1,6 +1,8 @@
 import subprocess
 import sys
 
+import pytest
+
 from core.project.project import Project
 from core.system.processes import child_environment
 from tests.app.window.wizard.driving import button, cells, open_wizard, press, type_into, wait
@@ -114,6 +116,7 @@ print(wizard.recipe_page.estimate.text(), "torch" in sys.modules)
 """
 
 
+@pytest.mark.slow
 def test_estimating_previewing_and_evaluating_never_import_torch(project):
     train_quickly(project)
     command = [sys.executable, "-c", WITHOUT_TORCH, project.folder]

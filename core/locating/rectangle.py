@@ -19,7 +19,7 @@ STEADY_M = 0.002  # a turn that fits better by less than this is noise
 SQUARE_M = 0.006  # a width may outgrow its length by this much before they change places
 ROUND = 0.04  # of the radius: how far from its circle an arc is, as a root mean square
 BULGE = 1.15  # of the radius: anything further out is a handle or a corner
-LEAST_ARC = math.radians(120)
+LEAST_ARC = math.radians(140)
 
 
 def rectangle_around(ground: Floats, heading: float | None) -> tuple[Footprint, float]:

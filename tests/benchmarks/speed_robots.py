@@ -33,7 +33,7 @@ def measure(data, scratch):
 
 def python_package(project):
     """The same frames in turns, with no model, whose time is the same on both sides."""
-    runner, table, pairs = Runner(project), Simulation(), []
+    runner, table, pairs = Runner(project, "cpu"), Simulation(), []
     with fusionsight.Recognizer(project.folder) as recognizer:
         for index in range(FRAMES):
             frame = table.frame(index / 30)
@@ -74,7 +74,7 @@ def reading(size):
 
 
 def publishing(project):
-    result = Runner(project).step(replace(Simulation().frame(0), time_s=time.time()))
+    result = Runner(project, "cpu").step(replace(Simulation().frame(0), time_s=time.time()))
     listeners = [
         Listener("rt/fusionsight/detections_2d", "vision_msgs/msg/Detection2DArray"),
         Listener("rt/fusionsight/detections_3d", "vision_msgs/msg/Detection3DArray"),

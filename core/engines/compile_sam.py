@@ -8,7 +8,7 @@ import torch
 from core.engines.runtime import compile_for_cpu, has_bf16, openvino
 from core.engines.sam import TorchSegmenter
 from core.engines.saved import save_network
-from core.engines.segmenters import HALVES, OpenVinoSegmenter, agrees, compiled_folder
+from core.engines.segmenters import PARTS, OpenVinoSegmenter, agrees, compiled_folder
 from core.finding.segmenter import SIDE
 from core.system.errors import UserError
 
@@ -19,25 +19,27 @@ def compile_segmenter(weights: Path) -> None:
     reference = TorchSegmenter(weights)
     networks = _converted(reference)
     for precision in ["bf16"] * has_bf16() + ["fp32"]:
-        requests = [compile_for_cpu(network, precision) for network in networks]
+        precisions = precision, "fp32", precision
+        requests = list(map(compile_for_cpu, networks, precisions))
         if agrees(OpenVinoSegmenter(requests, precision), reference):
-            for half, request in zip(HALVES, requests, strict=True):
-                save_network(request, precision, compiled_folder(half))
+            for part, request, own in zip(PARTS, requests, precisions, strict=True):
+                save_network(request, own, compiled_folder(part))
             return
     raise UserError("it disagrees with PyTorch.")
 
 
 def _converted(reference: TorchSegmenter) -> list[openvino.Model]:
     picture, points = torch.zeros(1, SIDE, SIDE, 3, dtype=torch.uint8), torch.zeros(5, 2, 3)
-    embedding = reference.encoder(picture)
+    embedding, prompts = reference.encoder(picture), reference.prompter(points)
     shapes = [list(each.shape) for each in embedding]
-    halves = (
+    parts = (
         (reference.encoder, (picture,), [list(picture.shape)]),
-        (reference.decoder, (*embedding, points), [*shapes, [-1, -1, 3]]),
+        (reference.prompter, (points,), [[-1, -1, 3]]),
+        (reference.decoder, (*embedding, prompts), [*shapes, [1, -1, -1, prompts.shape[-1]]]),
     )
     return [
-        openvino.convert_model(torch.jit.trace(half, example, check_trace=False), input=shapes)
-        for half, example, shapes in halves
+        openvino.convert_model(torch.jit.trace(part, example, check_trace=False), input=shapes)
+        for part, example, shapes in parts
     ]
 
 

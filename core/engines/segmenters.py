@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from core.engines import compiled
 from core.engines.runtime import openvino, this_machine
 from core.engines.saved import UNUSABLE, load_network
-from core.finding.segmenter import SIDE, Embedding, Prompt, Segmenter
+from core.finding.segmenter import SIDE, Embedding, Outline, Prompt, Segmenter
 from core.frame import Floats
 from core.models import definition
 from core.models.probes import probe_table
@@ -18,7 +18,7 @@ from core.system.processes import run_module
 from core.system.progress import Progress
 
 NAME, SOURCE = "sam2.1_tiny", "facebook/sam2.1-hiera-tiny"
-HALVES = "encoder", "decoder"
+PARTS = "encoder", "prompter", "decoder"
 LEAST_OVERLAP = 0.97
 
 
@@ -26,13 +26,14 @@ class OpenVinoSegmenter(Segmenter):
     def __init__(self, requests: list[openvino.InferRequest], precision: str) -> None:
         super().__init__()
         self.name = f"CPU (OpenVINO {precision})"
-        self._encoder, self._decoder = requests
+        self._encoder, self._prompter, self._decoder = requests
 
     def _embed(self, pictures: NDArray[np.uint8]) -> Embedding:
         return self._encoder.infer(pictures, share_inputs=True).to_tuple()
 
     def _decode(self, embedding: Embedding, points: Floats) -> tuple[Floats, Floats]:
-        return self._decoder.infer([*embedding, points], share_inputs=True).to_tuple()
+        prompts = self._prompter.infer(points)[0]
+        return self._decoder.infer([*embedding, prompts], share_inputs=True).to_tuple()
 
 
 def on_cpu(progress: Progress) -> Segmenter:
@@ -65,16 +66,21 @@ def agrees(segmenter: Segmenter, reference: Segmenter) -> bool:
     frame, regions = probe_table(3)
     prompts = [Prompt(region.box) for region in regions]
     ours, theirs = (
-        np.array([[one.logits > 0 for one in three] for three in each.outlines(prompts)])
+        np.array([_best(three).logits > 0 for three in each.outlines(prompts)])
         for each in (segmenter.look_at(frame.rgb), reference.look_at(frame.rgb))
     )
     return (ours & theirs).sum() > LEAST_OVERLAP * (ours | theirs).sum()
 
 
-def compiled_folder(half: str) -> Path:
-    return compiled.folder_for(NAME, definition.short_name(half, SIDE, *this_machine()))
+def _best(readings: list[Outline]) -> Outline:
+    """The others are often undecided, and so change with any rounding."""
+    return max(readings, key=lambda each: each.quality)
+
+
+def compiled_folder(part: str) -> Path:
+    return compiled.folder_for(NAME, definition.short_name(part, PARTS, SIDE, *this_machine()))
 
 
 def _compiled() -> Segmenter:
-    requests, precisions = zip(*(load_network(compiled_folder(h)) for h in HALVES), strict=True)
+    requests, precisions = zip(*(load_network(compiled_folder(p)) for p in PARTS), strict=True)
     return OpenVinoSegmenter(list(requests), precisions[0])

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from core.frame import Box, Floats, Picture, Region
 
 SIDE = 512  # of the square that the network sees; its masks have a quarter of that
-MOST_AT_ONCE = 16  # prompts, which bounds memory
+MOST_AT_ONCE = 4  # prompts: more take more memory, and no less time
 # What the network takes a point for.
 OUTSIDE, INSIDE, TOP_LEFT, BOTTOM_RIGHT = range(4)
 

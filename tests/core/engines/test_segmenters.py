@@ -41,10 +41,10 @@ def test_the_self_check_notices_a_network_that_has_gone_wrong():
 
 def test_a_damaged_network_is_compiled_again(tmp_path, monkeypatch):
     open_segmenter("cpu")
-    folders = list(map(segmenters.compiled_folder, segmenters.HALVES))
+    folders = list(map(segmenters.compiled_folder, segmenters.PARTS))
     monkeypatch.setenv("FUSIONSIGHT_CACHE", str(tmp_path))
-    for half, folder in zip(segmenters.HALVES, folders, strict=True):
-        shutil.copytree(folder, segmenters.compiled_folder(half))
+    for part, folder in zip(segmenters.PARTS, folders, strict=True):
+        shutil.copytree(folder, segmenters.compiled_folder(part))
     with (segmenters.compiled_folder("decoder") / NETWORK_FILE).open("r+b") as file:
         file.seek(1_000_000)
         file.write(b"damage")

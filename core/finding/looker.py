@@ -1,6 +1,7 @@
 """When the segmenter works: at once for stills and recordings, in the background when live."""
 
 import threading
+import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from typing import TypeVar
@@ -19,10 +20,16 @@ class Looker:
         self._on_done: Callable[[], object] | None = None
         self._last: tuple[Keyframe, Look] | None = None
         self._lock = threading.Lock()
+        self._rests_until = 0.0
 
     @property
     def is_live(self) -> bool:
         return self._on_done is not None
+
+    @property
+    def is_resting(self) -> bool:
+        """Live, work is followed by as long a rest, which leaves time for tracking and drawing."""
+        return self.is_live and time.monotonic() < self._rests_until
 
     def go_live(self, on_done: Callable[[], object] | None = lambda: None) -> None:
         """From now on no frame waits for the segmenter. None makes them wait again."""
@@ -45,8 +52,11 @@ class Looker:
         future, on_done = Future[Outcome](), self._on_done
 
         def run() -> None:
+            began = time.monotonic()
             try:
-                future.set_result(work())
+                outcome = work()
+                self._rests_until = 2 * time.monotonic() - began
+                future.set_result(outcome)
             except Exception as error:
                 future.set_exception(error)
             if on_done:

@@ -61,16 +61,16 @@ class TwoSpeedFinder:
         return CarriedFindings(self._looked, quick, key) if self._looked else None
 
     def _is_due(self, key: Keyframe, findings: CarriedFindings | None, motion: Motion) -> bool:
-        if findings is None or self._is_outdated or findings.has_wider_range:
-            return True
-        if not findings.since.has_changes and findings.shared_view > SAME_VIEW:
-            self._settling = None
-            return False
-        longest_s = RESTLESS_S if findings.shared_view > TURNED_VIEW else TURNING_S
+        is_overdue = True
+        if findings and not (self._is_outdated or findings.has_wider_range):
+            if not findings.since.has_changes and findings.shared_view > SAME_VIEW:
+                self._settling = None
+                return False
+            longest_s = RESTLESS_S if findings.shared_view > TURNED_VIEW else TURNING_S
+            is_overdue = motion.is_cut or self._rested_s >= longest_s
         is_paused = not motion.gap_s  # the same frame is given again
-        return (
-            is_paused or motion.is_cut or self._rested_s >= longest_s or self._is_calm(key, motion)
-        )
+        is_urgent = is_overdue and not self._looker.is_resting
+        return is_paused or is_urgent or self._is_calm(key, motion)
 
     def _is_calm(self, key: Keyframe, motion: Motion) -> bool:
         if self._settling and motion.is_at_rest and self._settling.motion_to(key).is_at_rest:

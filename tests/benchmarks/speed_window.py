@@ -64,10 +64,11 @@ def flat_newcomer(data, scratch, seconds=4):
     lesson.stop()
     Learner(project, "cpu").refit()
     gap = cv2.dilate(flat.mask_in(frame.bounds).view("uint8"), None, iterations=5)
+    flush = cv2.inpaint(frame.depth_mm, gap, 5, cv2.INPAINT_NS)  # so that depth cannot find it
     before, recorder = cv2.inpaint(frame.rgb, gap, 5, cv2.INPAINT_TELEA), Recorder(source, "table")
     for index in range(30 * seconds):
         rgb = before if index < 15 * seconds else frame.rgb
-        recorder.add(replace(frame, rgb=rgb, time_s=index / 30), [], wait=True)
+        recorder.add(replace(frame, rgb=rgb, depth_mm=flush, time_s=index / 30), [], wait=True)
     recorder.stop()
     taken = probe("appearing", source.sessions()[0].folder, project.folder, seconds)["seconds"]
     what = "A flat object is found and named within"

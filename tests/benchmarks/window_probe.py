@@ -205,15 +205,16 @@ def appearing(window, seconds):
     """Seconds until the "newcomer", which is there for the second half of a recording, is named."""
     warm_up(window)
     live, middle, taken = window.bench.live, round(seconds * 30 / 2), []
+
+    def named():
+        return sum(each.label == "newcomer" for each in live.snapshot.namings.values())
+
     for _ in range(3):
-        run_loop(until=lambda: live.frame().index < middle)
+        run_loop(until=lambda: middle - 10 < live.frame().index < middle)
+        before = named()
         run_loop(until=lambda: live.frame().index >= middle)
         began = live.snapshot.captured.arrived_s
-
-        def is_named():
-            return any(each.label == "newcomer" for each in live.snapshot.namings.values())
-
-        run_loop(until=is_named)
+        run_loop(until=lambda before=before: named() > before)
         taken.append(time.perf_counter() - began)
     return {"seconds": taken}
 

@@ -129,7 +129,7 @@ def journey(tmp_path_factory, engine):
     before = contents(site)
     open_segmenter("cpu")
     networks = [compiled_folder(engine.streams, name) for name in STREAM_NAMES]
-    for compiled in (*networks, *map(segmenters.compiled_folder, segmenters.HALVES)):
+    for compiled in (*networks, *map(segmenters.compiled_folder, segmenters.PARTS)):
         shutil.copytree(compiled, folder / "cache" / compiled.relative_to(cache_folder()))
 
     log = folder / "calls.log"

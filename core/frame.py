@@ -65,6 +65,10 @@ class Box(NamedTuple):
         """Whether most of it is within the other."""
         return self.intersection(other).area > self.area / 2
 
+    def offset_to(self, other: "Box") -> tuple[float, float]:
+        """From its centre to the other's."""
+        return other.centre[0] - self.centre[0], other.centre[1] - self.centre[1]
+
     def moved(self, dx: float, dy: float) -> "Box":
         dx, dy = round(dx), round(dy)
         return Box(self.left + dx, self.top + dy, self.right + dx, self.bottom + dy)

@@ -49,7 +49,7 @@ class Carried:
         match = self._template.match(frame, self.box, REACH)
         if match.score < ALIKE:
             return None
-        self.box, self._strayed = match.box, _offset(with_background, match.box)
+        self.box, self._strayed = match.box, with_background.offset_to(match.box)
         shown = self.region.fitted(self.box).cut_to(frame.bounds)
         if shown is None or shown.box.area < self.box.area / 3:
             return None
@@ -118,7 +118,3 @@ def is_among(region: Region, others: list[Region]) -> bool:
     near = (other for other in others if other.box.meets(region.box))
     shared = sum(np.count_nonzero(other.mask_in(region.box) & own) for other in near)
     return bool(shared > SHARED * np.count_nonzero(own))
-
-
-def _offset(old: Box, new: Box) -> tuple[float, float]:
-    return new.centre[0] - old.centre[0], new.centre[1] - old.centre[1]

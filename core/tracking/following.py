@@ -118,7 +118,7 @@ class Follower:
         """The part is the matched object, though more of it may show now."""
         if not (self._is_part or self._whole.appearance.is_cut):
             return False
-        horizon = self._horizon.moved(*_offset(self._extent, match.box))
+        horizon = self._horizon.moved(*self._extent.offset_to(match.box))
         shown = match.box.intersection(part.cloud.picture).intersection(horizon)
         seen_before = part.box.intersection(horizon)
         # What looks the same has kept its outline: a change in that is a split or a merger.
@@ -160,7 +160,7 @@ class Follower:
             self._extent = _with_overhang(seen.box, match.box, frame.bounds)
             self._horizon = frame.bounds
         else:
-            self._horizon = self._horizon.moved(*_offset(self._extent, match.box))
+            self._horizon = self._horizon.moved(*self._extent.offset_to(match.box))
             self._extent = match.box
         # Each new template drifts a little, so the old one stays while it matches well.
         is_stale = is_part or match.score < CLOSE
@@ -175,10 +175,6 @@ class Follower:
 
 def _shows_enough(box: Box, frame: Frame) -> bool:
     return box.intersection(frame.bounds).area >= LEAST_SHOWN * box.area
-
-
-def _offset(old: Box, new: Box) -> tuple[float, float]:
-    return new.centre[0] - old.centre[0], new.centre[1] - old.centre[1]
 
 
 def _with_overhang(box: Box, extent: Box, bounds: Box) -> Box:
